@@ -1,0 +1,3 @@
+graphwright_library(base
+  SOURCES atomic_file.cpp mapped_file.cpp text.cpp
+  USES fmt::fmt Threads::Threads)

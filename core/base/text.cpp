@@ -1,0 +1,87 @@
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace gw {
+namespace {
+
+template <class Number>
+std::optional<Number> parseWhole(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+std::string formatCount(std::int64_t count) {
+  std::string text = std::to_string(count);
+  const std::int64_t firstDigit = count < 0 ? 1 : 0;
+  for (std::int64_t at = std::ssize(text) - 3; at > firstDigit; at -= 3) text.insert(at, 1, ',');
+  return text;
+}
+
+std::string formatCount(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
+}
+
+std::string formatBytes(std::int64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
+  double amount = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; amount >= 1023.5 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
+  return fmt::format("{:.{}f} {}", amount, amount < 9.95 ? 1 : 0, kUnits.at(unit));
+}
+
+std::string formatNumber(double number) {
+  const double magnitude = std::abs(number);
+  const bool plain = number == 0 || (magnitude >= 1e-3 && magnitude < 1e9);
+  std::array<char, 40> buffer{};
+  const auto written = std::to_chars(buffer.data(), buffer.data() + buffer.size(), number,
+                                     plain ? std::chars_format::fixed : std::chars_format::scientific);
+  std::string text(buffer.data(), written.ptr);
+  const std::size_t exponent = text.find('e');
+  if (exponent == std::string::npos) return text;
+  return text.substr(0, exponent + 1) + std::to_string(parseInteger(text.substr(exponent + 1)).value_or(0));
+}
+
+double roundToDigits(double number, int significantDigits) {
+  return parseNumber(fmt::format("{:.{}g}", number, significantDigits)).value_or(number);
+}
+
+std::optional<double> parseNumber(std::string_view text) {
+  return parseWhole<double>(text);
+}
+
+std::optional<std::int64_t> parseInteger(std::string_view text) {
+  return parseWhole<std::int64_t>(text);
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(),
+                         [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+  return lower;
+}
+
+}  // namespace gw

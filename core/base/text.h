@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gw {
+
+/// 1393 as "1,393".
+std::string formatCount(std::int64_t count);
+
+/// "1 node", "1,393 nodes".
+std::string formatCount(std::int64_t count, std::string_view noun);
+
+/// "512 B", "1.4 MiB".
+std::string formatBytes(std::int64_t bytes);
+
+/// The shortest text that reads back as the same number: "0.05", "3e-4".
+std::string formatNumber(double number);
+
+double roundToDigits(double number, int significantDigits);
+
+/// Reads the whole of `text`, whatever the locale.
+std::optional<double> parseNumber(std::string_view text);
+std::optional<std::int64_t> parseInteger(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
+std::string lowerCase(std::string_view text);
+
+/// Joins `describe(item)` for each item.
+template <class Range, class Describe>
+std::string join(const Range& items, std::string_view separator, const Describe& describe) {
+  std::string text;
+  std::string_view gap;
+  for (const auto& item : items) {
+    text.append(gap).append(describe(item));
+    gap = separator;
+  }
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+  return join(items, separator, [](const auto& item) { return std::string(item); });
+}
+
+}  // namespace gw

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/graph/dim.h"
+#include "core/graph/node.h"
+
+namespace gw {
+
+class MappedFile;
+
+struct Use {
+  NodeId node;
+  std::int32_t inputIndex = 0;
+
+  bool operator==(const Use&) const = default;
+};
+
+struct Value {
+  std::string name;
+  GraphId graph;
+  NodeId producer;
+  /// The initializer. On an input it is only a default, which the caller may replace.
+  StoredTensorPtr weight;
+  bool isInput = false;
+  /// Named by a part of the file that is only passed through, so it must stay as it is.
+  bool pinned = false;
+  /// Includes readers inside subgraphs.
+  std::vector<Use> uses;
+  /// One entry for each output port that it feeds.
+  std::vector<GraphId> outputOf;
+
+  bool isConstant() const { return weight && !isInput; }
+  bool isUsed() const { return !uses.empty() || !outputOf.empty() || pinned; }
+  bool isDefined() const { return producer || weight || isInput || pinned; }
+};
+
+/// A value's element type and shape; either may be unknown.
+struct TensorType {
+  ElementType element = ElementType::Undefined;
+  std::optional<Dims> shape;
+
+  bool operator==(const TensorType&) const = default;
+
+  /// "float32 batch×3", with "?" for what is unknown.
+  std::string toString() const;
+};
+
+/// A graph's input or output, or a note on one of its values, as the file declares it.
+struct Port {
+  ValueId value;
+  TensorType declared;
+  Extras extras;
+};
+
+struct Annotation {
+  /// Saved only while the value exists under this name. One that never named a value is always saved.
+  std::string name;
+  Port port;
+};
+
+struct Graph {
+  std::string name;
+  /// The graph of the node that holds this one; empty for the main graph and for function bodies.
+  GraphId parent;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  /// Every node and value that it ever had.
+  std::vector<NodeId> nodes;
+  std::vector<ValueId> values;
+  std::vector<Annotation> annotations;
+  /// Before IR 4 weights had to be listed as inputs. Each entry has its index in that list.
+  std::vector<std::pair<std::size_t, Port>> listedWeights;
+  Extras extras;
+};
+
+struct Opset {
+  std::string domain;
+  std::int64_t version = 0;
+};
+
+std::optional<std::int64_t> versionOf(const std::vector<Opset>& opsets, std::string_view domain);
+
+struct Function {
+  std::string name;
+  std::string domain;
+  std::string overload;
+  GraphId body;
+  std::vector<Opset> opsets;
+  std::vector<Attribute> defaults;
+  Extras extras;
+  bool present = true;
+};
+
+struct ModelHeader {
+  std::int64_t irVersion = 8;
+  std::vector<Opset> opsets;
+  std::string producer;
+  /// Training sections refer to the graph by name, so such a model is not rewritten.
+  bool hasTrainingInfo = false;
+  /// Empty unless it was read from a file.
+  std::string sourcePath;
+  /// The external data files that weights are mapped from.
+  std::vector<std::shared_ptr<const MappedFile>> dataFiles;
+  /// Empty for a model built here. Otherwise it holds the fields above too, and is what gets saved.
+  Extras extras;
+};
+
+/// All graphs of a model in flat tables. Ids and references stay valid as it grows, and are never reused.
+/// Copies share their weights. Once built, a model changes only through a Rewriter.
+class Model {
+ public:
+  Model();
+
+  static constexpr GraphId kMainGraph{0};
+
+  const ModelHeader& header() const { return header_; }
+  const Node& node(NodeId id) const { return nodes_[id.index]; }
+  const Value& value(ValueId id) const { return values_[id.index]; }
+  const Graph& graph(GraphId id = kMainGraph) const { return graphs_[id.index]; }
+  const std::vector<Function>& functions() const { return functions_; }
+
+  /// One past the largest id.
+  std::size_t nodeIdCount() const { return nodes_.size(); }
+  std::size_t valueIdCount() const { return values_.size(); }
+  std::size_t graphIdCount() const { return graphs_.size(); }
+
+  /// The local function that a node calls, if any.
+  const Function* calledFunction(const Node& node) const;
+
+  /// The node's name, or failing that its first output's.
+  const std::string& labelOf(NodeId id) const;
+
+  /// "Conv '/layer1/Conv'", for messages.
+  std::string describe(NodeId id) const;
+
+  ModelHeader& editHeader() { return header_; }
+  Graph& editGraph(GraphId id) { return graphs_[id.index]; }
+  GraphId addGraph(GraphId parent);
+  ValueId addValue(GraphId graph, std::string name);
+  void addInput(GraphId graph, Port port);
+  void addOutput(GraphId graph, Port port);
+  void addFunction(Function function);
+  void pin(ValueId id) { values_[id.index].pinned = true; }
+
+  /// The node takes part in its graph only once it is made present.
+  NodeId addNode(Node node);
+
+  void setPresent(NodeId id, bool present);
+  void setInput(Use use, ValueId value);
+  void setOutput(GraphId graph, std::size_t index, ValueId value);
+  void setWeight(ValueId id, StoredTensorPtr weight) { values_[id.index].weight = std::move(weight); }
+  void setName(ValueId id, std::string name) { values_[id.index].name = std::move(name); }
+  void setFunctionPresent(std::size_t index, bool present) { functions_[index].present = present; }
+
+ private:
+  void track(ValueId value, Use use, bool reads);
+
+  ModelHeader header_;
+  std::deque<Node> nodes_;
+  std::deque<Value> values_;
+  std::deque<Graph> graphs_;
+  std::vector<Function> functions_;
+  /// Function indices sorted by name, since dynamo exports hold thousands.
+  std::vector<std::size_t> functionsByName_;
+};
+
+}  // namespace gw

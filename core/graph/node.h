@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/base/id.h"
+#include "core/tensor/tensor.h"
+
+namespace gw {
+
+using NodeId = Id<struct NodeTag>;
+using ValueId = Id<struct ValueTag>;
+using GraphId = Id<struct GraphTag>;
+
+/// The fields of a file's record that the graph does not model, still encoded, so that saving loses nothing.
+using Extras = std::string;
+
+/// A tensor together with how its file held it.
+struct StoredTensor {
+  enum class Storage : std::uint8_t {
+    New,       ///< Made here; the writer chooses.
+    Raw,       ///< As bytes inside the model file.
+    Typed,     ///< As a list of numbers, which `extras` still holds.
+    External,  ///< In a data file beside the model.
+  };
+
+  Tensor tensor;
+  Storage storage = Storage::New;
+  Extras extras;
+
+  /// False for an element type too new to decode; such a tensor is only passed through.
+  bool isReadable() const { return bitsOf(tensor.type()) > 0 || tensor.type() == ElementType::String; }
+};
+
+using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
+
+StoredTensorPtr store(Tensor tensor);
+
+struct Attribute {
+  /// Monostate stands for what `extras` holds: sparse tensors, types, and references.
+  using Content = std::variant<std::monostate, std::int64_t, float, std::string, Ints, std::vector<float>,
+                               std::vector<std::string>, StoredTensorPtr, std::vector<StoredTensorPtr>,
+                               GraphId, std::vector<GraphId>>;
+
+  std::string name;
+  Content content;
+  /// In a function's body, the caller's attribute that supplies the content.
+  std::string refersTo;
+  Extras extras;
+
+  std::vector<GraphId> subgraphs() const;
+
+  /// Whether both mean the same. Floats compare by bits, and subgraphs are never the same.
+  bool hasSameContent(const Attribute& other) const;
+};
+
+struct Node {
+  std::string opType;
+  /// An absent optional input or output is an empty id. An input may belong to an enclosing graph.
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  std::vector<Attribute> attributes;
+  std::string name;
+  std::string domain;
+  std::string overload;
+  std::string docString;
+  Extras extras;
+
+  GraphId graph;
+  /// The index in the file, or that of the node it replaced. Saving keeps this order where it can.
+  std::int32_t position = 0;
+  /// A removed node keeps its id and its fields, so that the journal can show it.
+  bool present = false;
+
+  ValueId input(std::size_t index) const { return index < inputs.size() ? inputs[index] : ValueId(); }
+  ValueId output(std::size_t index) const { return index < outputs.size() ? outputs[index] : ValueId(); }
+
+  bool isStandard() const;
+  bool is(std::string_view standardOpType) const { return opType == standardOpType && isStandard(); }
+
+  const Attribute* findAttribute(std::string_view attributeName) const;
+
+  /// Null if absent; throws if it has another type.
+  template <class T>
+  const T* attribute(std::string_view attributeName) const {
+    const Attribute* found = findAttribute(attributeName);
+    if (!found) return nullptr;
+    if (!std::holds_alternative<T>(found->content)) failAttribute(attributeName, "has the wrong type");
+    return &std::get<T>(found->content);
+  }
+
+  template <class T>
+  const T& required(std::string_view attributeName) const {
+    const T* content = attribute<T>(attributeName);
+    if (!content) failAttribute(attributeName, "is missing");
+    return *content;
+  }
+
+  template <class T>
+  T attributeOr(std::string_view attributeName, T fallback) const {
+    const T* content = attribute<T>(attributeName);
+    return content ? *content : std::move(fallback);
+  }
+
+  std::int64_t integer(std::string_view key, std::int64_t fallback) const {
+    return attributeOr(key, fallback);
+  }
+  bool flag(std::string_view key, bool fallback = false) const { return integer(key, fallback ? 1 : 0) != 0; }
+  float real(std::string_view key, float fallback) const { return attributeOr(key, fallback); }
+  std::string text(std::string_view key, std::string fallback) const {
+    return attributeOr(key, std::move(fallback));
+  }
+  Ints integers(std::string_view key, Ints fallback = {}) const {
+    return attributeOr(key, std::move(fallback));
+  }
+
+  std::vector<GraphId> subgraphs() const;
+
+ private:
+  [[noreturn]] static void failAttribute(std::string_view attributeName, std::string_view problem);
+};
+
+/// ONNX spells its own domain "" or "ai.onnx"; this gives "".
+std::string_view canonicalDomain(std::string_view domain);
+
+}  // namespace gw

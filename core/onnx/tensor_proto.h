@@ -1,0 +1,19 @@
+#pragma once
+
+#include <onnx/onnx_pb.h>
+
+#include "core/graph/node.h"
+#include "core/onnx/external_data.h"
+
+namespace gw {
+
+/// Takes the data out of `proto` rather than copying it.
+StoredTensorPtr importTensor(onnx::TensorProto& proto, ExternalDataReader& data);
+
+void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::TensorProto& proto);
+
+/// Pulls external data into a tensor that is only passed through, so that it outlives the old data file.
+void embedExternalData(onnx::TensorProto& proto, ExternalDataReader& data);
+void embedExternalData(onnx::SparseTensorProto& proto, ExternalDataReader& data);
+
+}  // namespace gw
