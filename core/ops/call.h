@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/ops/facts.h"
+
+namespace gw {
+
+/// A node with what is known about its inputs. Shape rules and kernels read their arguments through it
+/// alike, so that one function can interpret an operator's parameters for both.
+class Call {
+ public:
+  /// An absent input is a null pointer.
+  Call(const Node& node, std::int64_t opset, std::span<const Facts* const> inputs)
+      : node_(node), opset_(opset), inputs_(inputs) {}
+
+  const Node& node() const { return node_; }
+  std::int64_t opset() const { return opset_; }
+  int inputCount() const { return static_cast<int>(inputs_.size()); }
+  int outputCount() const { return static_cast<int>(node_.outputs.size()); }
+  bool has(int input) const { return input < inputCount() && inputs_[input] != nullptr; }
+
+  /// Throws if the input is absent.
+  const Facts& facts(int input) const;
+  ElementType type(int input) const { return facts(input).type; }
+
+  /// These give null or nothing when the fact is unknown.
+  const Dims* shape(int input) const;
+  const Tensor* constant(int input) const;
+  std::optional<Ints> integers(int input) const;
+  /// An integer tensor's contents. If only their count is known, that many unknowns.
+  std::optional<Dims> elements(int input) const;
+
+  /// As `shape`, but a known rank outside [least, most] is an error.
+  const Dims* shapeOfRank(int input, int least, int most = kAnyRank) const;
+
+  /// A list that was an attribute until ONNX made it an input at `inputSince`.
+  struct MovedList {
+    const char* attribute;
+    int input;
+    std::int64_t inputSince;
+  };
+  bool isGiven(const MovedList& list) const;
+  /// An empty list if it is not given.
+  std::optional<Dims> elements(const MovedList& list) const;
+  std::optional<Ints> integers(const MovedList& list) const;
+
+  /// The attribute "axis", made non-negative.
+  std::int64_t axis(std::int64_t rank, std::int64_t fallback) const;
+
+  static constexpr int kAnyRank = 1 << 20;
+
+ private:
+  const Node& node_;
+  std::int64_t opset_;
+  std::span<const Facts* const> inputs_;
+};
+
+/// These throw on an axis out of range or given twice.
+std::int64_t normalizeAxis(std::int64_t axis, std::int64_t rank);
+Ints normalizeAxes(Ints axes, std::int64_t rank);
+
+Dims broadcastShapes(const Dims& a, const Dims& b);
+
+/// The better known of two sizes that must be equal. Throws if they cannot be.
+Dim unify(const Dim& a, const Dim& b, std::string_view what);
+
+}  // namespace gw

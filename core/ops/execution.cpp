@@ -1,0 +1,47 @@
+#include "core/ops/execution.h"
+
+#include "core/ops/inference.h"
+
+namespace gw {
+
+Shape Execution::outputShape(int index) const {
+  const std::optional<Dims>& inferred = outputs_.at(index).shape;
+  std::optional<Shape> shape = inferred ? toNumbers(*inferred) : std::nullopt;
+  if (!shape) fail("its inputs do not give output {} a valid shape", index + 1);
+  return std::move(*shape);
+}
+
+const Tensor& Execution::output(int index) {
+  Facts& facts = outputs_.at(index);
+  if (!facts.constant) facts.constant = Tensor::allocate(facts.type, outputShape(index));
+  return *facts.constant;
+}
+
+void Execution::setOutput(int index, Tensor tensor) {
+  if (index < outputCount()) outputs_[index].constant = std::move(tensor);
+}
+
+std::vector<Tensor> Execution::takeOutputs() {
+  std::vector<Tensor> tensors;
+  for (int index = 0; index < outputCount(); ++index) {
+    if (wants(index) && !outputs_[index].constant) failUnsupported("output {} is not supported", index + 1);
+    tensors.push_back(std::move(outputs_[index].constant).value_or(Tensor()));
+  }
+  return tensors;
+}
+
+std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call) {
+  if (!definition.kernel) failUnsupported("the operator {} is not supported", definition.name);
+  std::vector<Facts> inferred = inferOutputs(definition, call);
+  // The kernel is the authority on contents, and tests hold the shape rule against it.
+  for (Facts& facts : inferred) facts.constant.reset();
+  Execution execution(call, std::move(inferred));
+  definition.kernel(execution);
+  return execution.takeOutputs();
+}
+
+void viewOfInput(Execution& op) {
+  op.setOutput(0, op.input(0).reshaped(op.outputShape()));
+}
+
+}  // namespace gw

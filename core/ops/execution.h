@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/ops/call.h"
+#include "core/ops/registry.h"
+
+namespace gw {
+
+/// What a kernel works with. Every input is constant, and the shape rule has already checked them.
+class Execution : public Call {
+ public:
+  Execution(const Call& call, std::vector<Facts> inferred) : Call(call), outputs_(std::move(inferred)) {}
+
+  const Tensor& input(int index) const { return *facts(index).constant; }
+  bool wants(int output) const { return static_cast<bool>(node().output(output)); }
+
+  /// As the shape rule inferred them.
+  ElementType outputType(int index = 0) const { return outputs_.at(index).type; }
+  Shape outputShape(int index = 0) const;
+
+  /// Uninitialised memory of the inferred type and shape, allocated on first use.
+  const Tensor& output(int index = 0);
+
+  /// Hands over a finished tensor, which may share an input's memory.
+  void setOutput(int index, Tensor tensor);
+
+  /// Throws if the kernel left a wanted output unset.
+  std::vector<Tensor> takeOutputs();
+
+ private:
+  std::vector<Facts> outputs_;
+};
+
+/// Runs one node on constant inputs. An output that the node leaves out is an empty Tensor.
+std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call);
+
+/// The kernel of every operator that only changes the shape.
+void viewOfInput(Execution& op);
+
+}  // namespace gw

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace gw {
+
+/// A kind of operator. Each operator is a class of its own at the bottom of the hierarchy: Relu is an
+/// Activation, which is Elementwise. Interfaces such as Commutative are classes that cut across it.
+/// Classes are compared by address.
+struct OperatorClass {
+  using Bases = std::array<const OperatorClass*, 4>;
+
+  std::string_view name;
+  /// The parent first, then interfaces.
+  Bases bases{};
+
+  bool isA(const OperatorClass& other) const;
+
+  /// This class and everything above it, nearest first, each once.
+  std::vector<const OperatorClass*> lineage() const;
+};
+
+namespace classes {
+
+inline constexpr OperatorClass kOperator{"Operator"};
+
+inline constexpr OperatorClass kElementwise{"Elementwise", {&kOperator}};
+inline constexpr OperatorClass kActivation{"Activation", {&kElementwise}};
+inline constexpr OperatorClass kArithmetic{"Arithmetic", {&kElementwise}};
+inline constexpr OperatorClass kLogic{"Logic", {&kElementwise}};
+inline constexpr OperatorClass kConversion{"Conversion", {&kElementwise}};
+
+inline constexpr OperatorClass kLayer{"Layer", {&kOperator}};
+inline constexpr OperatorClass kConvolution{"Convolution", {&kLayer}};
+inline constexpr OperatorClass kMatrixProduct{"MatrixProduct", {&kLayer}};
+inline constexpr OperatorClass kRecurrent{"Recurrent", {&kLayer}};
+
+inline constexpr OperatorClass kDataMovement{"DataMovement", {&kOperator}};
+/// Keeps the elements and their order.
+inline constexpr OperatorClass kReshaping{"Reshaping", {&kDataMovement}};
+inline constexpr OperatorClass kIndexing{"Indexing", {&kDataMovement}};
+
+inline constexpr OperatorClass kNormalization{"Normalization", {&kOperator}};
+inline constexpr OperatorClass kPooling{"Pooling", {&kOperator}};
+inline constexpr OperatorClass kReduction{"Reduction", {&kOperator}};
+inline constexpr OperatorClass kResampling{"Resampling", {&kOperator}};
+inline constexpr OperatorClass kShapeQuery{"ShapeQuery", {&kOperator}};
+inline constexpr OperatorClass kGenerator{"Generator", {&kOperator}};
+inline constexpr OperatorClass kQuantization{"Quantization", {&kOperator}};
+inline constexpr OperatorClass kControlFlow{"ControlFlow", {&kOperator}};
+inline constexpr OperatorClass kClassicalMl{"ClassicalMl", {&kOperator}};
+inline constexpr OperatorClass kFunctionCall{"FunctionCall", {&kOperator}};
+/// Has no definition at the model's opset, so nothing may be assumed about it.
+inline constexpr OperatorClass kUnknown{"Unknown", {&kOperator}};
+
+inline constexpr OperatorClass kCommutative{"Commutative"};
+/// Two runs may give different results.
+inline constexpr OperatorClass kRandom{"Random"};
+
+/// Not an operator: rules attached to it are given initializers.
+inline constexpr OperatorClass kWeight{"Weight"};
+
+/// Stands in for the class of a node whose inputs contradict it, so that no ordinary rule sees that node.
+inline constexpr OperatorClass kInvalid{"Invalid"};
+
+std::span<const OperatorClass* const> all();
+
+}  // namespace classes
+}  // namespace gw

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/base/progress.h"
+#include "core/graph/statistics.h"
+#include "core/reduce/driver.h"
+#include "core/reduce/provenance.h"
+
+/// The stages that both the window and the command line run. Each result is immutable and keeps the earlier
+/// ones alive, so it can be handed between threads.
+namespace gw {
+
+/// A file, or else a built-in sample.
+struct ModelSource {
+  std::filesystem::path path;
+  std::string sample;
+
+  /// "bert.onnx", or the sample's title.
+  std::string displayName() const;
+
+  bool operator==(const ModelSource&) const = default;
+};
+
+/// Everything that the user chose about the open model; the rest is derived from it.
+struct Recipe {
+  ReduceOptions reduce;
+
+  bool operator==(const Recipe&) const = default;
+};
+
+struct OpenedModel {
+  ModelSource source;
+  Model model;
+  ModelStatistics statistics;
+};
+
+struct ReducedModel {
+  ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result);
+  ReducedModel(const ReducedModel&) = delete;
+  ReducedModel& operator=(const ReducedModel&) = delete;
+
+  std::shared_ptr<const OpenedModel> original;
+  Reduction reduction;
+  ModelStatistics statistics;
+  Provenance provenance;
+
+  /// How often each rule applied; rules that never did are absent.
+  std::map<std::string, std::int64_t> rewritesByRule() const;
+};
+
+std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Progress& progress = {});
+
+/// Throws a usage error if the options skip a rule that does not exist.
+std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
+                                                const ReduceOptions& options, const Progress& progress = {});
+
+}  // namespace gw

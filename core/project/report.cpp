@@ -1,0 +1,57 @@
+#include "core/project/report.h"
+
+#include <nlohmann/json.hpp>
+
+namespace gw {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kReportVersion = 1;
+
+Json describe(const ModelStatistics& statistics) {
+  return {{"nodes", statistics.nodes},
+          {"weight_bytes", statistics.weightBytes},
+          {"operators", statistics.nodesByOperator}};
+}
+
+Json describe(const Model& model, const std::vector<NodeId>& nodes) {
+  Json list = Json::array();
+  for (const NodeId id : nodes)
+    list.push_back({{"id", id.index}, {"operator", model.node(id).opType}, {"name", model.labelOf(id)}});
+  return list;
+}
+
+Json describe(const Model& model, const std::vector<ValueId>& weights) {
+  Json list = Json::array();
+  for (const ValueId id : weights) list.push_back(model.value(id).name);
+  return list;
+}
+
+}  // namespace
+
+std::string formatReport(const ReducedModel& reduced) {
+  const Reduction& reduction = reduced.reduction;
+  Json rewrites = Json::array();
+  for (const Rewrite& rewrite : reduction.journal) {
+    rewrites.push_back({{"rule", rewrite.rule},
+                        {"pass", rewrite.pass},
+                        {"removed", describe(reduction.model, rewrite.removedNodes())},
+                        {"added", describe(reduction.model, rewrite.addedNodes())},
+                        {"removed_weights", describe(reduction.model, rewrite.removedWeights())},
+                        {"added_weights", describe(reduction.model, rewrite.addedWeights())}});
+  }
+  const Json report{{"format", "graphwright-report"},
+                    {"version", kReportVersion},
+                    {"model", reduced.original->source.displayName()},
+                    {"before", describe(reduced.original->statistics)},
+                    {"after", describe(reduced.statistics)},
+                    {"converged", reduction.converged},
+                    {"warnings", reduction.warnings},
+                    {"rules", reduced.rewritesByRule()},
+                    {"rewrites", std::move(rewrites)}};
+  // Names in a model need not be valid UTF-8.
+  return report.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace gw

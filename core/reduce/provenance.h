@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/reduce/driver.h"
+
+namespace gw {
+
+enum class Change : std::uint8_t { None, Removed, Added, Changed };
+
+/// Answers from the journal where nodes went and where they came from. Both arguments must outlive it.
+class Provenance {
+ public:
+  Provenance(const Model& original, const Reduction& reduction);
+
+  bool isOriginal(NodeId node) const {
+    return node.index < static_cast<std::int64_t>(original_.nodeIdCount());
+  }
+
+  /// A survivor is changed if it reads something else than before, or if its subgraphs were rewritten.
+  Change changeOf(NodeId node) const;
+
+  /// Indices into the journal.
+  std::optional<std::size_t> removedBy(NodeId node) const;
+  std::optional<std::size_t> addedBy(NodeId node) const;
+
+  /// The original's nodes that a rewrite acted on, directly or through nodes that earlier rewrites made.
+  std::vector<NodeId> originsOf(std::size_t rewrite) const;
+
+  /// The result's nodes that carry on what a rewrite produced. Empty if it only removed dead code.
+  std::vector<NodeId> survivorsOf(std::size_t rewrite) const;
+
+  /// A node itself if it is on that side, otherwise those of the rewrite that added or removed it.
+  std::vector<NodeId> inOriginal(NodeId node) const;
+  std::vector<NodeId> inResult(NodeId node) const;
+
+ private:
+  bool readsSomethingElse(NodeId node) const;
+  bool hasRewrittenSubgraph(NodeId node) const;
+
+  const Model& original_;
+  const Reduction& reduction_;
+  std::vector<std::optional<std::size_t>> removedBy_;
+  std::vector<std::optional<std::size_t>> addedBy_;
+};
+
+}  // namespace gw

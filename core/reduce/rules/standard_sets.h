@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "core/reduce/optimizer_set.h"
+
+namespace gw {
+
+/// In the order in which their rules are tried on a node.
+const std::vector<OptimizerSet>& standardSets();
+
+OptimizerSet deadCodeSet();
+OptimizerSet functionSet();
+OptimizerSet identitySet();
+OptimizerSet foldingSet();
+OptimizerSet duplicateSet();
+OptimizerSet chainSet();
+OptimizerSet fusionSet();
+
+}  // namespace gw

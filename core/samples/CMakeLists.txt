@@ -1,0 +1,3 @@
+graphwright_library(samples
+  SOURCES samples.cpp
+  USES gw_graph)
