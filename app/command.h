@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace gw {
+
+/// A subcommand, described without the parser's types: CLI11 takes long to compile, so only one file includes
+/// it.
+struct Command {
+  struct Argument {
+    using Target = std::variant<std::string*, std::vector<std::string>*, std::int64_t*, bool*>;
+
+    /// "MODEL" for a positional, "-o,--output" for an option.
+    std::string names;
+    Target target;
+    std::string valueName;
+    std::string help;
+    bool required = false;
+  };
+
+  std::string name;
+  std::string summary;
+  std::vector<Argument> arguments;
+  /// Runs once the targets are filled, and keeps them alive. Failures are thrown.
+  std::function<void()> run;
+};
+
+Command reduceCommand();
+Command rulesCommand();
+Command sampleCommand();
+Command scheduleCommand();
+
+/// Opens the window on the given files and returns its exit code.
+int runWindow(int argc, char** argv, const std::vector<std::string>& files);
+
+}  // namespace gw

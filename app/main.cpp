@@ -1,0 +1,70 @@
+#include <cstdio>
+#include <new>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "app/command.h"
+#include "core/base/error.h"
+#include "core/base/overloaded.h"
+
+namespace gw {
+namespace {
+
+void addTo(CLI::App& parser, const Command& command) {
+  CLI::App& sub = *parser.add_subcommand(command.name, command.summary);
+  for (const Command::Argument& argument : command.arguments) {
+    std::visit(Overloaded{[&](bool* flag) { sub.add_flag(argument.names, *flag, argument.help); },
+                          [&](auto* target) {
+                            sub.add_option(argument.names, *target, argument.help)
+                                ->type_name(argument.valueName)
+                                ->required(argument.required)
+                                ->allow_extra_args(false);
+                          }},
+               argument.target);
+  }
+}
+
+int run(int argc, char** argv) {
+  CLI::App parser("Reduces ONNX models and shows every rewrite. Without a subcommand it opens the window.",
+                  "graphwright");
+  parser.set_version_flag("--version", "Graphwright " GRAPHWRIGHT_VERSION);
+  parser.require_subcommand(0, 1);
+  std::vector<std::string> files;
+  parser.add_option("FILE", files, "A model or a schedule to open in the window")->type_name("");
+  const std::vector<Command> commands{reduceCommand(), rulesCommand(), sampleCommand(), scheduleCommand()};
+  for (const Command& command : commands) addTo(parser, command);
+  try {
+    parser.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return parser.exit(error) == 0 ? 0 : static_cast<int>(ErrorKind::Usage);
+  }
+  for (const Command& command : commands) {
+    if (!parser.got_subcommand(command.name)) continue;
+    if (!files.empty()) failUsage("'{}' stands before the subcommand", files.front());
+    command.run();
+    if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+    return 0;
+  }
+  return runWindow(argc, argv, files);
+}
+
+int report(const char* message, ErrorKind kind) {
+  std::fprintf(stderr, "graphwright: %s\n", message);
+  return static_cast<int>(kind);
+}
+
+}  // namespace
+}  // namespace gw
+
+int main(int argc, char** argv) {
+  try {
+    return gw::run(argc, argv);
+  } catch (const gw::Error& error) {
+    return gw::report(error.what(), error.kind());
+  } catch (const std::bad_alloc&) {
+    return gw::report("there is not enough memory", gw::ErrorKind::Invalid);
+  } catch (const std::exception& error) {
+    return gw::report(error.what(), gw::ErrorKind::Invalid);
+  }
+}

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/progress.h"
+
+namespace gw {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Size {
+  double width = 0;
+  double height = 0;
+};
+
+struct Rect {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  double right() const { return x + width; }
+  double bottom() const { return y + height; }
+  Point center() const { return {x + width / 2, y + height / 2}; }
+};
+
+/// One tensor: the box that produces it and the boxes that read it, each once.
+struct Net {
+  int source = 0;
+  std::vector<int> readers;
+};
+
+/// The part of a net between two neighbouring rows. It runs straight down from `from` to the bottom of its
+/// row, bends across the gap, and ends at `to` on the next row's top edge. So it never meets a box.
+struct Link {
+  int net = 0;
+  Point from;
+  Point to;
+  /// The box that it enters, or -1 if the net passes through the next row.
+  int reader = -1;
+  /// The link that leads here, or -1 if it starts at the net's source.
+  int previous = -1;
+};
+
+/// Rows are sorted from top to bottom, which makes them the spatial index too.
+struct Row {
+  double top = 0;
+  double bottom = 0;
+  /// From left to right.
+  std::vector<int> boxes;
+  /// The links that leave this row are [firstLink, endLink).
+  int firstLink = 0;
+  int endLink = 0;
+};
+
+struct Layout {
+  std::vector<Rect> boxes;
+  std::vector<Link> links;
+  std::vector<Row> rows;
+  Size size;
+
+  /// The last row that starts at or above `y`, or the first row.
+  int rowAt(double y) const;
+
+  /// -1 if there is none.
+  int boxAt(Point point) const;
+};
+
+/// Lays boxes out in layers from top to bottom. Every net's source comes before its readers in `sizes`.
+Layout layOut(const std::vector<Size>& sizes, const std::vector<Net>& nets, const Progress& progress = {});
+
+}  // namespace gw

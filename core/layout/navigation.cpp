@@ -1,0 +1,56 @@
+#include "core/layout/navigation.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gw {
+namespace {
+
+int nearestOf(const Layout& layout, const std::vector<int>& boxes, Point point) {
+  if (boxes.empty()) return -1;
+  return std::ranges::min(boxes, {}, [&](int box) {
+    return std::hypot(layout.boxes[box].center().x - point.x, layout.boxes[box].center().y - point.y);
+  });
+}
+
+}  // namespace
+
+int neighbourOf(const Drawing& drawing, int box, Direction direction) {
+  const Layout& layout = drawing.layout;
+  if (direction == Direction::Left || direction == Direction::Right) {
+    const std::vector<int>& row = layout.rows[layout.rowAt(layout.boxes[box].y)].boxes;
+    const std::ptrdiff_t next =
+        std::ranges::find(row, box) - row.begin() + (direction == Direction::Left ? -1 : 1);
+    return next >= 0 && next < std::ssize(row) ? row[next] : -1;
+  }
+  std::vector<int> linked;
+  for (const Net& net : drawing.nets) {
+    if (direction == Direction::Down && net.source == box)
+      std::ranges::copy(net.readers, std::back_inserter(linked));
+    if (direction == Direction::Up && std::ranges::count(net.readers, box) > 0) linked.push_back(net.source);
+  }
+  return nearestOf(layout, linked, layout.boxes[box].center());
+}
+
+int nearestBox(const Layout& layout, Point point) {
+  return layout.rows.empty() ? -1 : nearestOf(layout, layout.rows[layout.rowAt(point.y)].boxes, point);
+}
+
+double middleOfRows(const Layout& layout, double top, double bottom, double width) {
+  std::vector<Rect> boxes;
+  for (int row = layout.rowAt(top); row <= layout.rowAt(bottom) && row < std::ssize(layout.rows); ++row) {
+    for (const int box : layout.rows[row].boxes) boxes.push_back(layout.boxes[box]);
+  }
+  std::ranges::sort(boxes, {}, &Rect::x);
+  double middle = layout.size.width / 2;
+  std::size_t most = 0;
+  for (std::size_t first = 0, last = 0; last < boxes.size(); ++last) {
+    while (first < last && boxes[last].right() - boxes[first].x > width) ++first;
+    if (last - first + 1 <= most) continue;
+    most = last - first + 1;
+    middle = (boxes[first].x + boxes[last].right()) / 2;
+  }
+  return middle;
+}
+
+}  // namespace gw

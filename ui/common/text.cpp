@@ -1,0 +1,21 @@
+#include "ui/common/text.h"
+
+#include <QLabel>
+
+namespace gw {
+
+QString plainToolTip(const QString& text) {
+  constexpr int kWrapsFrom = 70;
+  const bool wraps = text.size() > kWrapsFrom && !text.contains('\n');
+  return QString("<p style='white-space:%1'>%2</p>").arg(wraps ? "pre-wrap" : "pre", text.toHtmlEscaped());
+}
+
+QLabel* plainLabel(const QString& text, const char* role) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  if (role) label->setProperty("role", role);
+  return label;
+}
+
+}  // namespace gw

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include <QString>
+
+class QLabel;
+
+namespace gw {
+
+inline QString qt(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+inline std::filesystem::path toPath(const QString& path) {
+  return path.toStdString();
+}
+
+/// Qt reads a tooltip as markup if it looks like some; this one is shown as it is.
+QString plainToolTip(const QString& text);
+
+/// A label that never reads its text as markup. The role picks its look in the theme's style sheet.
+QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
+
+}  // namespace gw

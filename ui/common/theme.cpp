@@ -1,0 +1,193 @@
+#include "ui/common/theme.h"
+
+#include <array>
+
+#include <QApplication>
+#include <QPalette>
+#include <QStyle>
+#include <QToolTip>
+
+#include "core/ops/operator_class.h"
+
+namespace gw {
+namespace {
+
+constexpr Theme kLight{.isDark = false,
+                       .window = QColor(0xF2, 0xF3, 0xF5),
+                       .panel = QColor(0xFF, 0xFF, 0xFF),
+                       .canvas = QColor(0xF9, 0xFA, 0xFB),
+                       .border = QColor(0xD6, 0xD9, 0xDF),
+                       .text = QColor(0x1E, 0x23, 0x2B),
+                       .mutedText = QColor(0x63, 0x6B, 0x78),
+                       .accent = QColor(0x25, 0x63, 0xD9),
+                       .onAccent = QColor(0xFF, 0xFF, 0xFF),
+                       .edge = QColor(0x8F, 0x97, 0xA5),
+                       .removed = QColor(0xCF, 0x30, 0x3B),
+                       .added = QColor(0x17, 0x86, 0x45),
+                       .changed = QColor(0xA8, 0x6A, 0x00)};
+
+constexpr Theme kDark{.isDark = true,
+                      .window = QColor(0x22, 0x25, 0x2B),
+                      .panel = QColor(0x2A, 0x2E, 0x35),
+                      .canvas = QColor(0x1A, 0x1C, 0x21),
+                      .border = QColor(0x3D, 0x42, 0x4C),
+                      .text = QColor(0xE3, 0xE6, 0xEB),
+                      .mutedText = QColor(0x9B, 0xA3, 0xB0),
+                      .accent = QColor(0x6B, 0xA2, 0xFF),
+                      .onAccent = QColor(0x10, 0x16, 0x22),
+                      .edge = QColor(0x6E, 0x77, 0x86),
+                      .removed = QColor(0xFF, 0x70, 0x78),
+                      .added = QColor(0x4F, 0xCB, 0x80),
+                      .changed = QColor(0xE8, 0xB0, 0x45)};
+
+struct ClassColor {
+  const OperatorClass* operatorClass;
+  QRgb color;
+};
+
+// The first class that an operator belongs to decides.
+constexpr std::array<ClassColor, 12> kClassColors{{
+    {&classes::kLayer, 0x3B7BE8},
+    {&classes::kClassicalMl, 0x3B7BE8},
+    {&classes::kActivation, 0xF0902B},
+    {&classes::kElementwise, 0xC9B037},
+    {&classes::kNormalization, 0x1FB0C9},
+    {&classes::kPooling, 0x8B62E0},
+    {&classes::kReduction, 0x8B62E0},
+    {&classes::kResampling, 0x8B62E0},
+    {&classes::kDataMovement, 0xA58A72},
+    {&classes::kQuantization, 0xD060C0},
+    {&classes::kControlFlow, 0x5557D9},
+    {&classes::kFunctionCall, 0x5557D9},
+}};
+
+constexpr const char* kStyleSheet = R"(
+  QMenuBar, QStatusBar { background: @window; }
+  QMenuBar { border-bottom: 1px solid @border; }
+  QStatusBar { border-top: 1px solid @border; }
+  QStatusBar::item { border: none; }
+  QStatusBar QLabel { padding: 0 8px; }
+  QSplitter::handle { background: @border; }
+  QToolBar#rail { background: @window; border: none; border-right: 1px solid @border; padding: 4px; spacing: 4px; }
+  QToolBar#rail QToolButton { border: none; border-radius: 6px; padding: 7px 0; min-width: 66px; font-size: 11px; }
+  QToolBar#rail QToolButton:hover { background: @hover; }
+  QToolBar#rail QToolButton:checked { background: @selection; }
+  *[role="header"] { background: @window; border-bottom: 1px solid @border; }
+  *[role="page"] { background: @canvas; }
+  QLabel[role="heading"] { font-weight: bold; }
+  QLabel[role="title"] { font-size: 26px; font-weight: bold; }
+  QLabel[role="muted"] { color: @muted; }
+  QLabel[role="removed"] { color: @removed; }
+  QLabel[role="added"] { color: @added; }
+  QLabel[role="changed"] { color: @changed; }
+  QFrame[role="error"] { background: @errorTint; border-bottom: 1px solid @removed; }
+  QFrame[role="warning"] { background: @warningTint; border-bottom: 1px solid @changed; }
+  QPushButton[role="primary"] { background: @accent; color: @onAccent; border: 1px solid @accent; border-radius: 4px; padding: 4px 12px; }
+  QPushButton[role="primary"]:focus, QPushButton[role="primary"]:hover { border-color: @text; }
+  QPushButton[role="primary"]:disabled { background: @window; color: @muted; border-color: @border; }
+  QPushButton[role="card"] { background: @panel; border: 1px solid @border; border-radius: 8px; }
+  QPushButton[role="card"]:hover, QPushButton[role="card"]:focus { border-color: @accent; }
+  QPushButton[role="link"] { border: none; border-radius: 4px; color: @accent; padding: 4px 6px; text-align: left; }
+  QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: @hover; }
+  QHeaderView::section { background: @panel; color: @muted; border: none; border-bottom: 1px solid @border; padding: 4px 6px; }
+  QScrollBar { background: transparent; border: none; }
+  QScrollBar:vertical { width: 11px; }
+  QScrollBar:horizontal { height: 11px; }
+  QScrollBar::handle { background: @thumb; border-radius: 3px; margin: 2px; }
+  QScrollBar::handle:vertical { min-height: 28px; }
+  QScrollBar::handle:horizontal { min-width: 28px; }
+  QScrollBar::handle:hover { background: @edge; }
+  QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+  QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+)";
+
+const Theme* currentTheme = &kLight;
+
+QColor selectionOf(const Theme& colors) {
+  return colors.tinted(colors.accent, colors.isDark ? 0.3 : 0.2);
+}
+
+QPalette paletteOf(const Theme& colors) {
+  QPalette palette(colors.panel, colors.window);
+  palette.setColor(QPalette::Base, colors.panel);
+  palette.setColor(QPalette::AlternateBase, colors.canvas);
+  palette.setColor(QPalette::ToolTipBase, colors.panel);
+  palette.setColor(QPalette::Highlight, selectionOf(colors));
+  palette.setColor(QPalette::Link, colors.accent);
+  palette.setColor(QPalette::PlaceholderText, colors.mutedText);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
+                          QPalette::HighlightedText, QPalette::ToolTipText}) {
+    palette.setColor(role, colors.text);
+    palette.setColor(QPalette::Disabled, role, colors.edge);
+  }
+  return palette;
+}
+
+QString styleSheetOf(const Theme& colors) {
+  const std::initializer_list<std::pair<const char*, QColor>> names{
+      {"@window", colors.window},
+      {"@panel", colors.panel},
+      {"@canvas", colors.canvas},
+      {"@border", colors.border},
+      {"@text", colors.text},
+      {"@muted", colors.mutedText},
+      {"@accent", colors.accent},
+      {"@onAccent", colors.onAccent},
+      {"@edge", colors.edge},
+      {"@removed", colors.removed},
+      {"@added", colors.added},
+      {"@changed", colors.changed},
+      {"@selection", selectionOf(colors)},
+      {"@hover", colors.tinted(colors.edge, 0.22)},
+      {"@thumb", colors.tinted(colors.edge, 0.55)},
+      {"@errorTint", colors.tinted(colors.removed, 0.14)},
+      {"@warningTint", colors.tinted(colors.changed, 0.14)}};
+  QString sheet = kStyleSheet;
+  for (const auto& [name, color] : names) sheet.replace(name, color.name());
+  return sheet;
+}
+
+}  // namespace
+
+QColor Theme::fillOf(const OperatorClass& operatorClass) const {
+  const double share = isDark ? 0.45 : 0.3;
+  for (const ClassColor& entry : kClassColors) {
+    if (operatorClass.isA(*entry.operatorClass)) return tinted(QColor(entry.color), share);
+  }
+  return tinted(edge, share);
+}
+
+QColor Theme::tinted(const QColor& color, double share) const {
+  const auto mix = [share](int base, int other) { return qRound(base + (other - base) * share); };
+  return {mix(panel.red(), color.red()), mix(panel.green(), color.green()), mix(panel.blue(), color.blue())};
+}
+
+const Theme& theme() {
+  return *currentTheme;
+}
+
+ThemeSwitch& ThemeSwitch::instance() {
+  static ThemeSwitch themeSwitch;
+  return themeSwitch;
+}
+
+ThemeSwitch::ThemeSwitch()
+    : systemIsDark_(QApplication::palette().color(QPalette::Window).lightness() < 128) {
+  QApplication::setStyle("Fusion");
+}
+
+void ThemeSwitch::setMode(ThemeMode mode) {
+  mode_ = mode;
+  currentTheme = mode == ThemeMode::Dark || (mode == ThemeMode::System && systemIsDark_) ? &kDark : &kLight;
+  QApplication::setPalette(paletteOf(theme()));
+  QToolTip::setPalette(paletteOf(theme()));
+  qApp->setStyleSheet(styleSheetOf(theme()));
+  emit changed();
+}
+
+void ThemeSwitch::setSystemIsDark(bool isDark) {
+  systemIsDark_ = isDark;
+  setMode(mode_);
+}
+
+}  // namespace gw

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+
+#include <QColor>
+#include <QObject>
+
+namespace gw {
+
+struct OperatorClass;
+
+/// Every colour in the window.
+struct Theme {
+  bool isDark;
+  QColor window;
+  QColor panel;
+  QColor canvas;
+  QColor border;
+  QColor text;
+  QColor mutedText;
+  QColor accent;
+  QColor onAccent;
+  QColor edge;
+  QColor removed;
+  QColor added;
+  QColor changed;
+
+  /// A box's title band. Red and green are kept for removed and added.
+  QColor fillOf(const OperatorClass& operatorClass) const;
+
+  /// The panel colour with a share of another mixed in.
+  QColor tinted(const QColor& color, double share) const;
+};
+
+const Theme& theme();
+
+enum class ThemeMode : std::uint8_t { System, Light, Dark };
+
+/// Applies the theme to the application, and tells those who cache colours when it changes.
+class ThemeSwitch : public QObject {
+  Q_OBJECT
+
+ public:
+  static ThemeSwitch& instance();
+
+  ThemeMode mode() const { return mode_; }
+  void setMode(ThemeMode mode);
+  void setSystemIsDark(bool isDark);
+
+ signals:
+  void changed();
+
+ private:
+  ThemeSwitch();
+
+  ThemeMode mode_ = ThemeMode::System;
+  bool systemIsDark_;
+};
+
+}  // namespace gw

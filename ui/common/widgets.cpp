@@ -1,0 +1,99 @@
+#include "ui/common/widgets.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QLabel>
+#include <QSettings>
+#include <QSplitter>
+#include <QToolButton>
+
+#include "ui/common/text.h"
+
+namespace gw {
+namespace {
+
+constexpr const char* kLastFolderKey = "lastFolder";
+
+QFileDialog* fileDialog(QWidget* parent, const QString& title, const QString& filters,
+                        const std::function<void(const QString&)>& onChosen) {
+  auto* dialog = new QFileDialog(parent, title, QSettings().value(kLastFolderKey).toString(), filters);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(
+      dialog, &QFileDialog::fileSelected, parent,
+      [onChosen](const QString& path) {
+        QSettings().setValue(kLastFolderKey, QFileInfo(path).absolutePath());
+        onChosen(path);
+      },
+      Qt::QueuedConnection);
+  return dialog;
+}
+
+}  // namespace
+
+QWidget* headerBar(const QString& title, QHBoxLayout** layout) {
+  auto* bar = new QFrame;
+  bar->setProperty("role", "header");
+  bar->setFixedHeight(bar->fontMetrics().height() + 20);
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(10, 0, 6, 0);
+  row->setSpacing(8);
+  row->addWidget(plainLabel(title, "heading"));
+  if (layout) *layout = row;
+  return bar;
+}
+
+QWidget* column(std::initializer_list<QWidget*> parts) {
+  auto* whole = new QWidget;
+  auto* layout = new QVBoxLayout(whole);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(0);
+  for (QWidget* part : parts) layout->addWidget(part);
+  return whole;
+}
+
+QSplitter* splitter(const char* name, Qt::Orientation orientation, std::initializer_list<QWidget*> parts) {
+  auto* whole = new QSplitter(orientation);
+  whole->setObjectName(name);
+  whole->setHandleWidth(1);
+  whole->setChildrenCollapsible(false);
+  for (QWidget* part : parts) whole->addWidget(part);
+  return whole;
+}
+
+QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& shortcut,
+                    const std::function<void()>& onTrigger) {
+  auto* action = new QAction(text, owner);
+  action->setObjectName(name);
+  action->setShortcut(shortcut);
+  if (!shortcut.isEmpty())
+    action->setToolTip(
+        QString("%1 (%2)").arg(action->toolTip(), shortcut.toString(QKeySequence::NativeText)));
+  QObject::connect(action, &QAction::triggered, owner, onTrigger);
+  return action;
+}
+
+QToolButton* toolButton(QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  return button;
+}
+
+void askToOpen(QWidget* parent, const QString& title, const QString& filters,
+               const std::function<void(const QString&)>& onChosen) {
+  QFileDialog* dialog = fileDialog(parent, title, filters, onChosen);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->open();
+}
+
+void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
+               const std::function<void(const QString&)>& onChosen) {
+  QFileDialog* dialog = fileDialog(parent, title, filters, onChosen);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+  dialog->selectFile(suggestion);
+  dialog->open();
+}
+
+}  // namespace gw

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+
+#include <QKeySequence>
+#include <QString>
+
+class QAction;
+class QHBoxLayout;
+class QSplitter;
+class QToolButton;
+class QWidget;
+
+/// The small pieces that every workspace is put together from.
+namespace gw {
+
+/// The strip above a pane, starting with its title.
+QWidget* headerBar(const QString& title, QHBoxLayout** layout = nullptr);
+
+/// Widgets stacked without margins or gaps.
+QWidget* column(std::initializer_list<QWidget*> parts);
+
+/// Its name is the key under which its sizes are remembered.
+QSplitter* splitter(const char* name, Qt::Orientation orientation, std::initializer_list<QWidget*> parts);
+
+/// Named so that tests can find it.
+QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& shortcut,
+                    const std::function<void()>& onTrigger);
+
+QToolButton* toolButton(QAction* action);
+
+/// These return at once and call back only if a file is chosen. They start in the folder used last.
+void askToOpen(QWidget* parent, const QString& title, const QString& filters,
+               const std::function<void(const QString&)>& onChosen);
+void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
+               const std::function<void(const QString&)>& onChosen);
+
+}  // namespace gw

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QList>
+#include <QWidget>
+
+class QUndoStack;
+
+namespace gw {
+
+class Job;
+
+/// One page of the window. Its actions are in the menus only while it is showing.
+class Workspace : public QWidget {
+  Q_OBJECT
+
+ public:
+  struct Actions {
+    QList<QAction*> file;
+    QList<QAction*> edit;
+    QList<QAction*> view;
+    QList<QAction*> run;
+  };
+
+  virtual QUndoStack& history() = 0;
+  virtual Actions menuActions() const = 0;
+  virtual QList<Job*> jobs() { return {}; }
+
+  /// For the title bar and the status bar; either may be empty.
+  virtual QString documentName() const = 0;
+  virtual QString summary() const = 0;
+  virtual bool hasUnsavedEdits() const { return false; }
+
+ signals:
+  void summaryChanged();
+  /// The user did something that outdates the last message.
+  void messageOutdated();
+  void failed(const QString& message);
+  void warned(const QString& message);
+  void fileOpened(const QString& path);
+  void fileSaved(const QString& path);
+};
+
+}  // namespace gw

@@ -1,0 +1,142 @@
+#include "ui/graph/comparison_view.h"
+
+#include <cmath>
+
+#include <QHBoxLayout>
+#include <QSplitter>
+
+#include "ui/common/widgets.h"
+#include "ui/graph/graph_pane.h"
+
+namespace gw {
+namespace {
+
+constexpr double kLeastReadableScale = 0.5;
+
+Side otherThan(Side side) {
+  return side == Side::Before ? Side::After : Side::Before;
+}
+
+/// All the selected boxes if they fit in view together, otherwise the first.
+QRectF selectedArea(const GraphCanvas& canvas) {
+  const std::vector<int>& boxes = canvas.scene().selected;
+  QRectF all;
+  for (const int box : boxes) all |= canvas.boxRect(box);
+  const QSizeF view = QSizeF(canvas.size()) * (0.9 / canvas.camera().scale);
+  return all.width() <= view.width() && all.height() <= view.height() ? all : canvas.boxRect(boxes.front());
+}
+
+void bringIntoView(GraphCanvas& canvas, const QRectF& area) {
+  if (!canvas.isInView(area))
+    canvas.setCamera(canvas.withoutBlankEnds({area.center(), canvas.camera().scale}));
+}
+
+}  // namespace
+
+ComparisonView::ComparisonView(GraphDocument& document)
+    : document_(document),
+      before_(new GraphPane(document, Side::Before)),
+      after_(new GraphPane(document, Side::After)) {
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  QSplitter* panes = splitter("panes", Qt::Horizontal, {before_, after_});
+  panes->setSizes({1000, 1000});
+  layout->addWidget(panes);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+
+  for (const Side side : {Side::Before, Side::After}) {
+    connect(&canvas(side), &GraphCanvas::movedByUser, this, [this, side](const Camera& from) {
+      active_ = side;
+      if (linked_) follow(side, from);
+    });
+    connect(&canvas(side), &GraphCanvas::boxPicked, this, [this, side](int box) { pick(side, box); });
+  }
+  connect(&document, &GraphDocument::modelChanged, this, &ComparisonView::showModel);
+  connect(&document, &GraphDocument::reductionChanged, this, &ComparisonView::showReduction);
+  connect(&document, &GraphDocument::selectionChanged, this, &ComparisonView::revealSelection);
+}
+
+GraphCanvas& ComparisonView::canvas(Side side) const {
+  return (side == Side::Before ? before_ : after_)->canvas();
+}
+
+Side ComparisonView::activeSide() const {
+  return canvas(active_).scene().drawing ? active_ : otherThan(active_);
+}
+
+void ComparisonView::fit() {
+  const double common =
+      std::min(canvas(Side::Before).fittingCamera().scale, canvas(Side::After).fittingCamera().scale);
+  for (const Side side : {Side::Before, Side::After}) {
+    const Camera own = canvas(side).fittingCamera();
+    canvas(side).setCamera({own.center, linked_ ? common : own.scale});
+  }
+}
+
+void ComparisonView::zoomBy(double factor) {
+  GraphCanvas& active = canvas(activeSide());
+  active.zoomBy(factor, QRectF(active.rect()).center());
+}
+
+void ComparisonView::setLinked(bool linked) {
+  linked_ = linked;
+  const Side leader = activeSide();
+  if (linked) canvas(otherThan(leader)).setCamera(counterpartOf(leader, canvas(leader).camera()));
+}
+
+void ComparisonView::showModel() {
+  active_ = Side::Before;
+  before_->showDocument();
+  after_->showDocument();
+  canvas(Side::Before).setCamera(canvas(Side::Before).startingCamera());
+}
+
+void ComparisonView::showReduction() {
+  before_->showDocument();
+  after_->showDocument();
+  canvas(Side::After).setCamera(counterpartOf(Side::Before, canvas(Side::Before).camera()));
+}
+
+void ComparisonView::pick(Side side, int box) {
+  active_ = side;
+  picking_ = side;
+  document_.select(box >= 0 ? selectionOf(canvas(side).scene().drawing->boxes[box]) : Selection());
+  picking_.reset();
+}
+
+void ComparisonView::revealSelection() {
+  for (const Side side : {Side::Before, Side::After}) canvas(side).setSelected(document_.selectedBoxes(side));
+  const Side leader =
+      picking_.value_or(canvas(Side::Before).scene().selected.empty() ? Side::After : Side::Before);
+  GraphCanvas& first = canvas(leader);
+  GraphCanvas& second = canvas(otherThan(leader));
+  if (first.scene().selected.empty()) return;
+
+  if (!picking_ && first.camera().scale < kLeastReadableScale) {
+    first.setCamera(first.withoutBlankEnds(
+        {first.boxRect(first.scene().selected[0]).center(), GraphCanvas::kReadableScale}));
+  }
+  bringIntoView(first, selectedArea(first));
+  if (linked_) second.setCamera(counterpartOf(leader, first.camera()));
+  if (!second.scene().selected.empty()) bringIntoView(second, selectedArea(second));
+}
+
+Camera ComparisonView::counterpartOf(Side leader, const Camera& camera) const {
+  const Point center{camera.center.x(), camera.center.y()};
+  const Correspondence& link = document_.beforeToAfter();
+  const Point mapped = leader == Side::Before ? link.map(center) : link.reversed().map(center);
+  return canvas(otherThan(leader)).withoutBlankEnds({{mapped.x, mapped.y}, camera.scale});
+}
+
+/// A pane may sit off its place, after showing a selection. It returns gradually instead of jumping.
+void ComparisonView::follow(Side leader, const Camera& leaderWasAt) {
+  GraphCanvas& follower = canvas(otherThan(leader));
+  const Camera& now = canvas(leader).camera();
+  const QPointF offset = follower.camera().center - counterpartOf(leader, leaderWasAt).center;
+  constexpr double kFadePixels = 400;
+  const double effort = std::abs(now.center.y() - leaderWasAt.center.y()) * now.scale / kFadePixels +
+                        2 * std::abs(std::log(now.scale / leaderWasAt.scale));
+  follower.setCamera({counterpartOf(leader, now).center + offset * std::exp(-effort), now.scale});
+}
+
+}  // namespace gw

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include <QWidget>
+
+#include "ui/graph/graph_canvas.h"
+#include "ui/graph/graph_document.h"
+
+namespace gw {
+
+class GraphPane;
+
+/// Before and after side by side, with one zoom, linked panning and one selection.
+class ComparisonView : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit ComparisonView(GraphDocument& document);
+
+  GraphCanvas& canvas(Side side) const;
+
+  /// The pane that was used last, if it has a drawing.
+  Side activeSide() const;
+
+  void fit();
+  void zoomBy(double factor);
+  void setLinked(bool linked);
+
+ private:
+  void showModel();
+  void showReduction();
+  void pick(Side side, int box);
+  void revealSelection();
+
+  /// Where the other pane belongs when `leader` looks through `camera`.
+  Camera counterpartOf(Side leader, const Camera& camera) const;
+  void follow(Side leader, const Camera& leaderWasAt);
+
+  GraphDocument& document_;
+  GraphPane* before_;
+  GraphPane* after_;
+  Side active_ = Side::Before;
+  /// Set while a pick in that pane is being announced.
+  std::optional<Side> picking_;
+  bool linked_ = true;
+};
+
+}  // namespace gw

@@ -1,0 +1,255 @@
+#include "ui/graph/graph_canvas.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <QApplication>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include "core/layout/navigation.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+
+namespace gw {
+namespace {
+
+constexpr double kMargin = 24;
+constexpr double kLargestScale = 4;
+constexpr double kLeastScale = 1e-5;
+
+}  // namespace
+
+GraphCanvas::GraphCanvas() : scrollBar_(new QScrollBar(Qt::Vertical, this)) {
+  setFocusPolicy(Qt::StrongFocus);
+  setMinimumSize(180, 160);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  setAttribute(Qt::WA_OpaquePaintEvent);
+  scrollBar_->setCursor(Qt::ArrowCursor);
+  connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
+    moveCamera({{camera_.center.x(), top + visibleRect().height() / 2}, camera_.scale});
+  });
+}
+
+void GraphCanvas::setScene(Scene scene) {
+  scene_ = std::move(scene);
+  updateScrollBar();
+  update();
+}
+
+void GraphCanvas::setSelected(std::vector<int> boxes) {
+  scene_.selected = std::move(boxes);
+  update();
+}
+
+void GraphCanvas::setPlaceholder(const QString& text) {
+  placeholder_ = text;
+  update();
+}
+
+void GraphCanvas::setCamera(Camera camera) {
+  // Some of the drawing always stays in view.
+  const QSizeF slack = QSizeF(size()) * (0.35 / camera.scale);
+  camera.center = {std::clamp(camera.center.x(), -slack.width(), drawingSize().width() + slack.width()),
+                   std::clamp(camera.center.y(), -slack.height(), drawingSize().height() + slack.height())};
+  camera_ = camera;
+  updateScrollBar();
+  update();
+}
+
+void GraphCanvas::moveCamera(Camera camera) {
+  if (!scene_.drawing) return;
+  const Camera from = camera_;
+  setCamera(camera);
+  emit movedByUser(from);
+}
+
+void GraphCanvas::panBy(QPointF pixels) {
+  moveCamera({camera_.center - pixels / camera_.scale, camera_.scale});
+}
+
+void GraphCanvas::zoomBy(double factor, QPointF fixedPixel) {
+  const double least = std::min({fittingCamera().scale / 2, 0.25, camera_.scale});
+  const double scale = std::clamp(camera_.scale * factor, least, kLargestScale);
+  moveCamera({toDrawing(fixedPixel) - (fixedPixel - QRectF(rect()).center()) / scale, scale});
+}
+
+Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
+  const double half = (height() / 2.0 - kMargin) / camera.scale;
+  const auto [low, high] = std::minmax({half, drawingSize().height() - half});
+  camera.center.setY(std::clamp(camera.center.y(), low, high));
+  return camera;
+}
+
+Camera GraphCanvas::fittingCamera() const {
+  const QSizeF drawing = drawingSize();
+  const double scale =
+      std::min((width() - 2 * kMargin) / drawing.width(), (height() - 2 * kMargin) / drawing.height());
+  return {{drawing.width() / 2, drawing.height() / 2}, std::clamp(scale, kLeastScale, 1.0)};
+}
+
+Camera GraphCanvas::startingCamera() const {
+  if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
+  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.75, kReadableScale);
+  const double y = (height() / 2.0 - kMargin) / scale;
+  const bool fitsAcross = drawingSize().width() * scale <= width();
+  return {{fitsAcross ? drawingSize().width() / 2
+                      : middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale),
+           y},
+          scale};
+}
+
+QPointF GraphCanvas::toPixel(QPointF point) const {
+  return (point - camera_.center) * camera_.scale + QRectF(rect()).center();
+}
+
+QPointF GraphCanvas::toDrawing(QPointF pixel) const {
+  return (pixel - QRectF(rect()).center()) / camera_.scale + camera_.center;
+}
+
+QRectF GraphCanvas::boxRect(int box) const {
+  return toQRect(scene_.drawing->layout.boxes.at(box));
+}
+
+bool GraphCanvas::isInView(const QRectF& rect) const {
+  return visibleRect().contains(rect);
+}
+
+QSizeF GraphCanvas::drawingSize() const {
+  const Size size = scene_.drawing ? scene_.drawing->layout.size : Size();
+  return {std::max(size.width, 1.0), std::max(size.height, 1.0)};
+}
+
+QRectF GraphCanvas::visibleRect() const {
+  return {toDrawing({0, 0}), QSizeF(size()) / camera_.scale};
+}
+
+int GraphCanvas::boxAt(QPointF pixel) const {
+  const QPointF point = toDrawing(pixel);
+  return scene_.drawing ? scene_.drawing->layout.boxAt({point.x(), point.y()}) : -1;
+}
+
+void GraphCanvas::updateScrollBar() {
+  const QSignalBlocker quiet(scrollBar_);
+  const QRectF visible = visibleRect();
+  const double margin = kMargin / camera_.scale;
+  scrollBar_->setVisible(drawingSize().height() > visible.height());
+  scrollBar_->setRange(qRound(-margin), qRound(drawingSize().height() + margin - visible.height()));
+  scrollBar_->setPageStep(qRound(visible.height()));
+  scrollBar_->setSingleStep(qRound(margin));
+  scrollBar_->setValue(qRound(visible.top()));
+}
+
+bool GraphCanvas::event(QEvent* event) {
+  if (event->type() == QEvent::ToolTip) {
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int box = boxAt(help->pos());
+    QToolTip::showText(help->globalPos(), box >= 0 && toolTipOf_ ? plainToolTip(toolTipOf_(box)) : QString(),
+                       this);
+    return true;
+  }
+  if (event->type() == QEvent::NativeGesture) {
+    const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+    if (gesture->gestureType() == Qt::ZoomNativeGesture) zoomBy(1 + gesture->value(), gesture->position());
+    return true;
+  }
+  return QWidget::event(event);
+}
+
+void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), theme().canvas);
+  if (!scene_.drawing) {
+    painter.setPen(theme().mutedText);
+    painter.drawText(rect().adjusted(24, 24, -24, -24), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
+    return;
+  }
+  painter.translate(toPixel({0, 0}));
+  painter.scale(camera_.scale, camera_.scale);
+  paintScene(painter, scene_, visibleRect(), camera_.scale);
+}
+
+void GraphCanvas::resizeEvent(QResizeEvent* event) {
+  const int barWidth = scrollBar_->sizeHint().width();
+  scrollBar_->setGeometry(width() - barWidth, 0, barWidth, height());
+  // The top edge stays put, as in a document.
+  if (event->oldSize().isValid())
+    camera_.center.ry() += (height() - event->oldSize().height()) / 2.0 / camera_.scale;
+  updateScrollBar();
+}
+
+void GraphCanvas::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::RightButton) {
+    drag_ = {event->position(), event->position()};
+  } else if (const int box = boxAt(event->position()); box >= 0) {
+    emit boxPicked(box);
+  }
+}
+
+void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
+  if (!drag_) return;
+  if ((event->position() - drag_->pressed).manhattanLength() >= QApplication::startDragDistance() / 2.0)
+    drag_->isPanning = true;
+  if (!drag_->isPanning) return;
+  setCursor(Qt::ClosedHandCursor);
+  panBy(event->position() - std::exchange(drag_->last, event->position()));
+}
+
+void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
+  const bool wasClick = drag_ && !drag_->isPanning && event->button() == Qt::LeftButton;
+  drag_.reset();
+  unsetCursor();
+  if (wasClick) emit boxPicked(boxAt(event->position()));
+}
+
+void GraphCanvas::wheelEvent(QWheelEvent* event) {
+  if (event->modifiers() & Qt::ShiftModifier) return panBy(event->angleDelta());
+  if (event->angleDelta().x() != 0) panBy(QPointF(event->angleDelta().x(), 0));
+  zoomBy(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
+}
+
+void GraphCanvas::keyPressEvent(QKeyEvent* event) {
+  if (!scene_.drawing) return QWidget::keyPressEvent(event);
+  const auto jumpTo = [&](double y) {
+    Camera camera = withoutBlankEnds({{0, y}, camera_.scale});
+    const QSizeF visible = visibleRect().size();
+    camera.center.setX(middleOfRows(scene_.drawing->layout, camera.center.y() - visible.height() / 2,
+                                    camera.center.y() + visible.height() / 2, visible.width()));
+    moveCamera(camera);
+  };
+  switch (event->key()) {
+    case Qt::Key_Up:
+    case Qt::Key_Down:
+    case Qt::Key_Left:
+    case Qt::Key_Right:
+      return walk(event->key());
+    case Qt::Key_PageUp:
+      return panBy({0, height() * 0.8});
+    case Qt::Key_PageDown:
+      return panBy({0, -height() * 0.8});
+    case Qt::Key_Home:
+      return jumpTo(0);
+    case Qt::Key_End:
+      return jumpTo(drawingSize().height());
+    case Qt::Key_Escape:
+      return emit boxPicked(-1);
+    default:
+      QWidget::keyPressEvent(event);
+  }
+}
+
+void GraphCanvas::walk(int key) {
+  const Drawing& drawing = *scene_.drawing;
+  if (scene_.selected.empty())
+    return emit boxPicked(nearestBox(drawing.layout, {camera_.center.x(), camera_.center.y()}));
+  const Direction vertical = key == Qt::Key_Up ? Direction::Up : Direction::Down;
+  const Direction horizontal = key == Qt::Key_Left ? Direction::Left : Direction::Right;
+  const int from = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
+  const int next =
+      neighbourOf(drawing, from, key == Qt::Key_Up || key == Qt::Key_Down ? vertical : horizontal);
+  if (next >= 0) emit boxPicked(next);
+}
+
+}  // namespace gw

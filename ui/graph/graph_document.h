@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <QObject>
+
+#include "core/layout/correspondence.h"
+#include "core/layout/drawing.h"
+#include "core/project/pipeline.h"
+#include "ui/common/job.h"
+#include "ui/common/undoable.h"
+
+namespace gw {
+
+enum class Side : std::uint8_t { Before, After };
+
+/// The one thing that is picked, in whichever view. At most one field is set.
+struct Selection {
+  NodeId node;
+  /// A graph input or output, by its box's title, which both sides share.
+  std::optional<std::string> port;
+  std::optional<std::size_t> rewrite;
+
+  bool operator==(const Selection&) const = default;
+};
+
+inline Selection selectionOf(const Box& box) {
+  return box.node ? Selection{.node = box.node} : Selection{.port = box.title};
+}
+
+/// A drawing, or the reason why there is none.
+struct Picture {
+  std::shared_ptr<const Drawing> drawing;
+  QString problem;
+};
+
+/// The open model and everything derived from it. Results arrive from background jobs.
+class GraphDocument : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit GraphDocument(BoxMetrics metrics);
+
+  /// What is open stays open until the new model has been read.
+  void open(const ModelSource& source);
+  void close();
+  void reduce();
+  void save(const QString& path);
+
+  const Recipe& recipe() const { return recipe_.get(); }
+  void setRecipe(Recipe recipe, const QString& description) { recipe_.set(std::move(recipe), description); }
+  QUndoStack& history() { return recipe_.history(); }
+
+  /// Null until they exist. While a new reduction runs, the last one is still given.
+  const OpenedModel* opened() const { return opened_.get(); }
+  const ReducedModel* reduced() const { return reduced_.get(); }
+  bool isReducing() const { return reducing_.isRunning(); }
+  bool canSave() const { return reduced_ && !isReducing() && !saving_.isRunning(); }
+
+  const Model* model(Side side) const;
+  const Picture& picture(Side side) const { return side == Side::Before ? before_ : after_; }
+  const Correspondence& beforeToAfter() const { return correspondence_; }
+
+  const Selection& selection() const { return selection_; }
+  void select(Selection selection);
+
+  /// The boxes on one side that stand for the selection.
+  std::vector<int> selectedBoxes(Side side) const;
+
+  QList<Job*> jobs() { return {&opening_, &reducing_, &saving_}; }
+
+ signals:
+  void modelChanged();
+  void recipeChanged();
+  void reductionChanged();
+  void selectionChanged();
+  void saved(const QString& path);
+
+ private:
+  void adopt(std::shared_ptr<const OpenedModel> opened, Picture picture);
+  void adopt(std::shared_ptr<const ReducedModel> reduced, Picture picture, Correspondence correspondence);
+
+  BoxMetrics metrics_;
+  Undoable<Recipe> recipe_;
+  std::shared_ptr<const OpenedModel> opened_;
+  std::shared_ptr<const ReducedModel> reduced_;
+  Picture before_;
+  Picture after_;
+  Correspondence correspondence_;
+  Selection selection_;
+  Job opening_;
+  Job reducing_;
+  Job saving_;
+};
+
+}  // namespace gw

@@ -1,0 +1,172 @@
+#include "ui/graph/graph_workspace.h"
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHBoxLayout>
+#include <QPushButton>
+#include <QSplitter>
+#include <QStackedLayout>
+#include <QTextBrowser>
+
+#include "core/base/text.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/comparison_view.h"
+#include "ui/graph/find_bar.h"
+#include "ui/graph/inspector_pages.h"
+#include "ui/graph/rewrites_panel.h"
+#include "ui/graph/rules_panel.h"
+
+namespace gw {
+
+GraphWorkspace::GraphWorkspace(QWidget* welcome)
+    : document_(canvasMetrics()),
+      pages_(new QStackedLayout(this)),
+      rewrites_(new RewritesPanel(document_)),
+      findBar_(new FindBar(document_)),
+      inspector_(new QTextBrowser) {
+  // Connected first, so that the panes have their sizes when they choose where to look.
+  connect(&document_, &GraphDocument::modelChanged, this,
+          [this] { pages_->setCurrentIndex(document_.opened() ? 1 : 0); });
+  comparison_ = new ComparisonView(document_);
+  createActions();
+  pages_->addWidget(welcome);
+  pages_->addWidget(createPage());
+  connectDocument();
+  updateActions();
+}
+
+GraphWorkspace::~GraphWorkspace() {
+  delete pages_->widget(1);  // Its widgets read the document, which as a member would go first.
+}
+
+void GraphWorkspace::createActions() {
+  save_ = makeAction(this, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
+                     [this] { askWhereToSave(); });
+  QAction* copy = makeAction(this, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] {
+    const Selection& selection = document_.selection();
+    const Model* model = document_.model(document_.reduced() ? Side::After : Side::Before);
+    if (selection.node || selection.port)
+      QGuiApplication::clipboard()->setText(
+          qt(selection.node ? model->labelOf(selection.node) : *selection.port));
+  });
+  QAction* find = makeAction(this, "find", tr("&Find…"), QKeySequence::Find,
+                             [this] { findBar_->begin(comparison_->activeSide()); });
+  QAction* fit = makeAction(this, "fitGraph", tr("&Fit"), Qt::Key_F, [this] { comparison_->fit(); });
+  QAction* zoomIn =
+      makeAction(this, "zoomIn", tr("Zoom &In"), QKeySequence::ZoomIn, [this] { comparison_->zoomBy(1.25); });
+  zoomIn->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
+  QAction* zoomOut = makeAction(this, "zoomOut", tr("Zoom &Out"), QKeySequence::ZoomOut,
+                                [this] { comparison_->zoomBy(0.8); });
+  QAction* link = makeAction(this, "linkPanes", tr("&Link Panes"), Qt::CTRL | Qt::Key_L, [] {});
+  link->setCheckable(true);
+  link->setChecked(true);
+  connect(link, &QAction::toggled, comparison_, &ComparisonView::setLinked);
+
+  actions_ = {
+      .file = {save_, makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
+                                 [this] { document_.close(); })},
+      .edit = {copy, find},
+      .view = {fit, zoomIn, zoomOut, link,
+               makeAction(this, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8,
+                          [this] { rewrites_->step(1); }),
+               makeAction(this, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
+                          [this] { rewrites_->step(-1); })},
+      .run = {makeAction(this, "reduce", tr("&Reduce Again"), Qt::Key_F5, [this] { document_.reduce(); })}};
+  for (const Side side : {Side::Before, Side::After}) {
+    comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
+    comparison_->canvas(side).addActions({copy, find, fit, link});
+  }
+}
+
+QWidget* GraphWorkspace::createPage() {
+  inspector_->setObjectName("inspector");
+  inspector_->setFrameShape(QFrame::NoFrame);
+  inspector_->setOpenLinks(false);
+  inspector_->setAcceptDrops(false);
+  inspector_->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  inspector_->document()->setDocumentMargin(10);
+  connect(inspector_, &QTextBrowser::anchorClicked, this,
+          [this](const QUrl& link) { document_.select(selectionAt(link)); });
+
+  auto* save = new QPushButton(tr("Save Reduced Model…"));
+  save->setObjectName("saveButton");
+  save->setProperty("role", "primary");
+  connect(save, &QPushButton::clicked, save_, &QAction::trigger);
+  connect(save_, &QAction::enabledChanged, save, &QWidget::setEnabled);
+  auto* footer = new QWidget;
+  (new QHBoxLayout(footer))->addWidget(save);
+
+  QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
+  left->setSizes({540, 460});
+  QSplitter* page = splitter(
+      "graphColumns", Qt::Horizontal,
+      {left, column({findBar_, comparison_}), column({headerBar(tr("Inspector")), inspector_, footer})});
+  page->setStretchFactor(1, 1);
+  page->setSizes({262, 700, 262});
+  return page;
+}
+
+void GraphWorkspace::connectDocument() {
+  connect(findBar_, &FindBar::closed, this,
+          [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &GraphWorkspace::showInspector);
+  connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::showInspector);
+  connect(&document_, &GraphDocument::saved, this, &Workspace::fileSaved);
+  connect(&document_, &GraphDocument::modelChanged, this, [this] {
+    updateActions();
+    emit messageOutdated();
+    if (!document_.opened()) return;
+    comparison_->canvas(Side::Before).setFocus();
+    if (const ModelSource& source = document_.opened()->source; source.sample.empty())
+      emit fileOpened(qt(source.path.string()));
+  });
+  connect(&document_, &GraphDocument::reductionChanged, this, [this] {
+    showInspector();
+    const ReducedModel* reduced = document_.reduced();
+    if (reduced && !reduced->reduction.warnings.empty())
+      emit warned(qt(join(reduced->reduction.warnings, "\n")));
+  });
+  for (Job* job : document_.jobs()) {
+    connect(job, &Job::failed, this, &Workspace::failed);
+    connect(job, &Job::stateChanged, this, &GraphWorkspace::updateActions);
+  }
+}
+
+void GraphWorkspace::updateActions() {
+  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run) {
+    action->setEnabled(action == save_ ? document_.canSave() : document_.opened() != nullptr);
+  }
+  emit summaryChanged();
+}
+
+void GraphWorkspace::showInspector() {
+  inspector_->setHtml(inspectorPage(document_));
+}
+
+void GraphWorkspace::askWhereToSave() {
+  const ModelSource& source = document_.opened()->source;
+  const std::filesystem::path original =
+      source.sample.empty() ? source.path : std::filesystem::path(source.sample);
+  const QString suggestion = qt((original.parent_path() / original.stem()).string()) + ".reduced.onnx";
+  askToSave(this, tr("Save Reduced Model"), tr("ONNX models (*.onnx)"), suggestion,
+            [this](const QString& path) { document_.save(path); });
+}
+
+QString GraphWorkspace::documentName() const {
+  return document_.opened() ? qt(document_.opened()->source.displayName()) : QString();
+}
+
+QString GraphWorkspace::summary() const {
+  if (!document_.opened()) return {};
+  const ModelStatistics& before = document_.opened()->statistics;
+  if (!document_.reduced() || document_.isReducing()) return qt(formatCount(before.nodes, "node"));
+  const ModelStatistics& after = document_.reduced()->statistics;
+  return tr("%1 → %2      Weights %3 → %4      Not verified: this version cannot run models")
+      .arg(qt(formatCount(before.nodes)), qt(formatCount(after.nodes, "node")),
+           qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)));
+}
+
+}  // namespace gw

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/common/workspace.h"
+#include "ui/graph/graph_document.h"
+
+class QStackedLayout;
+class QTextBrowser;
+
+namespace gw {
+
+class ComparisonView;
+class FindBar;
+class RewritesPanel;
+
+/// Rules and rewrites on the left, before and after in the middle, the inspector on the right.
+class GraphWorkspace : public Workspace {
+  Q_OBJECT
+
+ public:
+  /// Takes over `welcome`, which shows while no model is open.
+  explicit GraphWorkspace(QWidget* welcome);
+  ~GraphWorkspace() override;
+
+  GraphDocument& document() { return document_; }
+
+  QUndoStack& history() override { return document_.history(); }
+  Actions menuActions() const override { return actions_; }
+  QList<Job*> jobs() override { return document_.jobs(); }
+  QString documentName() const override;
+  QString summary() const override;
+
+ private:
+  void createActions();
+  QWidget* createPage();
+  void connectDocument();
+  void updateActions();
+  void showInspector();
+  void askWhereToSave();
+
+  GraphDocument document_;
+  QStackedLayout* pages_;
+  ComparisonView* comparison_ = nullptr;
+  RewritesPanel* rewrites_;
+  FindBar* findBar_;
+  QTextBrowser* inspector_;
+  Actions actions_;
+  QAction* save_ = nullptr;
+};
+
+}  // namespace gw

@@ -1,0 +1,80 @@
+#include "ui/graph/page_writer.h"
+
+#include "ui/common/theme.h"
+
+namespace gw {
+namespace {
+
+QString escaped(const QString& text) {
+  constexpr int kLongest = 600;
+  return (text.size() > kLongest ? text.left(kLongest) + "…" : text).toHtmlEscaped().replace('\n', "<br>");
+}
+
+QString muted(const QString& text) {
+  return QString("<span style='color:%1'>%2</span>").arg(theme().mutedText.name(), escaped(text));
+}
+
+QString markupOf(const PageWriter::Cell& cell) {
+  QString html = escaped(cell.text);
+  if (!cell.link.isEmpty()) {
+    html = QString("<a href=\"%1\" style='color:%2; text-decoration:none'>%3</a>")
+               .arg(escaped(cell.link), theme().accent.name(), html);
+  }
+  return cell.detail.isEmpty() ? html : html + "<br>" + muted(cell.detail);
+}
+
+}  // namespace
+
+void PageWriter::title(const QString& text, const QString& subtitle) {
+  html_ +=
+      QString("<p style='margin:0 0 2px 0; font-size:large; font-weight:bold'>%1</p>").arg(escaped(text));
+  if (!subtitle.isEmpty()) html_ += QString("<p style='margin:0'>%1</p>").arg(muted(subtitle));
+}
+
+void PageWriter::section(const QString& text) {
+  setInTable(false);
+  html_ += QString("<p style='margin:14px 0 3px 0; font-weight:bold'>%1</p>").arg(escaped(text));
+}
+
+void PageWriter::paragraph(const Cell& cell) {
+  setInTable(false);
+  html_ += QString("<p style='margin:4px 0 0 0'>%1</p>").arg(markupOf(cell));
+}
+
+void PageWriter::hint(const QString& text) {
+  setInTable(false);
+  html_ += QString("<p style='margin:10px 0 0 0'>%1</p>").arg(muted(text));
+}
+
+void PageWriter::row(const QString& label, const Cell& cell) {
+  setInTable(true);
+  // A label may break only if it is long enough to crowd out the value.
+  html_ +=
+      QString(
+          "<tr><td style='padding:2px 10px 2px 0%1'>%2</td><td width='100%' style='padding:2px "
+          "0'>%3</td></tr>")
+          .arg(label.size() <= 16 ? "; white-space:nowrap" : "' width='45%", muted(label), markupOf(cell));
+}
+
+void PageWriter::comparison(const QString& label, const QString& before, const QString& after,
+                            bool isHeading) {
+  setInTable(true);
+  const auto number = [&](const QString& text) {
+    return QString("<td align='right' style='padding:1px 0 1px 8px; white-space:nowrap'>%1</td>")
+        .arg(isHeading ? muted(text) : escaped(text));
+  };
+  html_ += QString("<tr><td style='padding:1px 0'>%1</td>%2%3</tr>")
+               .arg(muted(label), number(before), number(after));
+}
+
+QString PageWriter::finish() {
+  setInTable(false);
+  return html_;
+}
+
+void PageWriter::setInTable(bool inTable) {
+  if (inTable != inTable_) html_ += inTable ? "<table width='100%' cellspacing='0'>" : "</table>";
+  inTable_ = inTable;
+}
+
+}  // namespace gw

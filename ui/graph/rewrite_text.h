@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QString>
+
+#include "core/reduce/driver.h"
+
+namespace gw {
+
+/// A rule's title, given its name.
+QString titleOfRule(const std::string& name);
+
+/// The node's or the weight's name.
+QString subjectOf(const Model& model, const Rewrite& rewrite);
+
+/// "Conv + BatchNormalization → Conv", "Shape → weight", or just what went.
+QString effectOf(const Model& model, const Rewrite& rewrite);
+
+}  // namespace gw

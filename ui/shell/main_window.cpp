@@ -1,0 +1,180 @@
+#include "ui/shell/main_window.h"
+
+#include <QActionGroup>
+#include <QCloseEvent>
+#include <QFileInfo>
+#include <QLabel>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QToolBar>
+#include <QUndoGroup>
+
+#include "ui/common/banner.h"
+#include "ui/common/icons.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/graph_workspace.h"
+#include "ui/schedule/schedule_workspace.h"
+#include "ui/shell/job_indicator.h"
+#include "ui/shell/menus.h"
+#include "ui/shell/preferences.h"
+#include "ui/shell/welcome_page.h"
+
+namespace gw {
+
+MainWindow::MainWindow()
+    : welcome_(new WelcomePage),
+      graph_(new GraphWorkspace(welcome_)),
+      schedules_(new ScheduleWorkspace),
+      workspaces_(new QStackedWidget),
+      rail_(new QToolBar),
+      switches_(new QActionGroup(this)),
+      histories_(new QUndoGroup(this)),
+      banner_(new Banner),
+      summary_(plainLabel()),
+      indicator_(new JobIndicator) {
+  setWindowIcon(icon("graphwright"));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  setCentralWidget(column({banner_, workspaces_}));
+  rail_->setObjectName("rail");
+  rail_->setMovable(false);
+  rail_->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+  rail_->setIconSize({22, 22});
+  addToolBar(Qt::LeftToolBarArea, rail_);
+  summary_->setObjectName("summary");
+  summary_->setMinimumWidth(1);
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(summary_, 1);
+  statusBar()->addPermanentWidget(indicator_);
+  indicator_->hide();
+
+  addWorkspace(graph_, "graph", tr("&Graph"));
+  addWorkspace(schedules_, "schedules", tr("&Schedules"));
+  menus_ = new Menus(this, *histories_, switches_->actions(), indicator_->cancelAction());
+  connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);
+  connect(menus_, &Menus::fileChosen, this, &MainWindow::openFile);
+  connect(menus_, &Menus::sampleChosen, this, &MainWindow::openSample);
+  connect(welcome_, &WelcomePage::openRequested, this, &MainWindow::askWhatToOpen);
+  connect(welcome_, &WelcomePage::fileChosen, this, &MainWindow::openFile);
+  connect(welcome_, &WelcomePage::sampleChosen, this, &MainWindow::openSample);
+
+  welcome_->setRecentFiles(preferences::recentFiles());
+  ThemeSwitch::instance().setMode(preferences::themeMode());
+  resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+  preferences::restoreWindow(*this);
+  showWorkspace(graph_);
+}
+
+MainWindow::~MainWindow() {
+  // The workspaces are deleted after this part of the window is gone, and must not signal it.
+  graph_->disconnect(this);
+  schedules_->disconnect(this);
+}
+
+void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QString& title) {
+  const auto digit = static_cast<Qt::Key>(Qt::Key_1 + workspaces_->addWidget(workspace));
+  QAction* action =
+      makeAction(this, name, title, Qt::CTRL | digit, [this, workspace] { showWorkspace(workspace); });
+  action->setIcon(icon(name));
+  action->setIconVisibleInMenu(false);
+  action->setCheckable(true);
+  rail_->addAction(switches_->addAction(action));
+  histories_->addStack(&workspace->history());
+  for (Job* job : workspace->jobs()) indicator_->watch(job);
+
+  connect(workspace, &Workspace::summaryChanged, this, &MainWindow::showSummary);
+  connect(workspace, &Workspace::failed, banner_, &Banner::showError);
+  connect(workspace, &Workspace::warned, banner_, &Banner::showWarning);
+  connect(workspace, &Workspace::messageOutdated, this, [this, workspace] {
+    if (workspace == &currentWorkspace()) banner_->hide();
+  });
+  connect(workspace, &Workspace::fileOpened, this, &MainWindow::noteRecentFile);
+  connect(workspace, &Workspace::fileSaved, this, [this](const QString& path) {
+    banner_->hide();
+    noteRecentFile(path);
+    statusBar()->showMessage(tr("Saved %1").arg(path), 4000);
+  });
+}
+
+Workspace& MainWindow::currentWorkspace() const {
+  return *static_cast<Workspace*>(workspaces_->currentWidget());
+}
+
+bool MainWindow::isBusy() const {
+  return indicator_->isBusy();
+}
+
+void MainWindow::showWorkspace(Workspace* workspace) {
+  workspaces_->setCurrentWidget(workspace);
+  switches_->actions().at(workspaces_->currentIndex())->setChecked(true);
+  histories_->setActiveStack(&workspace->history());
+  menus_->show(workspace->menuActions());
+  showSummary();
+}
+
+void MainWindow::showSummary() {
+  const Workspace& workspace = currentWorkspace();
+  const QString name = workspace.documentName().replace("[*]", "[*][*]");
+  setWindowTitle(name.isEmpty() ? "Graphwright[*]" : name + "[*] – Graphwright");
+  setWindowModified(workspace.hasUnsavedEdits());
+  summary_->setText(workspace.summary());
+}
+
+void MainWindow::openFile(const QString& path) {
+  const QString absolute = QFileInfo(path).absoluteFilePath();
+  if (path.endsWith(".json", Qt::CaseInsensitive)) {
+    showWorkspace(schedules_);
+    schedules_->open(absolute);
+  } else {
+    showWorkspace(graph_);
+    graph_->document().open({.path = toPath(absolute)});
+  }
+}
+
+void MainWindow::openSample(const QString& name) {
+  showWorkspace(graph_);
+  graph_->document().open({.sample = name.toStdString()});
+}
+
+void MainWindow::noteRecentFile(const QString& path) {
+  preferences::noteRecentFile(path);
+  welcome_->setRecentFiles(preferences::recentFiles());
+}
+
+void MainWindow::askWhatToOpen() {
+  askToOpen(
+      this, tr("Open"),
+      tr("Models and schedules (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto *.json);;All files (*)"),
+      [this](const QString& path) { openFile(path); });
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (schedules_->hasUnsavedEdits() && !mayClose_) {
+    event->ignore();
+    showWorkspace(schedules_);
+    return schedules_->settleEdits([this] {
+      mayClose_ = true;
+      close();
+    });
+  }
+  preferences::saveWindow(*this);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  const QList<QUrl> urls = event->mimeData()->urls();
+  for (const QUrl& url : urls) {
+    // People drag a model together with its data file.
+    const bool isCompanion =
+        urls.size() > 1 && (url.path().endsWith(".data") || url.path().endsWith("_data"));
+    if (url.isLocalFile() && !isCompanion) openFile(url.toLocalFile());
+  }
+}
+
+}  // namespace gw

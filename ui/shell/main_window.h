@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QMainWindow>
+
+class QActionGroup;
+class QLabel;
+class QStackedWidget;
+class QToolBar;
+class QUndoGroup;
+
+namespace gw {
+
+class Banner;
+class GraphWorkspace;
+class JobIndicator;
+class Menus;
+class ScheduleWorkspace;
+class WelcomePage;
+class Workspace;
+
+/// Holds the workspaces, and what they share: menus, messages, progress and the way files come in.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  MainWindow();
+  ~MainWindow() override;
+
+  /// A .json file is a schedule; anything else is tried as a model.
+  void openFile(const QString& path);
+  void openSample(const QString& name);
+
+  GraphWorkspace& graphWorkspace() { return *graph_; }
+  ScheduleWorkspace& scheduleWorkspace() { return *schedules_; }
+  Workspace& currentWorkspace() const;
+  bool isBusy() const;
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void addWorkspace(Workspace* workspace, const char* name, const QString& title);
+  void showWorkspace(Workspace* workspace);
+  void showSummary();
+  void noteRecentFile(const QString& path);
+  void askWhatToOpen();
+
+  WelcomePage* welcome_;
+  GraphWorkspace* graph_;
+  ScheduleWorkspace* schedules_;
+  QStackedWidget* workspaces_;
+  QToolBar* rail_;
+  QActionGroup* switches_;
+  QUndoGroup* histories_;
+  Banner* banner_;
+  QLabel* summary_;
+  JobIndicator* indicator_;
+  Menus* menus_ = nullptr;
+  bool mayClose_ = false;
+};
+
+}  // namespace gw

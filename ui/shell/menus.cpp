@@ -1,0 +1,132 @@
+#include "ui/shell/menus.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QUndoGroup>
+
+#include "core/samples/samples.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/shell/preferences.h"
+
+namespace gw {
+namespace {
+
+void showNote(QWidget* parent, const QString& title, const QString& html) {
+  auto* box = new QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, parent);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->open();
+}
+
+}  // namespace
+
+Menus::Menus(QMainWindow* window, QUndoGroup& histories, const QList<QAction*>& workspaceSwitches,
+             QAction* cancel)
+    : QObject(window), window_(window) {
+  QMenu* file = window->menuBar()->addMenu(tr("&File"));
+  addOpenEntries(file);
+  file_ = addSection(file);
+  file->addAction(
+      makeAction(window, "quit", tr("&Quit"), Qt::CTRL | Qt::Key_Q, [window] { window->close(); }));
+
+  QMenu* edit = window->menuBar()->addMenu(tr("&Edit"));
+  QAction* undo = histories.createUndoAction(this, tr("&Undo"));
+  QAction* redo = histories.createRedoAction(this, tr("&Redo"));
+  undo->setShortcut(QKeySequence::Undo);
+  redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
+  edit->addActions({undo, redo});
+  edit_ = addSection(edit);
+
+  QMenu* view = window->menuBar()->addMenu(tr("&View"));
+  view->addActions(workspaceSwitches);
+  view_ = addSection(view);
+  addThemeEntries(view->addMenu(tr("&Theme")));
+
+  QMenu* run = window->menuBar()->addMenu(tr("&Run"));
+  run_ = addSection(run);
+  run->addAction(cancel);
+
+  addHelpEntries(window->menuBar()->addMenu(tr("&Help")));
+}
+
+void Menus::show(const Workspace::Actions& actions) {
+  file_.show(actions.file);
+  edit_.show(actions.edit);
+  view_.show(actions.view);
+  run_.show(actions.run);
+}
+
+void Menus::Section::show(const QList<QAction*>& actions) {
+  for (QAction* action : shown) menu->removeAction(action);
+  shown = actions;
+  menu->insertActions(end, shown);
+}
+
+Menus::Section Menus::addSection(QMenu* menu) {
+  menu->addSeparator();
+  return {menu, menu->addSeparator()};
+}
+
+void Menus::addOpenEntries(QMenu* menu) {
+  menu->addAction(
+      makeAction(window_, "open", tr("&Open…"), QKeySequence::Open, [this] { emit openRequested(); }));
+  QMenu* recent = menu->addMenu(tr("Open &Recent"));
+  connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : preferences::recentFiles()) {
+      recent->addAction(QString(path).replace('&', "&&"), this, [this, path] { emit fileChosen(path); });
+    }
+    recent->setEnabled(!recent->isEmpty());
+  });
+  QMenu* sampleMenu = menu->addMenu(tr("Open Sa&mple"));
+  for (const Sample& sample : samples()) {
+    sampleMenu->addAction(qt(sample.title), this,
+                          [this, name = qt(sample.name)] { emit sampleChosen(name); });
+  }
+}
+
+void Menus::addThemeEntries(QMenu* menu) {
+  auto* group = new QActionGroup(this);
+  const auto add = [&](const char* name, const QString& text, ThemeMode mode) {
+    QAction* action = makeAction(window_, name, text, {}, [mode] {
+      preferences::setThemeMode(mode);
+      ThemeSwitch::instance().setMode(mode);
+    });
+    action->setCheckable(true);
+    action->setChecked(preferences::themeMode() == mode);
+    menu->addAction(group->addAction(action));
+  };
+  add("systemTheme", tr("Follow &System"), ThemeMode::System);
+  add("lightTheme", tr("&Light"), ThemeMode::Light);
+  add("darkTheme", tr("&Dark"), ThemeMode::Dark);
+}
+
+void Menus::addHelpEntries(QMenu* menu) {
+  menu->addAction(makeAction(window_, "controls", tr("&Mouse and Keys"), Qt::Key_F1, [this] {
+    showNote(window_, tr("Mouse and Keys"), tr(R"(<table cellspacing='6'>
+      <tr><td colspan='2'><b>Graph</b></td></tr>
+      <tr><td>Drag, Shift+wheel</td><td>Pan</td></tr>
+      <tr><td>Wheel, pinch</td><td>Zoom about the pointer</td></tr>
+      <tr><td>Arrows</td><td>Walk from node to node</td></tr>
+      <tr><td>Page Up, Page Down, Home, End</td><td>Scroll</td></tr>
+      <tr><td>F8, Shift+F8</td><td>Next and previous rewrite</td></tr>
+      <tr><td colspan='2'><br><b>Schedules</b></td></tr>
+      <tr><td>Drag a point</td><td>Move it</td></tr>
+      <tr><td>Double-click, Insert</td><td>Add a point</td></tr>
+      <tr><td>Left, Right</td><td>Select a point</td></tr>
+      <tr><td>Up, Down, Shift+Left, Shift+Right</td><td>Nudge it</td></tr>
+      <tr><td colspan='2'><br><b>Both</b></td></tr>
+      <tr><td>F</td><td>Fit everything in view</td></tr></table>)"));
+  }));
+  menu->addAction(makeAction(window_, "about", tr("&About Graphwright"), {}, [this] {
+    showNote(window_, tr("About Graphwright"),
+             tr("<h3>Graphwright %1</h3><p>A workbench for people who ship neural networks.</p>"
+                "<p>Free software under the GNU General Public License, version 3, with no warranty.</p>")
+                 .arg(QApplication::applicationVersion()));
+  }));
+}
+
+}  // namespace gw
