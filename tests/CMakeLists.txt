@@ -1,0 +1,31 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+set(CMAKE_AUTOMOC ON)
+# Test code gains nothing from optimisation, and compiles in half the time without it.
+add_compile_options(-O0)
+
+add_library(gw_test_support STATIC support/models.cpp support/random_graphs.cpp)
+target_link_libraries(gw_test_support PUBLIC gw_project gw_layout gw_schedule Qt6::Test)
+
+add_library(gw_window_support STATIC support/window_driver.cpp)
+target_link_libraries(gw_window_support PUBLIC gw_test_support gw_ui)
+
+# graphwright_tests(LIBRARY PATH...) makes a test program from each PATH_test.cpp.
+function(graphwright_tests library)
+  foreach(path IN LISTS ARGN)
+    string(REPLACE "/" "_" name ${path})
+    add_executable(${name}_test ${path}_test.cpp)
+    target_link_libraries(${name}_test PRIVATE ${library})
+    add_test(NAME ${path} COMMAND ${name}_test)
+    set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QT_QPA_PLATFORMTHEME=" TIMEOUT 300)
+  endforeach()
+endfunction()
+
+graphwright_tests(gw_test_support
+  core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
+  core/reduce/engine core/reduce/rules core/reduce/properties core/layout/layout core/schedule/schedule
+  app/command_line)
+graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/schedule_workspace)
+
+target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
+target_compile_definitions(app_command_line_test PRIVATE GRAPHWRIGHT_PROGRAM="../graphwright")
+add_dependencies(app_command_line_test graphwright)

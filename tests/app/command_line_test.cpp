@@ -1,0 +1,104 @@
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QTest>
+
+#include "core/onnx/model_file.h"
+#include "core/schedule/nd4j_json.h"
+#include "tests/support/models.h"
+
+using namespace gw;
+using namespace gw::testing;
+
+class CommandLineTest : public QObject {
+  Q_OBJECT
+
+  struct Finished {
+    int code;
+    QString out;
+    QString err;
+  };
+
+  Finished graphwright(const QString& arguments) const {
+    QProcess process;
+    process.setProcessEnvironment(QProcessEnvironment());
+    process.setWorkingDirectory(QString::fromStdString(scratch_->path("").string()));
+    process.start(
+        "/usr/bin/env",
+        QStringList{"-i", QDir(QCoreApplication::applicationDirPath()).filePath(GRAPHWRIGHT_PROGRAM)} +
+            QProcess::splitCommand(arguments));
+    process.waitForFinished();
+    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+            process.readAllStandardOutput(), process.readAllStandardError()};
+  }
+
+  std::unique_ptr<Scratch> scratch_;
+
+ private slots:
+  void init() {
+    scratch_ = std::make_unique<Scratch>();
+    scratch_->write("in.onnxtxt",
+                    withHeader("g (float[2] x) => (float[2] y) { a = Identity(x) d = Neg(x) y = Sin(a) }"));
+  }
+
+  void reducesAndReports() {
+    const Finished done = graphwright("reduce in.onnxtxt -o out.onnx --report report.json");
+    QCOMPARE(done.code, 0);
+    VERIFY_CONTAINS(done.err, "3 -> 1 node");
+    QCOMPARE(listing(loadModel(scratch_->path("out.onnx"))), "y = Sin(x)");
+    const QJsonDocument report =
+        QJsonDocument::fromJson(QByteArray::fromStdString(scratch_->read("report.json")));
+    QCOMPARE(report["version"], 1);
+    QCOMPARE(report["after"]["operators"]["Sin"], 1);
+    QCOMPARE(report["rewrites"][0]["removed"][0]["operator"], "Identity");
+  }
+
+  void skipsRules() {
+    QCOMPARE(
+        graphwright("reduce --skip identity --skip no-ops in.onnxtxt -o out.onnx --level Essential").code, 0);
+    QCOMPARE(listing(loadModel(scratch_->path("out.onnx"))), "a = Identity(x); y = Sin(a)");
+  }
+
+  void wrongUsageExitsWithTwoAndWritesNothing() {
+    for (const char* arguments :
+         {"reduce in.onnxtxt", "reduce in.onnxtxt -o o --skip nonsense",
+          "reduce in.onnxtxt -o o --level high", "reduce in.onnxtxt -o o --report ./in.onnxtxt",
+          "sample nonsense -o o", "--nonsense", ""}) {
+      const Finished done = graphwright(arguments);
+      QCOMPARE(done.code, 2);
+      QVERIFY(!done.err.isEmpty());
+    }
+    QCOMPARE(scratch_->contents(), "in.onnxtxt");
+  }
+
+  void aBadFileExitsWithOneAndKeepsTheOldOutput() {
+    scratch_->write("out.onnx", "precious");
+    const Finished done = graphwright("reduce absent.onnx -o out.onnx");
+    QCOMPARE(done.code, 1);
+    VERIFY_CONTAINS(done.err, "absent.onnx: cannot be read");
+    QCOMPARE(scratch_->read("out.onnx"), "precious");
+    QCOMPARE(graphwright("reduce in.onnxtxt -o absent/out.onnx").code, 1);
+  }
+
+  void writesASampleThatReduces() {
+    QCOMPARE(graphwright("sample residual_cnn -o cnn.onnx").code, 0);
+    VERIFY_CONTAINS(graphwright("reduce cnn.onnx -o cnn.onnx").err, "-> 22 nodes");
+  }
+
+  void listsRulesAndHelp() {
+    VERIFY_CONTAINS(graphwright("rules").out, "conv-batchnorm");
+    VERIFY_CONTAINS(graphwright("reduce --help").out, "--skip");
+  }
+
+  void printsASchedule() {
+    saveSchedule({ScheduleUnit::Epoch, {{0, 0.1}, {1, 0.25}}}, scratch_->path("s.json"));
+    QCOMPARE(graphwright("schedule s.json --steps 3 --iterations-per-epoch 2").out,
+             "iteration,epoch,value\n0,0,0.1\n1,0,0.1\n2,1,0.25\n");
+    QCOMPARE(graphwright("schedule s.json --at 7:4").out, "iteration,epoch,value\n7,4,0.25\n");
+  }
+};
+
+QTEST_GUILESS_MAIN(CommandLineTest)
+#include "command_line_test.moc"

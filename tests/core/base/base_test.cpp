@@ -1,0 +1,59 @@
+#include <QTest>
+
+#include "core/base/atomic_file.h"
+#include "core/base/text.h"
+#include "tests/support/models.h"
+
+using namespace gw;
+using namespace gw::testing;
+namespace fs = std::filesystem;
+
+class BaseTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void formatsNumbersForPeople() {
+    QCOMPARE(formatCount(1234567), "1,234,567");
+    QCOMPARE(formatCount(-100), "-100");
+    QCOMPARE(formatCount(1, "node"), "1 node");
+    QCOMPARE(formatBytes(1023), "1023 B");
+    QCOMPARE(formatBytes(1468006), "1.4 MiB");
+    QCOMPARE(formatBytes(1048575), "1.0 MiB");
+    QCOMPARE(formatNumber(0.0003), "3e-4");
+    QCOMPARE(formatNumber(0.05), "0.05");
+  }
+
+  void parsesOnlyWholeTexts() {
+    QCOMPARE(parseNumber(" +1.0E-4 "), 1e-4);
+    QVERIFY(!parseNumber("1.5x"));
+    QVERIFY(!parseInteger("1.5"));
+    QVERIFY(!parseInteger(""));
+  }
+
+  void anUncommittedWriteLeavesTheOldFile() {
+    const Scratch scratch;
+    AtomicFile(scratch.write("file", "old")).write("new");
+    QCOMPARE(scratch.read("file"), "old");
+    QCOMPARE(scratch.contents(), "file");
+  }
+
+  void writingKeepsLinksAndPermissions() {
+    const Scratch scratch;
+    const fs::perms ownerOnly = fs::perms::owner_read | fs::perms::owner_write;
+    fs::permissions(scratch.write("file", "old"), ownerOnly);
+    fs::create_symlink("file", scratch.path("link"));
+    writeFileAtomically(scratch.path("link"), "new");
+    QCOMPARE(scratch.read("file"), "new");
+    QVERIFY(fs::is_symlink(scratch.path("link")));
+    QCOMPARE(fs::status(scratch.path("file")).permissions(), ownerOnly);
+  }
+
+  void anUnwritablePathIsNamed() {
+    const Scratch scratch;
+    VERIFY_CONTAINS(errorOf([&] { writeFileAtomically(scratch.path("absent/out.onnx"), ""); }),
+                    "absent/out.onnx: No such file");
+  }
+};
+
+QTEST_GUILESS_MAIN(BaseTest)
+#include "base_test.moc"

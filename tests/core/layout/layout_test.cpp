@@ -1,0 +1,103 @@
+#include <set>
+
+#include <QRectF>
+#include <QTest>
+
+#include "core/layout/correspondence.h"
+#include "core/layout/navigation.h"
+#include "tests/support/models.h"
+#include "tests/support/random_graphs.h"
+
+using namespace gw;
+using namespace gw::testing;
+
+namespace {
+
+/// What is wrong with a drawing's geometry; empty if nothing is.
+QString faultOf(const Drawing& drawing) {
+  const Layout& layout = drawing.layout;
+  const auto rectOf = [](const Rect& rect) { return QRectF(rect.x, rect.y, rect.width, rect.height); };
+  for (std::size_t a = 0; a < layout.boxes.size(); ++a) {
+    if (layout.boxAt(layout.boxes[a].center()) != static_cast<int>(a)) return "a box cannot be picked";
+    for (std::size_t b = 0; b < a; ++b) {
+      if (rectOf(layout.boxes[a]).intersects(rectOf(layout.boxes[b]))) return "two boxes overlap";
+    }
+  }
+  std::set<std::pair<int, int>> arrivals;
+  for (const Row& row : layout.rows) {
+    for (int index = row.firstLink; index < row.endLink; ++index) {
+      const Link& link = layout.links[index];
+      if (link.to.y <= row.bottom) return "a link does not run downwards";
+      if (link.previous >= 0 && layout.links[link.previous].to.x != link.from.x) return "a trunk is broken";
+      if (link.previous >= 0 && layout.boxAt(link.from) >= 0) return "a link runs through a box";
+      if (layout.boxAt(link.to) != link.reader) return "a link misses its box";
+      arrivals.emplace(link.net, link.reader);
+    }
+  }
+  for (int net = 0; net < std::ssize(drawing.nets); ++net) {
+    for (const int reader : drawing.nets[net].readers) {
+      if (!arrivals.contains({net, reader})) return "an edge is not drawn";
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+class LayoutTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void randomGraphsAreDrawnWholeAndWithoutOverlap() {
+    for (std::uint64_t seed = 0; seed < 150; ++seed) QCOMPARE(faultOf(drawGraph(randomGraph(seed, 40))), "");
+  }
+
+  void aChainIsStraightWhateverItsWidths() {
+    const Layout layout = layOut({{80, 20}, {200, 60}, {100, 20}}, {{0, {1}}, {1, {2}}});
+    QCOMPARE(layout.boxes[0].center().x, layout.boxes[1].center().x);
+    QCOMPARE(layout.boxes[1].center().x, layout.boxes[2].center().x);
+  }
+
+  void aTensorWithManyReadersHasOneTrunk() {
+    std::vector<Net> nets{{0, {}}};
+    for (int box = 1; box <= 50; ++box) {
+      nets[0].readers.push_back(box);
+      if (box < 50) nets.push_back({box, {box + 1}});
+    }
+    QVERIFY(layOut(std::vector<Size>(51, {80, 20}), nets).links.size() < 3 * 50U);
+  }
+
+  void constantsAreDrawnInsideTheirReaders() {
+    const Drawing drawing = drawGraph(modelOf(
+        R"(g (float[n,3] x) => (y) <float[3,8] w = {1,2,3,4,5,6,7,8,1,2,3,4,5,6,7,8,1,2,3,4,5,6,7,8}> {
+      s = Constant <value_ints = [-1, 4]> ()  m = MatMul(x, w)  y = Reshape(m, s) })"));
+    QCOMPARE(drawing.boxes.size(), 4U);
+    QCOMPARE(drawing.boxes[1].lines.at(0).text, "⟨3×8⟩");
+    QCOMPARE(drawing.boxes[2].lines.at(0).label + ' ' + drawing.boxes[2].lines.at(0).text, "shape [-1, 4]");
+    QCOMPARE(drawing.boxesOf({NodeId::at(0)}), std::vector{2});
+  }
+
+  void whatASubgraphReadsGetsAnEdge() {
+    const Drawing drawing = drawGraph(
+        modelOf("g (bool c, float x) => (y) { y = If(c) <then_branch = t () => (a) { a = Neg(x) }> }"));
+    QCOMPARE(neighbourOf(drawing, 1, Direction::Down), 2);
+    QCOMPARE(drawing.boxesOf({NodeId::at(0)}), std::vector{2});
+  }
+
+  void anEmptyGraphHasAnEmptyDrawing() {
+    const Drawing drawing = drawGraph(modelOf("g () => () {}"));
+    QCOMPARE(drawing.layout.boxAt({0, 0}), -1);
+    QCOMPARE(nearestBox(drawing.layout, {0, 0}), -1);
+  }
+
+  void correspondenceInterpolatesAndIgnoresStrays() {
+    const Correspondence link(
+        {{{0, 0}, {10, 0}}, {{0, 100}, {10, 900}}, {{0, 200}, {10, 100}}, {{0, 400}, {10, 200}}});
+    QCOMPARE(link.map({5, 100}).y, 50.0);
+    QCOMPARE(link.map({5, 100}).x, 15.0);
+    QCOMPARE(link.reversed().map({0, 150}).y, 300.0);
+  }
+};
+
+QTEST_GUILESS_MAIN(LayoutTest)
+#include "layout_test.moc"

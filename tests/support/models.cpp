@@ -1,0 +1,110 @@
+#include "tests/support/models.h"
+
+#include <fstream>
+#include <map>
+
+#include <QDir>
+
+#include "core/base/error.h"
+#include "core/base/mapped_file.h"
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
+#include "core/onnx/model_file.h"
+#include "core/ops/execution.h"
+#include "core/reduce/rules/standard_sets.h"
+#include "core/tensor/convert.h"
+
+namespace gw::testing {
+
+std::string withHeader(const std::string& graph, int opset, int irVersion) {
+  return fmt::format("<ir_version: {}, opset_import: [\"\": {}, \"local\": 1]>\n{}", irVersion, opset, graph);
+}
+
+Model modelOf(const std::string& graph, int opset, int irVersion) {
+  return parseModel(withHeader(graph, opset, irVersion));
+}
+
+QString listing(const Model& model, GraphId graph) {
+  const auto names = [&](const std::vector<ValueId>& values) {
+    return join(values, ", ", [&](ValueId id) { return id ? model.value(id).name : std::string(); });
+  };
+  return QString::fromStdString(join(sortedNodes(model, graph), "; ", [&](NodeId id) {
+    const Node& node = model.node(id);
+    std::string text = fmt::format("{} = {}({})", names(node.outputs), node.opType, names(node.inputs));
+    for (const GraphId subgraph : node.subgraphs())
+      text += fmt::format(" {{{}}}", listing(model, subgraph).toStdString());
+    return text;
+  }));
+}
+
+Model reduced(const Model& model, const ReduceOptions& options) {
+  const Reduction reduction = reduce(model, standardSets(), options);
+  if (!reduction.warnings.empty()) fail("{}", reduction.warnings.front());
+  return parseModel(serializeModel(reduction.model));
+}
+
+ValueId valueNamed(const Model& model, const std::string& name) {
+  for (std::size_t index = 0; index < model.valueIdCount(); ++index) {
+    if (model.value(ValueId::at(index)).name == name) return ValueId::at(index);
+  }
+  fail("there is no value '{}'", name);
+}
+
+QString describe(const Tensor& tensor) {
+  return QString::fromStdString(fmt::format("{} {} {}", nameOf(tensor.type()), formatShape(tensor.shape()),
+                                            formatElements(tensor, 40)));
+}
+
+std::vector<Tensor> run(const Model& model, const std::vector<Tensor>& inputs) {
+  std::map<ValueId, Facts> values;
+  for (const ValueId id : model.graph().values) {
+    if (model.value(id).weight) values[id] = Facts::of(model.value(id).weight->tensor);
+  }
+  for (std::size_t index = 0; index < inputs.size(); ++index)
+    values[model.graph().inputs[index].value] = Facts::of(inputs[index]);
+  for (const NodeId id : sortedNodes(model)) {
+    const Node& node = model.node(id);
+    std::vector<const Facts*> arguments;
+    arguments.reserve(node.inputs.size());
+    for (const ValueId input : node.inputs) arguments.push_back(input ? &values.at(input) : nullptr);
+    const BoundOperator op = operatorOf(model, node);
+    if (!op.definition) fail("{} is unknown", node.opType);
+    const std::vector<Tensor> results = evaluate(*op.definition, Call(node, op.opset, arguments));
+    for (std::size_t index = 0; index < results.size(); ++index)
+      values[node.outputs[index]] = Facts::of(results[index]);
+  }
+  std::vector<Tensor> outputs;
+  for (const Port& port : model.graph().outputs) outputs.push_back(*values.at(port.value).constant);
+  return outputs;
+}
+
+QString errorOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return QString::fromUtf8(error.what());
+  }
+  return "no error";
+}
+
+std::filesystem::path Scratch::path(const std::string& name) const {
+  return std::filesystem::path(folder_.path().toStdString()) / name;
+}
+
+std::filesystem::path Scratch::write(const std::string& name, const std::string& content) const {
+  create_directories(path(name).parent_path());
+  std::ofstream(path(name), std::ios::binary) << content;
+  return path(name);
+}
+
+std::string Scratch::read(const std::string& name) const {
+  return std::string(MappedFile(path(name)).bytes());
+}
+
+QString Scratch::contents() const {
+  return QDir(folder_.path())
+      .entryList(QDir::AllEntries | QDir::NoDotAndDotDot | QDir::Hidden, QDir::Name)
+      .join(' ');
+}
+
+}  // namespace gw::testing

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <QString>
+#include <QTemporaryDir>
+
+#include "core/reduce/driver.h"
+
+namespace gw::testing {
+
+/// ONNX text with a header in front of a graph. The domain "local" is imported for functions and unknown
+/// operators.
+std::string withHeader(const std::string& graph, int opset = 18, int irVersion = 8);
+Model modelOf(const std::string& graph, int opset = 18, int irVersion = 8);
+
+/// The nodes in order, as "y = Relu(x); z = Neg(y)", with subgraphs in braces.
+QString listing(const Model& model, GraphId graph = Model::kMainGraph);
+
+/// Reduced by the standard rules, then saved and read again, so that the result is known to be a valid file.
+Model reduced(const Model& model, const ReduceOptions& options = {});
+
+ValueId valueNamed(const Model& model, const std::string& name);
+
+/// "float32 2×3 [1, 2, …]"
+QString describe(const Tensor& tensor);
+
+/// Runs the main graph node by node.
+std::vector<Tensor> run(const Model& model, const std::vector<Tensor>& inputs = {});
+
+/// The message of what `action` throws, or "no error".
+QString errorOf(const std::function<void()>& action);
+
+/// A folder that lasts as long as the test.
+class Scratch {
+ public:
+  std::filesystem::path path(const std::string& name) const;
+  std::filesystem::path write(const std::string& name, const std::string& content) const;
+  std::string read(const std::string& name) const;
+  /// The names in it, sorted and joined by spaces.
+  QString contents() const;
+
+ private:
+  QTemporaryDir folder_;
+};
+
+}  // namespace gw::testing
+
+#define VERIFY_CONTAINS(text, part)                              \
+  do {                                                           \
+    const QString actualText = (text);                           \
+    QVERIFY2(actualText.contains(part), qPrintable(actualText)); \
+  } while (false)

@@ -1,0 +1,120 @@
+#include "tests/support/window_driver.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemView>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSettings>
+#include <QTest>
+
+#include "ui/common/banner.h"
+
+namespace gw::testing {
+namespace {
+
+void waitFor(const std::function<bool()>& condition, const char* what) {
+  if (!QTest::qWaitFor(condition, 60000))
+    throw std::runtime_error(std::string("gave up waiting for ") + what);
+}
+
+template <class Dialog>
+Dialog& openDialog() {
+  waitFor([] { return qobject_cast<Dialog*>(QApplication::activeModalWidget()) != nullptr; }, "a dialog");
+  return *qobject_cast<Dialog*>(QApplication::activeModalWidget());
+}
+
+}  // namespace
+
+WindowDriver::WindowDriver() {
+  QCoreApplication::setOrganizationName("Graphwright");
+  QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, pathOf("settings"));
+  restart();
+  window_->resize(1280, 720);
+  QCoreApplication::processEvents();
+}
+
+void WindowDriver::restart() {
+  if (window_) window_->close();
+  window_.reset();
+  window_ = std::make_unique<MainWindow>();
+  window_->show();
+  activate();
+}
+
+void WindowDriver::activate() {
+  QCoreApplication::processEvents();
+  if (!window_->isVisible() || QApplication::activeModalWidget()) return;
+  window_->activateWindow();
+  waitFor([this] { return window_->isActiveWindow(); }, "the window");
+}
+
+void WindowDriver::waitUntilIdle() {
+  QCoreApplication::processEvents();
+  waitFor([this] { return !window_->isBusy(); }, "the background jobs");
+}
+
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(window_->windowHandle(), key, modifiers);
+  waitUntilIdle();
+}
+
+void WindowDriver::click(const QString& buttonName) {
+  QTest::mouseClick(&find<QAbstractButton>(buttonName), Qt::LeftButton);
+  waitUntilIdle();
+}
+
+void WindowDriver::clickRow(QAbstractItemView& view, const QModelIndex& index) {
+  view.scrollTo(index);
+  const QRect row = view.visualRect(index);
+  // Near the left edge, which is where a row's checkbox is.
+  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {row.left() + 9, row.center().y()});
+}
+
+void WindowDriver::drag(QWidget& widget, QPoint from, QPoint to) {
+  constexpr int kMoves = 5;
+  QTest::mousePress(&widget, Qt::LeftButton, {}, from);
+  for (int move = 1; move <= kMoves; ++move) QTest::mouseMove(&widget, from + (to - from) * move / kMoves);
+  QTest::mouseRelease(&widget, Qt::LeftButton, {}, to);
+}
+
+void WindowDriver::turnWheel(QWidget& widget, QPoint at, int notches) {
+  QWheelEvent wheel(at, widget.mapToGlobal(at), {}, {0, 120 * notches}, Qt::NoButton, Qt::NoModifier,
+                    Qt::NoScrollPhase, false);
+  QCoreApplication::sendEvent(&widget, &wheel);
+}
+
+void WindowDriver::chooseFile(const QString& path) {
+  auto* name = openDialog<QFileDialog>().findChild<QLineEdit*>("fileNameEdit");
+  name->setText(path);
+  QTest::keyClick(name, Qt::Key_Return);
+  waitUntilIdle();
+  activate();
+}
+
+void WindowDriver::answer(QMessageBox::StandardButton button) {
+  QTest::mouseClick(openDialog<QMessageBox>().button(button), Qt::LeftButton);
+  waitUntilIdle();
+  activate();
+}
+
+void WindowDriver::open(const QString& path) {
+  press(Qt::Key_O, Qt::ControlModifier);
+  chooseFile(path);
+}
+
+void WindowDriver::openText(const std::string& graph) {
+  scratch_.write("model.onnxtxt", withHeader(graph));
+  open(pathOf("model.onnxtxt"));
+}
+
+QString WindowDriver::banner() {
+  return find<Banner>().message();
+}
+
+QString WindowDriver::summary() {
+  return find<QLabel>("summary").text();
+}
+
+}  // namespace gw::testing

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+
+#include <QMessageBox>
+
+#include "tests/support/models.h"
+#include "ui/shell/main_window.h"
+
+class QAbstractItemView;
+
+namespace gw::testing {
+
+/// A shown main window with settings of its own, worked as a user would work it.
+class WindowDriver {
+ public:
+  WindowDriver();
+
+  MainWindow& window() { return *window_; }
+  const Scratch& scratch() const { return scratch_; }
+  QString pathOf(const std::string& name) const {
+    return QString::fromStdString(scratch_.path(name).string());
+  }
+
+  /// Closes the window and opens another with the same settings.
+  void restart();
+
+  template <class Widget>
+  Widget& find(const QString& name = {}) {
+    auto* found = window_->findChild<Widget*>(name);
+    if (!found) throw std::runtime_error("there is no widget " + name.toStdString());
+    return *found;
+  }
+
+  void waitUntilIdle();
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
+  void click(const QString& buttonName);
+  static void clickRow(QAbstractItemView& view, const QModelIndex& index);
+  static void drag(QWidget& widget, QPoint from, QPoint to);
+  static void turnWheel(QWidget& widget, QPoint at, int notches);
+
+  /// Types into the file dialog that is open, and confirms.
+  void chooseFile(const QString& path);
+  void answer(QMessageBox::StandardButton button);
+
+  /// Through Ctrl+O.
+  void open(const QString& path);
+  void openText(const std::string& graph);
+
+  QString banner();
+  QString summary();
+
+ private:
+  void activate();
+
+  Scratch scratch_;
+  std::unique_ptr<MainWindow> window_;
+};
+
+}  // namespace gw::testing

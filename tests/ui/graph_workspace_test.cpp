@@ -1,0 +1,215 @@
+#include "ui/graph/graph_workspace.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListView>
+#include <QTest>
+#include <QTextBrowser>
+#include <QTreeWidget>
+
+#include "core/onnx/model_file.h"
+#include "tests/support/window_driver.h"
+#include "ui/graph/graph_canvas.h"
+
+using namespace gw;
+using namespace gw::testing;
+
+class GraphWorkspaceTest : public QObject {
+  Q_OBJECT
+
+  static constexpr const char* kConvNorm =
+      R"(g (float[1,1,n] x) => (float[1,1,n] y) <float[1,1,1] w = {2}, float[1] k = {1}> {
+    [copy] a = Identity(x)
+    [conv] c = Conv(a, w)
+    ["<b>norm</b>"] b = BatchNormalization(c, k, k, k, k)
+    [act] y = Sin(b) })";
+
+  GraphCanvas& before() { return user_->find<GraphCanvas>("beforeCanvas"); }
+  GraphCanvas& after() { return user_->find<GraphCanvas>("afterCanvas"); }
+  QString inspector() { return user_->find<QTextBrowser>("inspector").toPlainText(); }
+
+  static int boxTitled(const GraphCanvas& canvas, const std::string& title) {
+    const std::vector<Box>& boxes = canvas.scene().drawing->boxes;
+    return static_cast<int>(std::ranges::find(boxes, title, &Box::title) - boxes.begin());
+  }
+
+  static void clickBox(GraphCanvas& canvas, const std::string& title) {
+    QTest::mouseClick(&canvas, Qt::LeftButton, {},
+                      canvas.toPixel(canvas.boxRect(boxTitled(canvas, title)).center()).toPoint());
+  }
+
+  static QString selectedIn(const GraphCanvas& canvas) {
+    QStringList titles;
+    for (const int box : canvas.scene().selected)
+      titles << QString::fromStdString(canvas.scene().drawing->boxes[box].title);
+    return titles.join(' ');
+  }
+
+  void toggleRule(const QString& title) {
+    auto& rules = user_->find<QTreeWidget>("rules");
+    WindowDriver::clickRow(rules, rules.indexFromItem(rules.findItems(title, Qt::MatchRecursive).at(0)));
+    user_->waitUntilIdle();
+  }
+
+  std::unique_ptr<WindowDriver> user_;
+
+ private slots:
+  void init() {
+    user_ = std::make_unique<WindowDriver>();
+    user_->openText(kConvNorm);
+  }
+
+  void cleanup() { user_.reset(); }
+
+  void marksWhatWasRemovedAndAdded() {
+    using enum Change;
+    QCOMPARE(before().scene().changes, (std::vector{None, Removed, Removed, Removed, None, None}));
+    QCOMPARE(after().scene().changes, (std::vector{None, Added, None, None}));
+    VERIFY_CONTAINS(user_->summary(), "4 → 2 nodes");
+  }
+
+  void aClickedNodeShowsWhereItWent() {
+    clickBox(before(), "BatchNormalization");
+    QCOMPARE(selectedIn(after()), "Conv");
+    VERIFY_CONTAINS(inspector(), "Removed by\nFold BatchNorm into Conv");
+    QCOMPARE(user_->find<QListView>("rewrites").currentIndex().data(), "Fold BatchNorm into Conv");
+
+    clickBox(after(), "Conv");
+    QCOMPARE(selectedIn(before()), "Conv BatchNormalization");
+    user_->press(Qt::Key_Escape);
+    QCOMPARE(selectedIn(before()), "");
+  }
+
+  void namesFromTheFileStayText() {
+    clickBox(before(), "BatchNormalization");
+    VERIFY_CONTAINS(inspector(), "<b>norm</b>");
+    user_->press(Qt::Key_C, Qt::ControlModifier);
+    QCOMPARE(QGuiApplication::clipboard()->text(), "<b>norm</b>");
+  }
+
+  void aClickedRewriteShowsInBothPanes() {
+    auto& list = user_->find<QListView>("rewrites");
+    const QAbstractItemModelTester tester(list.model());
+    WindowDriver::clickRow(list, list.model()->index(1, 0));
+    QCOMPARE(selectedIn(before()), "Conv BatchNormalization");
+    QCOMPARE(selectedIn(after()), "Conv");
+    VERIFY_CONTAINS(inspector(), "Rewrite 2 of 2");
+
+    user_->press(Qt::Key_F8, Qt::ShiftModifier);
+    QCOMPARE(selectedIn(before()), "Identity");
+    QTest::keyClick(&user_->find<QComboBox>("rewriteFilter"), Qt::Key_Down);
+    QCOMPARE(list.model()->rowCount(), 1);
+  }
+
+  void inspectorLinksSelect() {
+    clickBox(before(), "Identity");
+    auto& page = user_->find<QTextBrowser>("inspector");
+    QTextCursor link = page.document()->find("Remove Identity");
+    link.setPosition(link.selectionStart() + 3);
+    QTest::mouseClick(page.viewport(), Qt::LeftButton, {}, page.cursorRect(link).center());
+    VERIFY_CONTAINS(inspector(), "Rewrite 1 of 2");
+  }
+
+  void theInspectorSaysWhyANodeStayed() {
+    user_->openText("g (float x) => (float y) { y = Identity(x) }");
+    clickBox(after(), "Identity");
+    VERIFY_CONTAINS(inspector(), "Because its result is an output");
+    clickBox(after(), "x");
+    VERIFY_CONTAINS(inspector(), "Model input");
+    QCOMPARE(selectedIn(before()), "x");
+  }
+
+  void aRuleCheckboxReducesAgainAndCanBeUndone() {
+    toggleRule("Fold BatchNorm into Conv");
+    VERIFY_CONTAINS(user_->summary(), "4 → 3 nodes");
+    toggleRule("Identities");
+    VERIFY_CONTAINS(user_->summary(), "4 → 4 nodes");
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
+    VERIFY_CONTAINS(user_->summary(), "4 → 2 nodes");
+    user_->press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
+    VERIFY_CONTAINS(user_->summary(), "4 → 3 nodes");
+  }
+
+  void theLevelChoosesRules() {
+    QTest::keyClick(&user_->find<QComboBox>("level"), Qt::Key_Up);
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(user_->summary(), "4 → 3 nodes");
+  }
+
+  void savesWhatIsShown() {
+    toggleRule("Fold BatchNorm into Conv");
+    user_->click("saveButton");
+    user_->chooseFile(user_->pathOf("out"));
+    QCOMPARE(listing(loadModel(user_->scratch().path("out.onnx"))),
+             "c = Conv(x, w); b = BatchNormalization(c, k, k, k, k); y = Sin(b)");
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    user_->chooseFile(user_->pathOf("absent/out.onnx"));
+    VERIFY_CONTAINS(user_->banner(), "cannot write");
+  }
+
+  void zoomKeepsThePointUnderThePointerAndIsLinked() {
+    const QPoint pointer = before().rect().center() + QPoint(20, -40);
+    const QPointF under = before().toDrawing(pointer);
+    const double scale = before().camera().scale;
+    WindowDriver::turnWheel(before(), pointer, 2);
+    QVERIFY(before().camera().scale > scale);
+    QVERIFY((before().toDrawing(pointer) - under).manhattanLength() < 0.01);
+    QCOMPARE(after().camera().scale, before().camera().scale);
+
+    user_->press(Qt::Key_L, Qt::ControlModifier);
+    user_->press(Qt::Key_Minus, Qt::ControlModifier);
+    QVERIFY(after().camera().scale > before().camera().scale);
+  }
+
+  void panningKeepsTheSamePartOfTheModelInBothPanes() {
+    std::string nodes;
+    for (int index = 0; index < 60; ++index) {
+      nodes += QString("c%1 = Identity(v%1) v%2 = %3(c%1) ")
+                   .arg(index)
+                   .arg(index + 1)
+                   .arg(index == 40 ? "Cos" : "Sin")
+                   .toStdString();
+    }
+    user_->openText("g (float v0) => (float v60) {" + nodes + "}");
+    const auto showsCos = [](const GraphCanvas& canvas) {
+      return canvas.isInView(canvas.boxRect(boxTitled(canvas, "Cos")));
+    };
+    QVERIFY(!showsCos(after()));
+    for (int drags = 0; drags < 40 && !showsCos(before()); ++drags)
+      WindowDriver::drag(before(), {20, 400}, {20, 200});
+    QVERIFY(showsCos(before()) && showsCos(after()));
+    QCOMPARE(selectedIn(before()), "");
+
+    user_->press(Qt::Key_Home);
+    QVERIFY(after().isInView(after().boxRect(0)));
+    user_->press(Qt::Key_F);
+    QVERIFY(before().isInView(before().boxRect(0)) && showsCos(before()) && showsCos(after()));
+  }
+
+  void arrowsWalkAlongEdges() {
+    clickBox(before(), "x");
+    user_->press(Qt::Key_Down);
+    user_->press(Qt::Key_Down);
+    QCOMPARE(selectedIn(before()), "Conv");
+    user_->press(Qt::Key_Up);
+    QCOMPARE(selectedIn(before()), "Identity");
+  }
+
+  void findsByNameOrOperator() {
+    user_->press(Qt::Key_F, Qt::ControlModifier);
+    QTest::keyClicks(QApplication::focusWidget(), "CO");
+    QCOMPARE(selectedIn(before()), "Identity");
+    user_->press(Qt::Key_Return);
+    QCOMPARE(selectedIn(before()), "Conv");
+    QCOMPARE(user_->find<QLabel>("findPosition").text(), "2 of 2");
+    user_->press(Qt::Key_Escape);
+    QVERIFY(before().hasFocus());
+  }
+};
+
+QTEST_MAIN(GraphWorkspaceTest)
+#include "graph_workspace_test.moc"

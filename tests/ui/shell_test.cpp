@@ -1,0 +1,142 @@
+#include <latch>
+
+#include <QAction>
+#include <QMimeData>
+#include <QSignalSpy>
+#include <QTest>
+
+#include "core/schedule/nd4j_json.h"
+#include "tests/support/window_driver.h"
+#include "ui/common/desktop_color_scheme.h"
+#include "ui/common/theme.h"
+#include "ui/graph/graph_workspace.h"
+#include "ui/shell/job_indicator.h"
+#include "ui/shell/welcome_page.h"
+
+using namespace gw;
+using namespace gw::testing;
+
+class ShellTest : public QObject {
+  Q_OBJECT
+
+  static constexpr const char* kGraph = "g (float[2] x) => (float[2] y) { a = Identity(x) y = Sin(a) }";
+
+ private slots:
+  void oneClickOnASampleShowsItReduced() {
+    WindowDriver user;
+    QVERIFY(user.find<WelcomePage>().isVisible());
+    user.click("residual_cnn");
+    QVERIFY(!user.find<WelcomePage>().isVisible());
+    VERIFY_CONTAINS(user.summary(), "→ 22 nodes");
+    VERIFY_CONTAINS(user.window().windowTitle(), "Residual CNN");
+  }
+
+  void opensFromTheWelcomePageAndRemembersTheFile() {
+    WindowDriver user;
+    user.scratch().write("a&b.onnx", withHeader(kGraph));
+    user.click("openButton");
+    user.chooseFile(user.pathOf("a&b.onnx"));
+    VERIFY_CONTAINS(user.summary(), "2 → 1 node");
+    user.press(Qt::Key_W, Qt::ControlModifier);
+    QVERIFY(user.find<WelcomePage>().isVisible());
+
+    user.restart();
+    user.click("recentFile");
+    VERIFY_CONTAINS(user.window().windowTitle(), "a&b.onnx");
+  }
+
+  void droppedFilesGoToTheirWorkspaces() {
+    WindowDriver user;
+    user.scratch().write("m.onnx", withHeader(kGraph));
+    saveSchedule({ScheduleUnit::Epoch, {{0, 1}, {7, 2}}}, user.scratch().path("s.JSON"));
+    QMimeData files;
+    files.setUrls({QUrl::fromLocalFile(user.pathOf("m.onnx")),
+                   QUrl::fromLocalFile(user.pathOf("m.onnx.data")),
+                   QUrl::fromLocalFile(user.pathOf("s.JSON"))});
+    QDragEnterEvent enter({300, 300}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent drop({300, 300}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&user.window(), &enter);
+    QCoreApplication::sendEvent(&user.window(), &drop);
+    user.waitUntilIdle();
+    VERIFY_CONTAINS(user.summary(), "epoch 7");
+    user.press(Qt::Key_1, Qt::ControlModifier);
+    VERIFY_CONTAINS(user.summary(), "2 → 1 node");
+  }
+
+  void aBadFileIsExplainedAndWhatWasOpenStays() {
+    WindowDriver user;
+    user.openText(kGraph);
+    user.scratch().write("big.onnx", "version https://git-lfs.github.com/spec/v1\n");
+    user.open(user.pathOf("big.onnx"));
+    VERIFY_CONTAINS(user.banner(), "big.onnx: is a Git LFS pointer");
+    VERIFY_CONTAINS(user.summary(), "2 → 1 node");
+    user.openText(kGraph);
+    QCOMPARE(user.banner(), "");
+  }
+
+  void theThemeFollowsTheDesktopUntilOneIsChosen() {
+    WindowDriver user;
+    DesktopColorScheme desktop;
+    desktop.noteSetting("org.freedesktop.appearance", "color-scheme", QDBusVariant(1U));
+    QVERIFY(theme().isDark);
+    QVERIFY(user.window().grab().toImage().pixelColor(600, 60).lightness() < 80);
+
+    user.press(Qt::Key_V, Qt::AltModifier);
+    for (const Qt::Key key : {Qt::Key_T, Qt::Key_L}) QTest::keyClick(QApplication::activePopupWidget(), key);
+    QVERIFY(!theme().isDark);
+    user.restart();
+    QVERIFY(!theme().isDark);
+    ThemeSwitch::instance().setSystemIsDark(false);
+  }
+
+  void remembersItsSize() {
+    WindowDriver user;
+    user.window().resize(790, 560);
+    user.restart();
+    QCOMPARE(user.window().height(), 560);
+  }
+
+  void theNewestRunOfAJobWins() {
+    Job job;
+    std::latch mayFinish(1);
+    QString results;
+    job.start("slow", [&](const Progress&) {
+      mayFinish.wait();
+      return [&] { results += "slow"; };
+    });
+    job.start("quick", [&](const Progress&) { return [&] { results += "quick"; }; });
+    mayFinish.count_down();
+    QTRY_VERIFY(!job.isRunning());
+    QTest::qWait(20);
+    QCOMPARE(results, "quick");
+  }
+
+  void longWorkShowsProgressAndCanBeCancelled() {
+    WindowDriver user;
+    user.openText(kGraph);
+    Job& reducing = *user.window().graphWorkspace().jobs().at(1);
+    const QSignalSpy failures(&reducing, &Job::failed);
+    reducing.start("Endless", [](const Progress& progress) -> Job::Finish {
+      for (;; QTest::qSleep(1)) progress.report(0.5);
+    });
+    QTRY_VERIFY(user.find<JobIndicator>().isVisible());
+    QVERIFY(!user.find<QAction>("saveModel").isEnabled());
+
+    user.press(Qt::Key_Period, Qt::ControlModifier);
+    QVERIFY(!user.find<JobIndicator>().isVisible());
+    QVERIFY(!user.find<QAction>("saveModel").isEnabled());
+    user.press(Qt::Key_F5);
+    QVERIFY(user.find<QAction>("saveModel").isEnabled());
+    QVERIFY(failures.isEmpty());
+  }
+
+  void helpOpens() {
+    WindowDriver user;
+    user.press(Qt::Key_F1);
+    VERIFY_CONTAINS(user.find<QMessageBox>().text(), "Zoom about the pointer");
+    user.answer(QMessageBox::Close);
+  }
+};
+
+QTEST_MAIN(ShellTest)
+#include "shell_test.moc"
