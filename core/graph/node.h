@@ -103,7 +103,8 @@ struct Node {
   template <class T>
   T attributeOr(std::string_view attributeName, T fallback) const {
     const T* content = attribute<T>(attributeName);
-    return content ? *content : std::move(fallback);
+    if (content) return *content;
+    return fallback;
   }
 
   std::int64_t integer(std::string_view key, std::int64_t fallback) const {

@@ -40,7 +40,7 @@ std::string describe(const Term& term) {
   std::string coefficient = std::to_string(term.coefficient);
   if (term.atoms.empty()) return coefficient;
   const bool alone = term.atoms.size() == 1 && term.coefficient == 1;
-  const std::string factors = join(term.atoms, "*", [&](const std::shared_ptr<const Atom>& atom) {
+  std::string factors = join(term.atoms, "*", [&](const std::shared_ptr<const Atom>& atom) {
     return atom->kind == Atom::Kind::Quotient && !alone ? fmt::format("({})", atom->text) : atom->text;
   });
   if (term.coefficient == 1) return factors;

@@ -29,9 +29,10 @@ std::vector<NodeId> sortedNodes(const Model& model, GraphId graph) {
       continue;
     }
     state = State::OnPath;
-    const std::vector<ValueId> needed = dependencies(model, model.node(id));
-    for (auto input = needed.rbegin(); input != needed.rend(); ++input) {
-      const Value& value = model.value(*input);
+    std::vector<ValueId> needed = dependencies(model, model.node(id));
+    std::ranges::reverse(needed);
+    for (const ValueId input : needed) {
+      const Value& value = model.value(input);
       if (!value.producer || value.graph != graph) continue;
       const State producerState = states[value.producer];
       if (producerState == State::OnPath) {

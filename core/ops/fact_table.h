@@ -22,7 +22,7 @@ class FactTable {
 
   /// Derives a node's outputs from its inputs, and says whether that changed any of them.
   /// On a contradiction the outputs become unknown and the Error is passed on.
-  bool infer(NodeId node, const BoundOperator& op);
+  bool infer(NodeId id, const BoundOperator& op);
 
   /// One entry per input, as a Call takes them.
   std::vector<const Facts*> inputsOf(const Node& node) const;

@@ -54,7 +54,8 @@ Tensor::Tensor(ElementType type, Shape shape, std::shared_ptr<const void> owner,
 Tensor Tensor::allocate(ElementType type, Shape shape) {
   if (type == ElementType::String) {
     auto strings = std::make_shared<std::vector<std::string>>(elementCount(shape));
-    const std::string_view start(reinterpret_cast<const char*>(strings->data()), 0);
+    const auto* first = reinterpret_cast<const char*>(strings->data());
+    const std::string_view start(first, first);
     return {type, std::move(shape), std::move(strings), start};
   }
   if (bitsOf(type) == 0) failUnsupported("the element type {} is not supported", nameOf(type));

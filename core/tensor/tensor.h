@@ -53,7 +53,7 @@ class Tensor {
 
   template <class T>
   static Tensor scalar(T value) {
-    return of<T>({}, {value});
+    return of<T>({}, {std::move(value)});
   }
 
   ElementType type() const { return type_; }

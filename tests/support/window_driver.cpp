@@ -69,7 +69,7 @@ void WindowDriver::clickRow(QAbstractItemView& view, const QModelIndex& index) {
   view.scrollTo(index);
   const QRect row = view.visualRect(index);
   // Near the left edge, which is where a row's checkbox is.
-  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {row.left() + 9, row.center().y()});
+  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, {row.left() + 13, row.center().y()});
 }
 
 void WindowDriver::drag(QWidget& widget, QPoint from, QPoint to) {

@@ -89,6 +89,10 @@ constexpr const char* kStyleSheet = R"(
   QPushButton[role="card"]:hover, QPushButton[role="card"]:focus { border-color: @accent; }
   QPushButton[role="link"] { border: none; border-radius: 4px; color: @accent; padding: 4px 6px; text-align: left; }
   QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: @hover; }
+  QTreeView::item { padding: 2px 4px; }
+  QTableView::item { padding: 0 6px; }
+  QTreeView::item:selected, QTableView::item:selected { background: @selection; color: @text; }
+  QTreeView::indicator:unchecked { border: 1px solid @edge; border-radius: 2px; }
   QHeaderView::section { background: @panel; color: @muted; border: none; border-bottom: 1px solid @border; padding: 4px 6px; }
   QScrollBar { background: transparent; border: none; }
   QScrollBar:vertical { width: 11px; }

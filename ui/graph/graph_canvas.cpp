@@ -94,11 +94,8 @@ Camera GraphCanvas::startingCamera() const {
   if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
   const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.75, kReadableScale);
   const double y = (height() / 2.0 - kMargin) / scale;
-  const bool fitsAcross = drawingSize().width() * scale <= width();
-  return {{fitsAcross ? drawingSize().width() / 2
-                      : middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale),
-           y},
-          scale};
+
+  return {{middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale), y}, scale};
 }
 
 QPointF GraphCanvas::toPixel(QPointF point) const {

@@ -100,7 +100,7 @@ QWidget* GraphWorkspace::createPage() {
   (new QHBoxLayout(footer))->addWidget(save);
 
   QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
-  left->setSizes({540, 460});
+  left->setSizes({580, 420});
   QSplitter* page = splitter(
       "graphColumns", Qt::Horizontal,
       {left, column({findBar_, comparison_}), column({headerBar(tr("Inspector")), inspector_, footer})});

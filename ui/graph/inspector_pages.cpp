@@ -27,7 +27,7 @@ QString count(std::int64_t number) {
 
 QString describe(const Tensor& tensor) {
   const std::string elements = tensor.count() <= kMostElements ? formatElements(tensor, kMostElements) : "";
-  return qt(nameOf(tensor.type()) + ' ' + formatShape(tensor.shape()) + ", " +
+  return qt(nameOf(tensor.type()) + ' ' + formatShape(tensor.shape()) + " · " +
             (elements.empty() ? formatBytes(tensor.byteSize()) : elements));
 }
 

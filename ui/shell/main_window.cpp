@@ -63,7 +63,7 @@ MainWindow::MainWindow()
 
   welcome_->setRecentFiles(preferences::recentFiles());
   ThemeSwitch::instance().setMode(preferences::themeMode());
-  resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+  resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.92));
   preferences::restoreWindow(*this);
   showWorkspace(graph_);
 }

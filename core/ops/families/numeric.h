@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -116,12 +117,14 @@ inline constexpr Wrapping<std::plus<>> kPlus;
 inline constexpr Wrapping<std::minus<>> kMinus;
 inline constexpr Wrapping<std::multiplies<>> kTimes;
 
+template <class T>
+bool isNan(T value) {
+  if constexpr (std::is_floating_point_v<T>) return std::isnan(value);
+  return false;
+}
+
 /// These two pass a NaN on.
-inline constexpr auto kLarger = []<class T>(T a, T b) {
-  return a > b || a != a ? a : b;
-};  // NOLINT(misc-redundant-expression)
-inline constexpr auto kSmaller = []<class T>(T a, T b) {
-  return a < b || a != a ? a : b;
-};  // NOLINT(misc-redundant-expression)
+inline constexpr auto kLarger = []<class T>(T a, T b) { return a > b || isNan(a) ? a : b; };
+inline constexpr auto kSmaller = []<class T>(T a, T b) { return a < b || isNan(a) ? a : b; };
 
 }  // namespace gw
