@@ -28,7 +28,9 @@ struct Command {
   std::function<void()> run;
 };
 
+Command compareCommand();
 Command reduceCommand();
+Command runCommand();
 Command rulesCommand();
 Command sampleCommand();
 Command scheduleCommand();

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "app/command.h"
+#include "app/engine_arguments.h"
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -10,7 +10,7 @@
 namespace gw {
 namespace {
 
-struct Arguments {
+struct ReduceArguments {
   std::string model;
   std::string output;
   std::string report;
@@ -18,9 +18,10 @@ struct Arguments {
   std::string level = "normal";
   std::int64_t foldLimit = ReduceOptions().foldLimitBytes;
   bool noVerify = false;
+  EngineArguments engine;
 };
 
-void requireOwnFile(const Arguments& arguments) {
+void requireOwnFile(const ReduceArguments& arguments) {
   const auto resolved = [](const std::string& path) {
     return weakly_canonical(std::filesystem::absolute(path));
   };
@@ -29,40 +30,50 @@ void requireOwnFile(const Arguments& arguments) {
   }
 }
 
-void run(const Arguments& arguments) {
+void run(const ReduceArguments& arguments) {
   const std::optional<Level> level = levelNamed(arguments.level);
   if (!level) failUsage("--level is essential, normal or expensive, not '{}'", arguments.level);
   if (!arguments.report.empty()) requireOwnFile(arguments);
   const ReduceOptions options{*level, {arguments.skip.begin(), arguments.skip.end()}, arguments.foldLimit};
 
+  const VerifyOptions verifyOptions = arguments.engine.verifyOptions();
+
   const auto reduced = reduceModel(openModel({.path = arguments.model}), options);
   for (const std::string& warning : reduced->reduction.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  Verification verification{.reason = "verification was switched off"};
+  if (!arguments.noVerify)
+    verification = verifyReduction(reduced->original->model, reduced->reduction, verifyOptions);
+  if (verification.verdict == Verdict::Differs) {
+    throw Error(ErrorKind::RequirementNotMet,
+                "nothing was written. " + explainDifference(reduced->reduction, verification));
+  }
   saveModel(reduced->reduction.model, arguments.output);
-  if (!arguments.report.empty()) writeFileAtomically(arguments.report, formatReport(*reduced));
+  if (!arguments.report.empty()) writeFileAtomically(arguments.report, formatReport(*reduced, verification));
 
   const ModelStatistics& before = reduced->original->statistics;
   fmt::print(stderr, "{} -> {}, weights {} -> {}, {}\n", formatCount(before.nodes),
              formatCount(reduced->statistics.nodes, "node"), formatBytes(before.weightBytes),
              formatBytes(reduced->statistics.weightBytes),
              formatCount(std::ssize(reduced->reduction.journal), "rewrite"));
-  if (!arguments.noVerify) fmt::print(stderr, "not verified: this version cannot run models\n");
+  if (!arguments.noVerify) fmt::print(stderr, "{}\n", verification.summary());
+  printNotes(verification);
 }
 
 }  // namespace
 
 Command reduceCommand() {
-  const auto arguments = std::make_shared<Arguments>();
-  return {"reduce",
-          "Rewrite a model into a smaller one that computes the same",
-          {{"MODEL", &arguments->model, "", "The ONNX model", true},
-           {"-o,--output", &arguments->output, "OUT.onnx",
-            "Where to write it; external data goes to OUT.onnx.data", true},
-           {"--report", &arguments->report, "FILE.json", "Also write the counts and every rewrite"},
-           {"--skip", &arguments->skip, "RULE", "Leave a rule out; may be repeated"},
-           {"--level", &arguments->level, "LEVEL", "essential, normal (the default) or expensive"},
-           {"--fold-limit", &arguments->foldLimit, "BYTES",
-            "How much folding one node may add to the file (16384)"},
-           {"--no-verify", &arguments->noVerify, "", "Do not compare the two models' outputs"}},
+  const auto arguments = std::make_shared<ReduceArguments>();
+  return {"reduce", "Rewrite a model into a smaller one that computes the same",
+          arguments->engine.after(
+              {{"MODEL", &arguments->model, "", "The ONNX model", true},
+               {"-o,--output", &arguments->output, "OUT.onnx",
+                "Where to write it; external data goes to OUT.onnx.data", true},
+               {"--report", &arguments->report, "FILE.json", "Also write the counts and every rewrite"},
+               {"--skip", &arguments->skip, "RULE", "Leave a rule out; may be repeated"},
+               {"--level", &arguments->level, "LEVEL", "essential, normal (the default) or expensive"},
+               {"--fold-limit", &arguments->foldLimit, "BYTES",
+                "How much folding one node may add to the file (16384)"},
+               {"--no-verify", &arguments->noVerify, "", "Do not compare the two models' outputs"}}),
           [arguments] { run(*arguments); }};
 }
 

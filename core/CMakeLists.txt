@@ -1,10 +1,12 @@
 # No Qt here. Each library uses only those above it.
 add_subdirectory(base)
 add_subdirectory(tensor)
+add_subdirectory(kernels)
 add_subdirectory(graph)
 add_subdirectory(onnx)
 add_subdirectory(ops)
 add_subdirectory(reduce)
+add_subdirectory(run)
 add_subdirectory(layout)
 add_subdirectory(schedule)
 add_subdirectory(samples)

@@ -1,3 +1,3 @@
 graphwright_library(base
-  SOURCES atomic_file.cpp mapped_file.cpp text.cpp
+  SOURCES atomic_file.cpp mapped_file.cpp parallel.cpp text.cpp
   USES fmt::fmt Threads::Threads)

@@ -20,6 +20,12 @@ std::optional<Number> parseWhole(std::string_view text) {
   return number;
 }
 
+std::string withUnit(double amount, double factor, std::initializer_list<const char*> units) {
+  const auto* unit = units.begin();
+  for (; amount >= factor - 0.5 && unit + 1 != units.end(); ++unit) amount /= factor;
+  return fmt::format("{:.{}f}{}", amount, amount < 9.95 && unit != units.begin() ? 1 : 0, *unit);
+}
+
 }  // namespace
 
 std::string formatCount(std::int64_t count) {
@@ -34,12 +40,15 @@ std::string formatCount(std::int64_t count, std::string_view noun) {
 }
 
 std::string formatBytes(std::int64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
-  double amount = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; amount >= 1023.5 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
-  return fmt::format("{:.{}f} {}", amount, amount < 9.95 ? 1 : 0, kUnits.at(unit));
+  return withUnit(static_cast<double>(bytes), 1024, {" B", " KiB", " MiB", " GiB", " TiB"});
+}
+
+std::string formatAmount(double amount) {
+  return withUnit(amount, 1000, {"", " k", " M", " G", " T"});
+}
+
+std::string formatSeconds(double seconds) {
+  return withUnit(seconds * 1e9, 1000, {" ns", " µs", " ms", " s"});
 }
 
 std::string formatNumber(double number) {

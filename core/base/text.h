@@ -16,6 +16,12 @@ std::string formatCount(std::int64_t count, std::string_view noun);
 /// "512 B", "1.4 MiB".
 std::string formatBytes(std::int64_t bytes);
 
+/// "950", "1.4 k", "3.6 G".
+std::string formatAmount(double amount);
+
+/// "12 µs", "1.4 ms".
+std::string formatSeconds(double seconds);
+
 /// The shortest text that reads back as the same number: "0.05", "3e-4".
 std::string formatNumber(double number);
 

@@ -80,6 +80,14 @@ std::int64_t Call::axis(std::int64_t rank, std::int64_t fallback) const {
   return normalizeAxis(node_.integer("axis", fallback), rank);
 }
 
+const Graph& Call::subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const {
+  if (!model_) failUnsupported("subgraphs cannot be evaluated here");
+  const Graph& graph = model_->graph(id);
+  if (graph.inputs.size() < inputs || graph.outputs.size() < outputs)
+    fail("its subgraph '{}' has too few inputs or outputs", graph.name);
+  return graph;
+}
+
 std::int64_t normalizeAxis(std::int64_t axis, std::int64_t rank) {
   if (axis < -rank || axis >= rank) fail("the axis {} is out of range for {} dimensions", axis, rank);
   return axis < 0 ? axis + rank : axis;

@@ -14,9 +14,10 @@ namespace gw {
 /// alike, so that one function can interpret an operator's parameters for both.
 class Call {
  public:
-  /// An absent input is a null pointer.
-  Call(const Node& node, std::int64_t opset, std::span<const Facts* const> inputs)
-      : node_(node), opset_(opset), inputs_(inputs) {}
+  /// An absent input is a null pointer. Only a node with subgraphs needs its model.
+  Call(const Node& node, std::int64_t opset, std::span<const Facts* const> inputs,
+       const Model* model = nullptr)
+      : node_(node), opset_(opset), inputs_(inputs), model_(model) {}
 
   const Node& node() const { return node_; }
   std::int64_t opset() const { return opset_; }
@@ -52,12 +53,16 @@ class Call {
   /// The attribute "axis", made non-negative.
   std::int64_t axis(std::int64_t rank, std::int64_t fallback) const;
 
+  /// Throws unless the subgraph takes and gives at least that many values.
+  const Graph& subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const;
+
   static constexpr int kAnyRank = 1 << 20;
 
  private:
   const Node& node_;
   std::int64_t opset_;
   std::span<const Facts* const> inputs_;
+  const Model* model_;
 };
 
 /// These throw on an axis out of range or given twice.

@@ -1,8 +1,20 @@
 #include "core/ops/execution.h"
 
+#include <algorithm>
+
 #include "core/ops/inference.h"
 
 namespace gw {
+
+int Execution::threadsFor(std::int64_t work) const {
+  constexpr std::int64_t kWorkPerThread = 4'000'000;
+  return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, std::max(runtime_.threads, 1)));
+}
+
+std::vector<Tensor> Execution::runSubgraph(GraphId id, const std::vector<Tensor>& inputs, int outputs) const {
+  subgraph(id, inputs.size(), outputs);
+  return runtime_.runSubgraph(id, inputs);
+}
 
 Shape Execution::outputShape(int index) const {
   const std::optional<Dims>& inferred = outputs_.at(index).shape;
@@ -30,12 +42,14 @@ std::vector<Tensor> Execution::takeOutputs() {
   return tensors;
 }
 
-std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call) {
+std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call, const Runtime& runtime) {
   if (!definition.kernel) failUnsupported("the operator {} is not supported", definition.name);
-  std::vector<Facts> inferred = inferOutputs(definition, call);
+  const bool hasSubgraphs = definition.bases[0] == &classes::kControlFlow;
+  std::vector<Facts> inferred =
+      hasSubgraphs ? std::vector<Facts>(call.outputCount()) : inferOutputs(definition, call);
   // The kernel is the authority on contents, and tests hold the shape rule against it.
   for (Facts& facts : inferred) facts.constant.reset();
-  Execution execution(call, std::move(inferred));
+  Execution execution(call, std::move(inferred), runtime);
   definition.kernel(execution);
   return execution.takeOutputs();
 }

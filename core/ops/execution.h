@@ -3,15 +3,36 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/ops/call.h"
 #include "core/ops/registry.h"
 
 namespace gw {
 
+class Random;
+
+/// What kernels need from whoever runs them. The default suits constant folding.
+struct Runtime {
+  /// A folded result goes into the file, so whatever ONNX leaves undefined is refused instead of guessed.
+  bool isFolding = true;
+  int threads = 1;
+  Progress progress;
+  Random* random = nullptr;
+  std::function<std::vector<Tensor>(GraphId, const std::vector<Tensor>&)> runSubgraph;
+};
+
 /// What a kernel works with. Every input is constant, and the shape rule has already checked them.
 class Execution : public Call {
  public:
-  Execution(const Call& call, std::vector<Facts> inferred) : Call(call), outputs_(std::move(inferred)) {}
+  Execution(const Call& call, std::vector<Facts> inferred, const Runtime& runtime)
+      : Call(call), outputs_(std::move(inferred)), runtime_(runtime) {}
+
+  const Runtime& runtime() const { return runtime_; }
+
+  /// How many threads are worth starting for that many multiplications.
+  int threadsFor(std::int64_t work) const;
+
+  std::vector<Tensor> runSubgraph(GraphId id, const std::vector<Tensor>& inputs, int outputs) const;
 
   const Tensor& input(int index) const { return *facts(index).constant; }
   bool wants(int output) const { return static_cast<bool>(node().output(output)); }
@@ -31,10 +52,12 @@ class Execution : public Call {
 
  private:
   std::vector<Facts> outputs_;
+  const Runtime& runtime_;
 };
 
 /// Runs one node on constant inputs. An output that the node leaves out is an empty Tensor.
-std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call);
+std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call,
+                             const Runtime& runtime = {});
 
 /// The kernel of every operator that only changes the shape.
 void viewOfInput(Execution& op);

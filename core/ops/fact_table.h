@@ -1,10 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <string>
 #include <vector>
 
+#include "core/base/progress.h"
+#include "core/graph/bindings.h"
+#include "core/ops/call_frame.h"
 #include "core/ops/facts.h"
-#include "core/ops/registry.h"
 
 namespace gw {
 
@@ -12,27 +16,35 @@ namespace gw {
 /// The file's own notes on inner values are not trusted: they go stale when a model is edited.
 class FactTable {
  public:
-  /// Knows the inputs and weights; nodes are added through `infer`.
-  explicit FactTable(const Model& model);
+  /// Knows the inputs and weights; nodes are added through `infer`. The model must outlive it.
+  explicit FactTable(const Model& model, const Bindings& bindings = {});
 
   const Facts& of(ValueId value) const;
 
   /// Takes a value's facts from its weight.
   void noteWeight(ValueId value);
 
-  /// Derives a node's outputs from its inputs, and says whether that changed any of them.
-  /// On a contradiction the outputs become unknown and the Error is passed on.
-  bool infer(NodeId id, const BoundOperator& op);
+  /// Derives a node's outputs from its inputs, through its subgraphs or its function, and says whether that
+  /// changed any of them. On a contradiction they become unknown.
+  bool infer(NodeId id);
+  void inferAll(const Progress& progress = {});
+
+  /// The nodes whose inputs they cannot accept, each with the reason.
+  const std::map<NodeId, std::string>& contradictions() const { return contradictions_; }
 
   /// One entry per input, as a Call takes them.
   std::vector<const Facts*> inputsOf(const Node& node) const;
 
  private:
+  bool inferInFrame(NodeId id, const CallFrame& frame);
+  std::vector<Facts> outputsOf(const Node& node, const CallFrame& frame);
+  std::vector<Facts> inferGraph(GraphId id, const std::vector<Facts>& inputs, const CallFrame& frame);
   bool assign(ValueId value, Facts facts);
-  bool assignOutputs(const Node& node, std::vector<Facts> outputs);
 
   const Model& model_;
   std::deque<Facts> facts_;
+  std::map<NodeId, std::string> contradictions_;
+  int openLoops_ = 0;
 };
 
 }  // namespace gw

@@ -6,8 +6,16 @@
 
 namespace gw {
 
-Inference::Inference(const Call& call)
-    : Call(call), outputs_(outputCount(), Facts{.type = has(0) ? type(0) : ElementType::Undefined}) {}
+Inference::Inference(const Call& call, const SubgraphRule& subgraphRule)
+    : Call(call),
+      outputs_(outputCount(), Facts{.type = has(0) ? type(0) : ElementType::Undefined}),
+      subgraphRule_(subgraphRule) {}
+
+std::vector<Facts> Inference::inferSubgraph(GraphId id, const std::vector<Facts>& inputs, int outputs) const {
+  subgraph(id, inputs.size(), outputs);
+  if (!subgraphRule_) failUnsupported("loops nest too deeply to be followed");
+  return subgraphRule_(id, inputs);
+}
 
 void Inference::setType(int output, ElementType type) {
   if (output < outputCount()) outputs_[output].type = type;
@@ -48,9 +56,10 @@ void Inference::setElements(Dims elements) {
   }
 }
 
-std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call) {
+std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call,
+                                const SubgraphRule& subgraphRule) {
   if (!definition.shapeRule) return std::vector<Facts>(call.outputCount());
-  Inference inference(call);
+  Inference inference(call, subgraphRule);
   definition.shapeRule(inference);
   return inference.takeOutputs();
 }

@@ -7,10 +7,16 @@
 
 namespace gw {
 
+/// Gives the facts of a subgraph's outputs for those of its inputs.
+using SubgraphRule = std::function<std::vector<Facts>(GraphId, const std::vector<Facts>&)>;
+
 /// What a shape rule works with. Outputs start with the first input's element type and nothing else known.
 class Inference : public Call {
  public:
-  explicit Inference(const Call& call);
+  Inference(const Call& call, const SubgraphRule& subgraphRule);
+
+  /// The facts of the last call are the ones that stay with the subgraph's values.
+  std::vector<Facts> inferSubgraph(GraphId id, const std::vector<Facts>& inputs, int outputs) const;
 
   /// Outputs that the node does not have are ignored.
   void setType(int output, ElementType type);
@@ -26,10 +32,12 @@ class Inference : public Call {
 
  private:
   std::vector<Facts> outputs_;
+  const SubgraphRule& subgraphRule_;
 };
 
 /// One entry per output. Throws on a contradiction.
-std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call);
+std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call,
+                                const SubgraphRule& subgraphRule = {});
 
 /// Shape rules that several families share.
 void sameShapeAsInput(Inference& op);

@@ -55,6 +55,7 @@ std::string inputNameOf(const Node& node, std::size_t index) {
                                                           {"Where", {"condition", "then", "else"}},
                                                           {"Resize", {"x", "roi", "scales", "sizes"}},
                                                           {"Upsample", {"x", "scales"}},
+                                                          {"Einsum", kOperands},
                                                           {"Attention", {"Q", "K", "V", "mask"}},
                                                           {"DeformConv", {"x", "weight", "offset", "bias"}}};
   if (node.is("Resize") && node.inputs.size() == 2) return index == 0 ? "x" : "scales";

@@ -57,8 +57,8 @@ BoundOperator OperatorRegistry::bind(const Node& node, const std::vector<Opset>&
   return {definition, classNamed(definition->name), opset};
 }
 
-BoundOperator operatorOf(const Model& model, const Node& node) {
-  if (!model.calledFunction(node)) return OperatorRegistry::standard().bind(node, model.header().opsets);
+BoundOperator operatorOf(const Model& model, const Node& node, const std::vector<Opset>& opsets) {
+  if (!model.calledFunction(node)) return OperatorRegistry::standard().bind(node, opsets);
   // Runtimes disagree on whether a function or the standard operator of the same name wins.
   const bool ambiguous = OperatorRegistry::standard().find(node.domain, node.opType) != nullptr;
   return {.operatorClass = ambiguous ? &classes::kUnknown : &classes::kFunctionCall};

@@ -70,6 +70,11 @@ class OperatorRegistry {
   std::unordered_map<std::string_view, Entry> entries_;
 };
 
-BoundOperator operatorOf(const Model& model, const Node& node);
+/// `opsets` are those of the function that holds the node, or else the model's.
+BoundOperator operatorOf(const Model& model, const Node& node, const std::vector<Opset>& opsets);
+
+inline BoundOperator operatorOf(const Model& model, const Node& node) {
+  return operatorOf(model, node, model.header().opsets);
+}
 
 }  // namespace gw

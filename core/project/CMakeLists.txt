@@ -1,4 +1,4 @@
 graphwright_library(project
-  SOURCES pipeline.cpp report.cpp
-  USES gw_onnx gw_reduce gw_samples
+  SOURCES analysis.cpp pipeline.cpp report.cpp
+  USES gw_onnx gw_run gw_samples
   HIDES nlohmann_json::nlohmann_json)

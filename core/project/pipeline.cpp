@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/onnx/model_file.h"
-#include "core/reduce/rules/standard_sets.h"
 #include "core/samples/samples.h"
 
 namespace gw {
@@ -30,13 +29,13 @@ std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Pr
 }
 
 std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
-                                                const ReduceOptions& options, const Progress& progress) {
+                                                const ReduceOptions& options, const Progress& progress,
+                                                const std::vector<OptimizerSet>& sets) {
   for (const std::string& name : options.skippedRules) {
-    if (!findRule(standardSets(), name))
-      failUsage("there is no rule '{}'; 'graphwright rules' lists them", name);
+    if (!findRule(sets, name)) failUsage("there is no rule '{}'; 'graphwright rules' lists them", name);
   }
   requireDataUnchanged(opened->model);
-  Reduction reduction = reduce(opened->model, standardSets(), options, {.progress = progress});
+  Reduction reduction = reduce(opened->model, sets, options, {.progress = progress});
   return std::make_shared<const ReducedModel>(std::move(opened), std::move(reduction));
 }
 

@@ -5,9 +5,11 @@
 #include <string>
 
 #include "core/base/progress.h"
+#include "core/graph/bindings.h"
 #include "core/graph/statistics.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/provenance.h"
+#include "core/reduce/rules/standard_sets.h"
 
 /// The stages that both the window and the command line run. Each result is immutable and keeps the earlier
 /// ones alive, so it can be handed between threads.
@@ -27,6 +29,10 @@ struct ModelSource {
 /// Everything that the user chose about the open model; the rest is derived from it.
 struct Recipe {
   ReduceOptions reduce;
+  /// For shapes, verification and costs. The reduction never relies on them.
+  Bindings bindings;
+  /// An .npz to verify with; empty for made-up inputs.
+  std::filesystem::path inputsFile;
 
   bool operator==(const Recipe&) const = default;
 };
@@ -55,6 +61,7 @@ std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Pr
 
 /// Throws a usage error if the options skip a rule that does not exist.
 std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
-                                                const ReduceOptions& options, const Progress& progress = {});
+                                                const ReduceOptions& options, const Progress& progress = {},
+                                                const std::vector<OptimizerSet>& sets = standardSets());
 
 }  // namespace gw

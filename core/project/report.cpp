@@ -1,5 +1,8 @@
 #include "core/project/report.h"
 
+#include <array>
+
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace gw {
@@ -13,6 +16,16 @@ Json describe(const ModelStatistics& statistics) {
   return {{"nodes", statistics.nodes},
           {"weight_bytes", statistics.weightBytes},
           {"operators", statistics.nodesByOperator}};
+}
+
+Json describe(const Verification& verification) {
+  constexpr std::array kVerdicts = {"verified", "differs", "not verified"};
+  const bool isVerified = verification.verdict == Verdict::Verified;
+  return {{"verdict", kVerdicts.at(static_cast<std::size_t>(verification.verdict))},
+          {"reason", verification.reason},
+          {"largest_difference", isVerified ? Json(verification.largestDifference) : Json()},
+          {"runs", verification.runs},
+          {"notes", verification.notes}};
 }
 
 Json describe(const Model& model, const std::vector<NodeId>& nodes) {
@@ -30,7 +43,18 @@ Json describe(const Model& model, const std::vector<ValueId>& weights) {
 
 }  // namespace
 
-std::string formatReport(const ReducedModel& reduced) {
+std::string explainDifference(const Reduction& reduction, const Verification& verification) {
+  std::string text = fmt::format("The reduced model {}.", verification.summary());
+  if (!verification.culprit) return text;
+  const Rewrite& rewrite = reduction.journal[*verification.culprit];
+  const Subject subject = rewrite.subject;
+  return fmt::format(
+      "{} The cause is rewrite {}, the rule {} on {}; switch that rule off to go on.", text,
+      *verification.culprit + 1, rewrite.rule,
+      subject.node ? reduction.model.describe(subject.node) : reduction.model.value(subject.weight).name);
+}
+
+std::string formatReport(const ReducedModel& reduced, const Verification& verification) {
   const Reduction& reduction = reduced.reduction;
   Json rewrites = Json::array();
   for (const Rewrite& rewrite : reduction.journal) {
@@ -46,6 +70,7 @@ std::string formatReport(const ReducedModel& reduced) {
                     {"model", reduced.original->source.displayName()},
                     {"before", describe(reduced.original->statistics)},
                     {"after", describe(reduced.statistics)},
+                    {"verification", describe(verification)},
                     {"converged", reduction.converged},
                     {"warnings", reduction.warnings},
                     {"rules", reduced.rewritesByRule()},

@@ -3,10 +3,14 @@
 #include <string>
 
 #include "core/project/pipeline.h"
+#include "core/run/verification.h"
 
 namespace gw {
 
 /// JSON in the format that docs/formats.md describes.
-std::string formatReport(const ReducedModel& reduced);
+std::string formatReport(const ReducedModel& reduced, const Verification& verification);
+
+/// Sentences on a reduction whose outputs differ: how, from which tensor on, and through which rewrite.
+std::string explainDifference(const Reduction& reduction, const Verification& verification);
 
 }  // namespace gw

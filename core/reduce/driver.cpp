@@ -28,6 +28,8 @@ class Driver {
   }
 
   void run() {
+    // A loop's nodes are visited before the loop, but need the facts that it gives their inputs.
+    if (model_.graphIdCount() > 1) facts_.inferAll(settings_.progress);
     std::size_t before = 0;
     do {
       before = result_.journal.size();
@@ -81,12 +83,12 @@ class Driver {
     if (!node.present) return;
     const BoundOperator op = operatorOf(model_, node);
     result_.nearMisses.erase(id);
-    try {
-      if (facts_.infer(id, op))
-        std::ranges::for_each(node.outputs, [&](ValueId output) { revisitReaders(output); });
-    } catch (const Error& error) {
+    if (facts_.infer(id))
+      std::ranges::for_each(node.outputs, [&](ValueId output) { revisitReaders(output); });
+    if (const auto contradiction = facts_.contradictions().find(id);
+        contradiction != facts_.contradictions().end()) {
       // Such a node cannot run. Only removing it, if nothing needs it, is safe.
-      result_.nearMisses[id].push_back({"", fmt::format("it is not valid: {}", error.what())});
+      result_.nearMisses[id].push_back({"", "it is not valid: " + contradiction->second});
       if (mayRewrite(node.graph)) applyFirstMatch(classes::kInvalid, {.node = id});
       return;
     }

@@ -1,4 +1,7 @@
+# libzip's own CMake files fail unless its command-line tools are installed too.
+find_library(ZIP_LIBRARY zip REQUIRED)
+
 graphwright_library(tensor
-  SOURCES convert.cpp element_type.cpp strided.cpp tensor.cpp
+  SOURCES convert.cpp element_type.cpp npy.cpp npz.cpp strided.cpp tensor.cpp
   USES gw_base
-  HIDES Eigen3::Eigen)
+  HIDES Eigen3::Eigen ${ZIP_LIBRARY})

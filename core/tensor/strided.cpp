@@ -49,6 +49,29 @@ void copyStrided(const Tensor& source, std::int64_t offset, const Ints& strides,
   });
 }
 
+void copyPicked(const Tensor& source, const std::vector<Ints>& picks, const Tensor& filler,
+                const Tensor& target) {
+  requireSameType(source, target);
+  if (target.count() == 0 || target.rank() == 0) return copyElements(source, 0, target, 0, target.count());
+  fillWith(filler, target);
+  const Ints strides = stridesOf(source.shape());
+  const Shape rows(target.shape().begin(), target.shape().end() - 1);
+  visitStorage(source.type(), [&]<class T>(const T&) {
+    T* to = static_cast<T*>(target.writableData());
+    Ints row(rows.size());
+    do {
+      std::int64_t start = 0;
+      for (std::size_t axis = 0; axis < row.size() && start >= 0; ++axis) {
+        start = picks[axis][row[axis]] < 0 ? -1 : start + picks[axis][row[axis]] * strides[axis];
+      }
+      for (const std::int64_t pick : picks.back()) {
+        if (start >= 0 && pick >= 0) *to = static_cast<const T*>(source.data())[start + pick];
+        ++to;
+      }
+    } while (advance(row, rows));
+  });
+}
+
 void copyElements(const Tensor& source, std::int64_t from, const Tensor& target, std::int64_t to,
                   std::int64_t count) {
   requireSameType(source, target);

@@ -80,6 +80,10 @@ void visitStorage(ElementType type, const Visit& visit) {
 void copyStrided(const Tensor& source, std::int64_t offset, const Ints& strides, const Shape& shape,
                  const Tensor& target);
 
+/// `picks[axis][n]` is the source position of the target's position n, or -1 for the single element `filler`.
+void copyPicked(const Tensor& source, const std::vector<Ints>& picks, const Tensor& filler,
+                const Tensor& target);
+
 /// Throws if the element types differ.
 void copyElements(const Tensor& source, std::int64_t from, const Tensor& target, std::int64_t to,
                   std::int64_t count);
@@ -90,7 +94,7 @@ void fillWith(const Tensor& element, const Tensor& target);
 Tensor zeros(ElementType type, Shape shape);
 Tensor transposed(const Tensor& source, const Ints& permutation);
 
-/// The summed sizes before an axis, along it and after it.
+/// The element counts before an axis, along it and after it.
 struct AxisSplit {
   std::int64_t outer;
   std::int64_t size;

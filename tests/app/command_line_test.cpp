@@ -7,6 +7,7 @@
 
 #include "core/onnx/model_file.h"
 #include "core/schedule/nd4j_json.h"
+#include "core/tensor/npz.h"
 #include "tests/support/models.h"
 
 using namespace gw;
@@ -47,12 +48,45 @@ class CommandLineTest : public QObject {
     const Finished done = graphwright("reduce in.onnxtxt -o out.onnx --report report.json");
     QCOMPARE(done.code, 0);
     VERIFY_CONTAINS(done.err, "3 -> 1 node");
+    VERIFY_CONTAINS(done.err, "\nverified, largest difference 0");
     QCOMPARE(listing(loadModel(scratch_->path("out.onnx"))), "y = Sin(x)");
     const QJsonDocument report =
         QJsonDocument::fromJson(QByteArray::fromStdString(scratch_->read("report.json")));
     QCOMPARE(report["version"], 1);
     QCOMPARE(report["after"]["operators"]["Sin"], 1);
     QCOMPARE(report["rewrites"][0]["removed"][0]["operator"], "Identity");
+  }
+
+  void aModelThatCannotRunIsStillReduced() {
+    scratch_->write("odd.onnx", withHeader("g (float[2] x) => (y) { y = local.Odd(x) }"));
+    const Finished done = graphwright("reduce odd.onnx -o out.onnx");
+    QCOMPARE(done.code, 0);
+    VERIFY_CONTAINS(done.err, "not verified: the engine does not support local.Odd");
+    QCOMPARE(graphwright("run odd.onnx -o out.npz").code, 3);
+    QCOMPARE(graphwright("compare odd.onnx out.onnx").code, 3);
+  }
+
+  void aReductionThatDiffersWritesNothing() {
+    graphwright("sample residual_cnn -o cnn.onnx");
+    const Finished done = graphwright("reduce cnn.onnx -o out.onnx --tolerance 0 --dim batch=1");
+    QCOMPARE(done.code, 4);
+    VERIFY_CONTAINS(done.err, "the rule conv-batchnorm");
+    QCOMPARE(scratch_->contents(), "cnn.onnx in.onnxtxt");
+  }
+
+  void comparesTwoModels() {
+    scratch_->write("cos.onnx", withHeader("g (float[2] x) => (float[2] y) { y = Cos(x) }"));
+    QCOMPARE(graphwright("compare in.onnxtxt in.onnxtxt --shape x=2").code, 0);
+    QCOMPARE(graphwright("compare in.onnxtxt in.onnxtxt --shape x=3").code, 2);
+    const Finished done = graphwright("compare in.onnxtxt cos.onnx");
+    QCOMPARE(done.code, 4);
+    VERIFY_CONTAINS(done.out, "differs: the output 'y'");
+  }
+
+  void runsAModel() {
+    saveNpz({{"x", Tensor::list<double>({0, 1})}}, scratch_->path("in.npz"));
+    QCOMPARE(graphwright("run in.onnxtxt --inputs in.npz -o out.npz").code, 0);
+    QCOMPARE(describe(loadNpz(scratch_->path("out.npz")).at("y")), "float32 2 [0, 0.8415]");
   }
 
   void skipsRules() {

@@ -1,7 +1,6 @@
 #include "tests/support/models.h"
 
 #include <fstream>
-#include <map>
 
 #include <QDir>
 
@@ -10,8 +9,8 @@
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
 #include "core/onnx/model_file.h"
-#include "core/ops/execution.h"
 #include "core/reduce/rules/standard_sets.h"
+#include "core/run/executor.h"
 #include "core/tensor/convert.h"
 
 namespace gw::testing {
@@ -56,25 +55,12 @@ QString describe(const Tensor& tensor) {
 }
 
 std::vector<Tensor> run(const Model& model, const std::vector<Tensor>& inputs) {
-  std::map<ValueId, Facts> values;
-  for (const ValueId id : model.graph().values) {
-    if (model.value(id).weight) values[id] = Facts::of(model.value(id).weight->tensor);
-  }
+  NamedTensors named;
   for (std::size_t index = 0; index < inputs.size(); ++index)
-    values[model.graph().inputs[index].value] = Facts::of(inputs[index]);
-  for (const NodeId id : sortedNodes(model)) {
-    const Node& node = model.node(id);
-    std::vector<const Facts*> arguments;
-    arguments.reserve(node.inputs.size());
-    for (const ValueId input : node.inputs) arguments.push_back(input ? &values.at(input) : nullptr);
-    const BoundOperator op = operatorOf(model, node);
-    if (!op.definition) fail("{} is unknown", node.opType);
-    const std::vector<Tensor> results = evaluate(*op.definition, Call(node, op.opset, arguments));
-    for (std::size_t index = 0; index < results.size(); ++index)
-      values[node.outputs[index]] = Facts::of(results[index]);
-  }
+    named[model.value(model.graph().inputs[index].value).name] = inputs[index];
+  const NamedTensors results = Executor(model).run(named);
   std::vector<Tensor> outputs;
-  for (const Port& port : model.graph().outputs) outputs.push_back(*values.at(port.value).constant);
+  for (const Port& port : model.graph().outputs) outputs.push_back(results.at(model.value(port.value).name));
   return outputs;
 }
 

@@ -28,7 +28,7 @@ ValueId valueNamed(const Model& model, const std::string& name);
 /// "float32 2×3 [1, 2, …]"
 QString describe(const Tensor& tensor);
 
-/// Runs the main graph node by node.
+/// Inputs and outputs are in the graph's order.
 std::vector<Tensor> run(const Model& model, const std::vector<Tensor>& inputs = {});
 
 /// The message of what `action` throws, or "no error".

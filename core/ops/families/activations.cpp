@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "core/ops/families/families.h"
-#include "core/ops/families/numeric.h"
+#include "core/ops/families/vectorized.h"
 #include "core/ops/inference.h"
 
 namespace gw {
@@ -42,7 +42,8 @@ void gelu(Execution& op) {
   const Formula byTanh = [](double x, double, double) {
     return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
   };
-  formulaKernel(op.node().text("approximate", "none") == "tanh" ? byTanh : exact)(op);
+  if (op.node().text("approximate", "none") == "tanh") return formulaKernel(byTanh)(op);
+  vectorized(kernels::Unary::Gelu, formulaKernel(exact))(op);
 }
 
 void clip(Execution& op) {
@@ -65,11 +66,15 @@ void addActivations(OperatorRegistry& ops) {
   const auto add = [&](std::string_view name, std::vector<int> versions, Kernel kernel) {
     ops.add({name, std::move(versions), {&kActivation}, 1, sameShapeAsInput, std::move(kernel)});
   };
-  add("Relu", {6, 13, 14}, unaryKernel([]<class T>(T x) { return kLarger(x, T(0)); }));
+  add("Relu", {6, 13, 14},
+      vectorized(kernels::Unary::Relu, unaryKernel([]<class T>(T x) { return kLarger(x, T(0)); })));
   add("Clip", {6, 11, 12, 13}, clip);
   add("Gelu", {20}, gelu);
-  add("Sigmoid", {6, 13}, formulaKernel([](double x, double, double) { return sigmoid(x); }));
-  add("Tanh", {6, 13}, formulaKernel([](double x, double, double) { return std::tanh(x); }));
+  add("Sigmoid", {6, 13}, vectorized(kernels::Unary::Sigmoid, formulaKernel([](double x, double, double) {
+                                       return sigmoid(x);
+                                     })));
+  add("Tanh", {6, 13},
+      vectorized(kernels::Unary::Tanh, formulaKernel([](double x, double, double) { return std::tanh(x); })));
   add("Softplus", {1, 22}, formulaKernel([](double x, double, double) { return softplus(x); }));
   add("Softsign", {1, 22}, formulaKernel([](double x, double, double) { return x / (1 + std::abs(x)); }));
   add("Mish", {18, 22}, formulaKernel([](double x, double, double) { return x * std::tanh(softplus(x)); }));

@@ -4,7 +4,7 @@
 
 #include "core/ops/families/element_rule.h"
 #include "core/ops/families/families.h"
-#include "core/ops/families/numeric.h"
+#include "core/ops/families/vectorized.h"
 
 namespace gw {
 namespace {
@@ -97,25 +97,25 @@ void addArithmetic(OperatorRegistry& ops) {
            {&kArithmetic, &kCommutative},
            2,
            broadcastFollowing([](const Dims& x) { return x[0] + x[1]; }),
-           binaryKernel(kPlus)});
+           vectorized(kernels::Binary::Add, binaryKernel(kPlus))});
   ops.add({"Sub",
            {7, 13, 14},
            {&kArithmetic},
            2,
            broadcastFollowing([](const Dims& x) { return x[0] - x[1]; }),
-           binaryKernel(kMinus)});
+           vectorized(kernels::Binary::Subtract, binaryKernel(kMinus))});
   ops.add({"Mul",
            {7, 13, 14},
            {&kArithmetic, &kCommutative},
            2,
            broadcastFollowing([](const Dims& x) { return x[0] * x[1]; }),
-           binaryKernel(kTimes)});
+           vectorized(kernels::Binary::Multiply, binaryKernel(kTimes))});
   ops.add({"Div",
            {7, 13, 14},
            {&kArithmetic},
            2,
            broadcastFollowing(sizeQuotient),
-           binaryKernel([](auto a, auto b) { return divide(a, b); })});
+           vectorized(kernels::Binary::Divide, binaryKernel([](auto a, auto b) { return divide(a, b); }))});
   ops.add({"Mod",
            {10, 13},
            {&kArithmetic},

@@ -30,7 +30,8 @@ void requireRepresentable(const Tensor& source, ElementType type) {
 
 void cast(Execution& op) {
   const ElementType type = op.outputType();
-  if (isFloating(op.type(0)) && isInteger(type)) requireRepresentable(op.input(0), type);
+  if (op.runtime().isFolding && isFloating(op.type(0)) && isInteger(type))
+    requireRepresentable(op.input(0), type);
   if (type == op.type(0)) return viewOfInput(op);
   convertInto(op.input(0), op.output());
 }

@@ -3,7 +3,7 @@
 
 #include "core/ops/families/element_rule.h"
 #include "core/ops/families/families.h"
-#include "core/ops/families/numeric.h"
+#include "core/ops/families/vectorized.h"
 
 namespace gw {
 namespace {
@@ -51,6 +51,25 @@ void addMath(OperatorRegistry& ops) {
   ops.add(
       {"Sign", {9, 13}, {&kArithmetic}, 1, sameShapeAsInput, unaryKernel([](auto x) { return sign(x); })});
 
+  ops.add({"Sqrt",
+           {6, 13},
+           {&kArithmetic},
+           1,
+           sameShapeAsInput,
+           vectorized(kernels::Unary::Sqrt, realFunction(std::sqrt))});
+  ops.add({"Exp",
+           {6, 13},
+           {&kArithmetic},
+           1,
+           sameShapeAsInput,
+           vectorized(kernels::Unary::Exp, realFunction(std::exp))});
+  ops.add({"Erf",
+           {9, 13},
+           {&kArithmetic},
+           1,
+           sameShapeAsInput,
+           vectorized(kernels::Unary::Erf, realFunction(std::erf))});
+
   const auto addReal = [&](std::string_view name, std::vector<int> versions, double (*function)(double)) {
     ops.add({name, std::move(versions), {&kArithmetic}, 1, sameShapeAsInput, realFunction(function)});
   };
@@ -58,10 +77,7 @@ void addMath(OperatorRegistry& ops) {
   addReal("Floor", {6, 13}, std::floor);
   addReal("Ceil", {6, 13}, std::ceil);
   addReal("Round", {11, 22}, std::nearbyint);
-  addReal("Sqrt", {6, 13}, std::sqrt);
-  addReal("Exp", {6, 13}, std::exp);
   addReal("Log", {6, 13}, std::log);
-  addReal("Erf", {9, 13}, std::erf);
   addReal("Sin", {7, 22}, std::sin);
   addReal("Cos", {7, 22}, std::cos);
   addReal("Tan", {7, 22}, std::tan);

@@ -1,4 +1,9 @@
+#include <cmath>
+#include <numeric>
+
+#include "core/ops/families/compose.h"
 #include "core/ops/families/families.h"
+#include "core/ops/families/vectorized.h"
 #include "core/ops/inference.h"
 
 namespace gw {
@@ -6,20 +11,228 @@ namespace {
 
 using namespace classes;
 
-void inferWithStatistics(Inference& op) {
-  sameShapeAsInput(op);
-  for (int output = 1; output < op.outputCount(); ++output) op.set(output, {});
+template <class T>
+kernels::Moments momentsOf(const T* x, std::int64_t count, bool centers, double epsilon) {
+  if constexpr (std::is_same_v<T, float>) return kernels::gwMoments(x, count, centers, epsilon);
+  const double mean = centers ? sumOf(x, count) / static_cast<double>(count) : 0;
+  const double squares = std::accumulate(
+      x, x + count, 0.0, [=](double sum, double value) { return sum + (value - mean) * (value - mean); });
+  return {mean, 1 / std::sqrt(squares / static_cast<double>(count) + epsilon)};
 }
+
+struct Standardized {
+  Tensor values;
+  std::vector<double> means;
+  std::vector<double> inverseDeviations;
+};
+
+/// Brings each of `rows` equal parts to unit deviation, and to zero mean if it `centers`.
+Standardized standardize(const Tensor& x, std::int64_t rows, double epsilon, bool centers = true) {
+  Standardized result{Tensor::allocate(x.type(), x.shape())};
+  visitFloating(x.type(), [&]<class T>(T) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      const std::int64_t length = x.count() / rows;
+      const T* in = x.values<T>().data() + row * length;
+      T* out = result.values.writable<T>().data() + row * length;
+      const auto [mean, inverseDeviation] = momentsOf(in, length, centers, epsilon);
+      // In two steps, since a mean far above the deviation would otherwise cancel digits.
+      scaleAndShift<T>(in, 1, static_cast<T>(-mean), out, length);
+      scaleAndShift<T>(out, static_cast<T>(inverseDeviation), 0, out, length);
+      result.means.push_back(mean);
+      result.inverseDeviations.push_back(inverseDeviation);
+    }
+  });
+  return result;
+}
+
+double epsilonOf(const Call& op) {
+  return op.node().real("epsilon", 1e-5F);
+}
+
+Tensor scaledAndShifted(const Compose& compose, const Tensor& x, const Tensor& scale, const Tensor& shift) {
+  const Tensor scaled = compose("Mul", {x, convert(scale, x.type())});
+  return isPresent(shift) ? compose("Add", {scaled, convert(shift, x.type())}) : scaled;
+}
+
+void inferLayerNorm(Inference& op) {
+  sameShapeAsInput(op);
+  for (const int output : {1, 2}) {
+    op.setType(output, static_cast<ElementType>(op.node().integer("stash_type", 1)));
+    if (!op.shape(0)) continue;
+    Dims shape = *op.shape(0);
+    std::fill(shape.begin() + op.axis(std::ssize(shape), -1), shape.end(), 1);
+    op.setShape(output, std::move(shape));
+  }
+}
+
+void layerNorm(Execution& op, bool centers) {
+  const Compose compose(op);
+  const Tensor x = compose.input(0);
+  const Standardized result =
+      standardize(x, splitAt(x.shape(), op.axis(x.rank(), -1)).outer, epsilonOf(op), centers);
+  compose.finish(0, scaledAndShifted(compose, result.values, compose.input(1), compose.input(2)));
+  compose.finish(1, Tensor::list(result.means));
+  compose.finish(2, Tensor::list(result.inverseDeviations));
+}
+
+void inferChannelNorm(Inference& op) {
+  op.setShape(0, op.shapeOfRank(0, 2));
+}
+
+void groupNorm(Execution& op, std::int64_t groups) {
+  const Compose compose(op);
+  const Tensor x = compose.input(0);
+  const AxisSplit split = splitAt(x.shape(), 1);
+  if (groups < 1 || split.size % groups != 0) fail("{} channels do not make {} groups", split.size, groups);
+  // Until opset 21, GroupNormalization's scale and bias were per group.
+  const std::int64_t parts = op.opset() < 21 ? groups : split.size;
+  const Tensor standard = standardize(x, split.outer * groups, epsilonOf(op)).values;
+  compose.finish(
+      0, scaledAndShifted(compose,
+                          standard.reshaped({split.outer, parts,
+                                             split.size / std::max<std::int64_t>(parts, 1) * split.inner}),
+                          compose.input(1).reshaped({parts, 1}), compose.input(2).reshaped({parts, 1})));
+}
+
+void inferBatchNorm(Inference& op) {
+  op.setShape(0, op.shapeOfRank(0, 1));
+  for (int output = 1; output < op.outputCount(); ++output) op.set(output, {op.type(3), op.facts(3).shape});
+}
+
+void batchNorm(Execution& op) {
+  if (!op.node().flag("spatial", true)) failUnsupported("spatial = 0 is not supported");
+  const Compose compose(op);
+  const Tensor x = compose.input(0);
+  const AxisSplit split = x.rank() > 1 ? splitAt(x.shape(), 1) : AxisSplit{x.count(), 1, 1};
+  const auto channelsOf = [&](int input) { return toVector<double>(op.input(input).reshaped({split.size})); };
+  const std::vector<double> scales = channelsOf(1);
+  const std::vector<double> shifts = channelsOf(2);
+  std::vector<double> means = channelsOf(3);
+  std::vector<double> variances = channelsOf(4);
+  if (op.node().flag("training_mode")) {
+    const Standardized batch =
+        standardize(transposed(x.reshaped({split.outer, split.size, split.inner}), {1, 0, 2}), split.size, 0);
+    const double momentum = op.node().real("momentum", 0.9F);
+    const auto blend = [=](double running, double now) { return running * momentum + now * (1 - momentum); };
+    std::vector<double> runningMeans = std::exchange(means, batch.means);
+    std::vector<double> runningVariances = variances;
+    std::ranges::transform(batch.inverseDeviations, variances.begin(),
+                           [](double inverse) { return 1 / (inverse * inverse); });
+    std::ranges::transform(runningMeans, means, runningMeans.begin(), blend);
+    std::ranges::transform(runningVariances, variances, runningVariances.begin(), blend);
+    compose.finish(1, Tensor::list(runningMeans));
+    compose.finish(2, Tensor::list(runningVariances));
+  }
+  visitFloating(x.type(), [&]<class T>(T) {
+    fillAs<T>(op.output(), [&, epsilon = epsilonOf(op)](T* y) {
+      for (std::int64_t plane = 0; plane < split.outer * split.size; ++plane) {
+        const std::int64_t channel = plane % split.size;
+        const double factor = scales[channel] / std::sqrt(variances[channel] + epsilon);
+        scaleAndShift(x.values<T>().data() + plane * split.inner, static_cast<T>(factor),
+                      static_cast<T>(shifts[channel] - means[channel] * factor), y + plane * split.inner,
+                      split.inner);
+      }
+    });
+  });
+}
+
+void meanVarianceNorm(Execution& op) {
+  const Compose compose(op);
+  const Tensor x = compose.input(0);
+  const Tensor axes = Tensor::list(op.node().integers("axes", {0, 2, 3}));
+  const Tensor centered = compose("Sub", {x, compose("ReduceMean", {x, axes})});
+  const Tensor deviation =
+      compose("Sqrt", {compose("ReduceMean", {compose("Mul", {centered, centered}), axes})});
+  compose.finish(0, compose("Div", {centered, compose("Add", {deviation, scalarLike(x, 1e-9)})}));
+}
+
+void lpNorm(Execution& op) {
+  const AxisSplit split = splitAt(op.input(0).shape(), op.axis(op.input(0).rank(), -1));
+  const auto p = static_cast<double>(op.node().integer("p", 2));
+  mapLanes<double, double>(op.input(0), split, op.output(), [&](const double* x, double* y) {
+    const double norm =
+        std::pow(std::accumulate(x, x + split.size, 0.0,
+                                 [=](double sum, double v) { return sum + std::pow(std::abs(v), p); }),
+                 1 / p);
+    std::transform(x, x + split.size, y, [=](double value) { return norm == 0 ? 0 : value / norm; });
+  });
+}
+
+void localResponseNorm(Execution& op) {
+  const Node& node = op.node();
+  const AxisSplit split = splitAt(op.input(0).shape(), 1);
+  const std::int64_t size = node.required<std::int64_t>("size");
+  if (size < 1) fail("size is {}", size);
+  const double factor = node.real("alpha", 1e-4F) / static_cast<double>(size);
+  const double bias = node.real("bias", 1);
+  const double beta = node.real("beta", 0.75F);
+  mapLanes<double, double>(op.input(0), split, op.output(), [&](const double* x, double* y) {
+    for (std::int64_t channel = 0; channel < split.size; ++channel) {
+      const double* first = x + std::max<std::int64_t>(channel - (size - 1) / 2, 0);
+      const double squares =
+          std::inner_product(first, x + std::min(channel + size / 2 + 1, split.size), first, 0.0);
+      y[channel] = x[channel] / std::pow(bias + factor * squares, beta);
+    }
+  });
+}
+
+/// Before opset 13 these operators worked on everything from the axis on.
+template <class Lane>
+Kernel softmaxLike(Lane lane) {
+  return [lane](Execution& op) {
+    AxisSplit split = splitAt(op.input(0).shape(), op.axis(op.input(0).rank(), op.opset() < 13 ? 1 : -1));
+    if (op.opset() < 13) split.size *= std::exchange(split.inner, 1);
+    visitFloating(op.type(0), [&]<class T>(T) {
+      mapLanes<T, T>(op.input(0), split, op.output(), [&](const T* x, T* y) { lane(x, y, split.size); });
+    });
+  };
+}
+
+constexpr auto kLogSoftmax = []<class T>(const T* x, T* y, std::int64_t size) {
+  const T largest = *std::max_element(x, x + size);
+  const double sum = std::accumulate(
+      x, x + size, 0.0, [=](double total, T value) { return total + std::exp(value - largest); });
+  std::transform(x, x + size, y, [largest, logarithm = static_cast<T>(std::log(sum))](T value) {
+    return value - largest - logarithm;
+  });
+};
+
+constexpr auto kSoftmax = []<class T>(const T* x, T* y, std::int64_t size) {
+  if constexpr (std::is_same_v<T, float>) {
+    kernels::gwSoftmax(x, y, size);
+  } else {
+    kLogSoftmax(x, y, size);
+    std::transform(y, y + size, y, [](T value) { return std::exp(value); });
+  }
+};
+
+constexpr auto kHardmax = []<class T>(const T* x, T* y, std::int64_t size) {
+  std::fill_n(y, size, 0);
+  y[std::max_element(x, x + size) - x] = 1;
+};
 
 }  // namespace
 
 void addNormalization(OperatorRegistry& ops) {
-  ops.add({"BatchNormalization", {7, 9, 14, 15}, {&kNormalization}, 5, inferWithStatistics});
-  ops.add({"LayerNormalization", {17}, {&kNormalization}, 2, inferWithStatistics});
-  ops.add({"InstanceNormalization", {6, 22}, {&kNormalization}, 3, sameShapeAsInput});
-  ops.add({"GroupNormalization", {18, 21}, {&kNormalization}, 3, sameShapeAsInput});
-  ops.add({"Softmax", {1, 11, 13}, {&kNormalization}, 1, sameShapeAsInput});
-  ops.add({"LogSoftmax", {1, 11, 13}, {&kNormalization}, 1, sameShapeAsInput});
+  const auto add = [&](std::string_view name, std::vector<int> versions, int inputs, ShapeRule rule,
+                       Kernel kernel) {
+    ops.add({name, std::move(versions), {&kNormalization}, inputs, std::move(rule), std::move(kernel)});
+  };
+  add("BatchNormalization", {7, 9, 14, 15}, 5, inferBatchNorm, batchNorm);
+  add("LayerNormalization", {17}, 2, inferLayerNorm, [](Execution& op) { layerNorm(op, true); });
+  add(
+      "RMSNormalization", {23}, 2, [](Inference& op) { op.set(0, {op.type(1), op.facts(0).shape}); },
+      [](Execution& op) { layerNorm(op, false); });
+  add("InstanceNormalization", {6, 22}, 3, inferChannelNorm,
+      [](Execution& op) { groupNorm(op, op.input(0).shape()[1]); });
+  add("GroupNormalization", {18, 21}, 3, inferChannelNorm,
+      [](Execution& op) { groupNorm(op, op.node().required<std::int64_t>("num_groups")); });
+  add("MeanVarianceNormalization", {9, 13}, 1, sameShapeAsInput, meanVarianceNorm);
+  add("LpNormalization", {1, 22}, 1, sameShapeAsInput, lpNorm);
+  add("LRN", {1, 13}, 1, inferChannelNorm, localResponseNorm);
+  add("Softmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kSoftmax));
+  add("LogSoftmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kLogSoftmax));
+  add("Hardmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kHardmax));
 }
 
 }  // namespace gw

@@ -1,7 +1,11 @@
 #include <algorithm>
+#include <limits>
 
+#include "core/ops/families/compose.h"
 #include "core/ops/families/families.h"
+#include "core/ops/families/vectorized.h"
 #include "core/ops/families/window.h"
+#include "core/ops/families/window_scan.h"
 #include "core/ops/inference.h"
 
 namespace gw {
@@ -29,15 +33,117 @@ void inferGlobalPool(Inference& op) {
   op.setShape(0, std::move(shape));
 }
 
+/// Calls `pool(in, out, scan)` for each plane.
+template <class T, class Out, class Pool>
+void forEachPlane(Execution& op, int output, const Pool& pool) {
+  const Tensor& y = op.output(output);
+  const Widened<T> x(op.input(0));
+  fillAs<Out>(y, [&](Out* out) {
+    const WindowScan scan(poolWindow(op), y.shape(), op.input(0).shape());
+    parallelFor(y.shape()[0] * y.shape()[1], op.threadsFor(8 * y.count() * scan.taps()),
+                [&](std::int64_t first, std::int64_t end) {
+                  for (std::int64_t plane = first; plane < end; ++plane)
+                    pool(x.data() + plane * scan.planeSize(), out + plane * scan.positionCount(), scan,
+                         plane);
+                });
+  });
+}
+
+std::int64_t columnMajorOffset(std::int64_t offset, const Shape& shape) {
+  std::int64_t result = 0;
+  for (std::size_t axis = shape.size() - 1; axis >= 2; offset /= shape[axis--])
+    result = result * shape[axis] + offset % shape[axis];
+  return result;
+}
+
+void maxPool(Execution& op) {
+  visitComputeType(op.type(0), [&]<class T>(T) {
+    forEachPlane<T, T>(op, 0, [](const T* in, T* out, const WindowScan& scan, std::int64_t) {
+      std::fill_n(out, scan.positionCount(), std::numeric_limits<T>::lowest());
+      scan.forEach([=](std::int64_t position, std::int64_t source) {
+        out[position] = std::max(out[position], in[source]);
+      });
+    });
+    if (!op.wants(1)) return;
+    const bool isColumnMajor = op.node().flag("storage_order");
+    forEachPlane<T, std::int64_t>(
+        op, 1, [&](const T* in, std::int64_t* out, const WindowScan& scan, std::int64_t plane) {
+          std::fill_n(out, scan.positionCount(), -1);
+          scan.forEach([=](std::int64_t position, std::int64_t source) {
+            if (out[position] < 0 || in[source] > in[out[position]]) out[position] = source;
+          });
+          for (std::int64_t& index : std::span(out, scan.positionCount())) {
+            if (index >= 0)
+              index = plane * scan.planeSize() +
+                      (isColumnMajor ? columnMajorOffset(index, op.input(0).shape()) : index);
+          }
+        });
+  });
+}
+
+/// How many elements each position averages. Padding may count, but the overhang of ceil_mode never does.
+std::vector<float> divisorsOf(Execution& op) {
+  Window window = poolWindow(op);
+  Shape plane = op.input(0).shape();
+  for (std::size_t axis = 0; op.node().flag("count_include_pad") && axis < window.size(); ++axis) {
+    plane[axis + 2] += *(std::exchange(window[axis].padBefore, 0) + window[axis].padAfter).number();
+  }
+  const WindowScan scan(window, op.outputShape(), plane);
+  std::vector<float> counts(scan.positionCount());
+  scan.forEach([&](std::int64_t position, std::int64_t) { ++counts[position]; });
+  return counts;
+}
+
+void averagePool(Execution& op) {
+  const std::vector<float> divisors = divisorsOf(op);
+  visitFloating(op.type(0), [&]<class T>(T) {
+    forEachPlane<T, T>(op, 0, [&](const T* in, T* out, const WindowScan& scan, std::int64_t) {
+      std::fill_n(out, scan.positionCount(), 0);
+      scan.forEach([=](std::int64_t position, std::int64_t source) { out[position] += in[source]; });
+      std::transform(out, out + scan.positionCount(), divisors.begin(), out, std::divides<T>());
+    });
+  });
+}
+
+void lpPool(Execution& op) {
+  const auto p = static_cast<double>(op.node().integer("p", 2));
+  forEachPlane<double, double>(op, 0,
+                               [=](const double* in, double* out, const WindowScan& scan, std::int64_t) {
+                                 std::fill_n(out, scan.positionCount(), 0);
+                                 scan.forEach([=](std::int64_t position, std::int64_t source) {
+                                   out[position] += std::pow(std::abs(in[source]), p);
+                                 });
+                                 std::transform(out, out + scan.positionCount(), out,
+                                                [=](double sum) { return std::pow(sum, 1 / p); });
+                               });
+}
+
+void poolGlobally(Execution& op, std::string_view reduction) {
+  const Compose compose(op);
+  const Shape& shape = op.input(0).shape();
+  const Tensor planes = compose.input(0).reshaped({shape[0], shape[1], splitAt(shape, 1).inner});
+  compose.finish(0, compose(reduction, {planes, Tensor::list(Ints{2})}));
+}
+
+void globalLpPool(Execution& op) {
+  const std::int64_t p = op.node().integer("p", 2);
+  if (p != 1 && p != 2) failUnsupported("p = {} is not supported", p);
+  poolGlobally(op, p == 1 ? "ReduceL1" : "ReduceL2");
+}
+
 }  // namespace
 
 void addPooling(OperatorRegistry& ops) {
-  ops.add({"MaxPool", {1, 8, 10, 11, 12, 22}, {&kPooling}, 1, inferPool});
-  ops.add({"AveragePool", {7, 10, 11, 19, 22}, {&kPooling}, 1, inferPool});
-  ops.add({"LpPool", {2, 11, 18, 22}, {&kPooling}, 1, inferPool});
-  ops.add({"GlobalAveragePool", {1, 22}, {&kPooling}, 1, inferGlobalPool});
-  ops.add({"GlobalMaxPool", {1, 22}, {&kPooling}, 1, inferGlobalPool});
-  ops.add({"GlobalLpPool", {2, 22}, {&kPooling}, 1, inferGlobalPool});
+  ops.add({"MaxPool", {1, 8, 10, 11, 12, 22}, {&kPooling}, 1, inferPool, maxPool});
+  ops.add({"AveragePool", {7, 10, 11, 19, 22}, {&kPooling}, 1, inferPool, averagePool});
+  ops.add({"LpPool", {2, 11, 18, 22}, {&kPooling}, 1, inferPool, lpPool});
+  ops.add({"GlobalAveragePool", {1, 22}, {&kPooling}, 1, inferGlobalPool, [](Execution& op) {
+             poolGlobally(op, "ReduceMean");
+           }});
+  ops.add({"GlobalMaxPool", {1, 22}, {&kPooling}, 1, inferGlobalPool, [](Execution& op) {
+             poolGlobally(op, "ReduceMax");
+           }});
+  ops.add({"GlobalLpPool", {2, 22}, {&kPooling}, 1, inferGlobalPool, globalLpPool});
 }
 
 }  // namespace gw

@@ -47,7 +47,8 @@ std::optional<std::int64_t> growthFromFolding(const Rewriter& graph, NodeId id) 
 Outcome foldConstants(Rewriter& graph, NodeId id, std::int64_t limit) {
   const Node& node = graph.node(id);
   const BoundOperator op = graph.operatorOf(id);
-  if (!op.definition || op.isA(classes::kControlFlow) || !readsOnlyConstants(graph, node))
+  if (!op.definition || op.isA(classes::kControlFlow) || node.is("Dropout") ||
+      !readsOnlyConstants(graph, node))
     return Outcome::noMatch();
   if (op.isA(classes::kRandom)) return Outcome::declined("its result is random");
   if (op.isA(classes::kQuantization)) return Outcome::declined("quantized weights are kept quantized");

@@ -51,10 +51,10 @@ class Inliner {
 
   void copyNodes(GraphId source, GraphId target) {
     for (const NodeId id : sortedNodes(model_, source)) {
-      Node node = model_.node(id);
+      Node node = CallFrame(model_, call_, function_).bind(model_.node(id));
       for (ValueId& input : node.inputs) input = copyOf(input, target);
       for (ValueId& output : node.outputs) output = copyOf(output, target);
-      node.attributes = resolvedAttributes(node, target);
+      copySubgraphs(node, target);
       if (!node.name.empty()) node.name = prefix_ + node.name;
       node.graph = target;
       if (target == call_.graph) node.position = call_.position;
@@ -76,23 +76,13 @@ class Inliner {
     return target;
   }
 
-  std::vector<Attribute> resolvedAttributes(const Node& node, GraphId target) {
-    std::vector<Attribute> resolved;
-    for (Attribute attribute : node.attributes) {
-      if (!attribute.refersTo.empty()) {
-        const Attribute* supplied = call_.findAttribute(attribute.refersTo);
-        const auto fallback = std::ranges::find(function_.defaults, attribute.refersTo, &Attribute::name);
-        if (!supplied && fallback == function_.defaults.end()) continue;
-        if (!supplied) supplied = &*fallback;
-        attribute = {attribute.name, supplied->content, {}, supplied->extras};
-      } else if (auto* one = std::get_if<GraphId>(&attribute.content)) {
-        *one = copySubgraph(*one, target);
-      } else if (auto* several = std::get_if<std::vector<GraphId>>(&attribute.content)) {
+  void copySubgraphs(Node& node, GraphId target) {
+    for (Attribute& attribute : node.attributes) {
+      if (auto* one = std::get_if<GraphId>(&attribute.content)) *one = copySubgraph(*one, target);
+      if (auto* several = std::get_if<std::vector<GraphId>>(&attribute.content)) {
         for (GraphId& subgraph : *several) subgraph = copySubgraph(subgraph, target);
       }
-      resolved.push_back(std::move(attribute));
     }
-    return resolved;
   }
 
   Rewriter& graph_;

@@ -19,6 +19,8 @@ class BaseTest : public QObject {
     QCOMPARE(formatBytes(1023), "1023 B");
     QCOMPARE(formatBytes(1468006), "1.4 MiB");
     QCOMPARE(formatBytes(1048575), "1.0 MiB");
+    QCOMPARE(formatAmount(3.64e9), "3.6 G");
+    QCOMPARE(formatSeconds(0.012), "12 ms");
     QCOMPARE(formatNumber(0.0003), "3e-4");
     QCOMPARE(formatNumber(0.05), "0.05");
   }

@@ -61,6 +61,8 @@ class OperatorsTest : public QObject {
     addCase("Round to even", "float[3] a = {0.5,1.5,2.5}", "y = Round(a)", "float32 3 [0, 2, 2]");
     addCase("half overflows", "float a = {300}", "h = Cast <to = 10> (a) y = Mul(h, h)",
             "float16 scalar inf");
+    addCase("bfloat16 rounds to even", "float[2] a = {257,259}", "y = Cast <to = 16> (a)",
+            "bfloat16 2 [256, 260]");
     addCase("Cast truncates", "float[2] a = {-1.9,1.9}", "y = Cast <to = 6> (a)", "int32 2 [-1, 1]");
     addCase("Clip by attribute", "float[2] a = {-1,9}", "y = Clip <max = 6.0> (a)", "float32 2 [-1, 6]", 10);
     addCase("Where", "bool[2] c = {1,0}, int64 a = {1}, int64[2] b = {5,6}", "y = Where(c, a, b)",
@@ -122,12 +124,11 @@ class OperatorsTest : public QObject {
     QFETCH(int, opset);
     const Model model = modelOf(QString("g (%1) => (y) { %2 }").arg(values, nodes).toStdString(), opset);
     FactTable facts(model);
-    const QString error = errorOf([&] {
-      for (const NodeId id : sortedNodes(model)) facts.infer(id, operatorOf(model, model.node(id)));
-    });
-    QTEST(error != "no error"
-              ? error
-              : QString::fromStdString(facts.of(valueNamed(model, "y")).tensorType().toString()),
+    facts.inferAll();
+    const auto& contradictions = facts.contradictions();
+    QTEST(QString::fromStdString(contradictions.empty()
+                                     ? facts.of(valueNamed(model, "y")).tensorType().toString()
+                                     : contradictions.begin()->second),
           "expected");
   }
 };

@@ -140,8 +140,9 @@ class RulesTest : public QObject {
             "y = Clip(x, )");
     addCase("a function holds an If",
             "(bool c, float x) => (y) { [f] y = local.F(c, x) }" + header +
-                "F (k, p) => (q) { q = If(k) <then_branch = t () => (a) { a = Neg(p) }> }",
-            "y = If(c) {f/a = Neg(x)}");
+                "F (k, p) => (q) { q = If(k) <then_branch = t () => (a) { a = Neg(p) }, else_branch = e () "
+                "=> (b) { b = Abs(p) }> }",
+            "y = If(c) {f/a = Neg(x)} {f/b = Abs(x)}");
     addCase("a function from another opset", R"((float[2,2,2] x) => (y) { y = local.F(x) }
               <domain: "local", opset_import: ["": 11]> F (p) => (q) { q = Softmax(p) })",
             kUnchanged);

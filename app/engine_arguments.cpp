@@ -1,0 +1,64 @@
+#include "app/engine_arguments.h"
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+
+namespace gw {
+namespace {
+
+constexpr std::int64_t kMostThreads = 1024;
+
+std::pair<std::string, std::string> splitBinding(const std::string& text, const char* form) {
+  const std::size_t sign = text.rfind('=');
+  if (sign == std::string::npos) failUsage("'{}' does not have the form {}", text, form);
+  return {std::string(trimmed(text.substr(0, sign))), text.substr(sign + 1)};
+}
+
+}  // namespace
+
+Command::Argument EngineArguments::threadsArgument() {
+  return {"--threads", &threads, "N", "Threads for large operators (all cores)"};
+}
+
+std::vector<Command::Argument> EngineArguments::after(std::vector<Command::Argument> own) {
+  own.insert(own.end(),
+             {{"--inputs", &inputs, "IN.npz", "Verify on these arrays instead of made-up ones"},
+              {"--shape", &shapes, "NAME=1x3x224x224", "Verify with this shape of an input; may be repeated"},
+              {"--dim", &dims, "NAME=SIZE", "Verify with this size of a named dimension; may be repeated"},
+              {"--tolerance", &tolerance, "FRACTION",
+               "Allowed difference, relative to an output's largest value (1e-4; 1e-2 for float16)"},
+              threadsArgument()});
+  return own;
+}
+
+int EngineArguments::threadCount() const {
+  if (threads < 0 || threads > kMostThreads) failUsage("--threads must be between 1 and {}", kMostThreads);
+  return threads == 0 ? availableThreads() : static_cast<int>(threads);
+}
+
+VerifyOptions EngineArguments::verifyOptions() const {
+  VerifyOptions options{.threads = threadCount()};
+  for (const std::string& text : shapes) {
+    const auto [name, shape] = splitBinding(text, "NAME=1x3x224x224");
+    options.bindings.inputs[name] = parseShape(shape);
+  }
+  for (const std::string& text : dims) {
+    const auto [name, size] = splitBinding(text, "NAME=SIZE");
+    if (!parseInteger(size)) failUsage("the size of {} must be a whole number, not '{}'", name, size);
+    options.bindings.dims[name] = *parseInteger(size);
+  }
+  if (!tolerance.empty()) {
+    options.tolerance = parseNumber(tolerance);
+    if (!options.tolerance || !(*options.tolerance >= 0 && *options.tolerance < 1))
+      failUsage("--tolerance must be a number from 0 to below 1");
+  }
+  if (!inputs.empty()) options.inputs = loadNpz(inputs);
+  return options;
+}
+
+void printNotes(const Verification& verification) {
+  for (const std::string& note : verification.notes) fmt::print(stderr, "note: {}\n", note);
+}
+
+}  // namespace gw

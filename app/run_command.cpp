@@ -1,0 +1,38 @@
+#include <memory>
+
+#include "app/engine_arguments.h"
+#include "core/onnx/model_file.h"
+#include "core/run/executor.h"
+
+namespace gw {
+namespace {
+
+struct RunArguments {
+  std::string model;
+  std::string output;
+  EngineArguments engine;
+};
+
+void runModel(const RunArguments& arguments) {
+  const RunOptions options{.threads = arguments.engine.threadCount()};
+  const Model model = loadModel(arguments.model);
+  Executor executor(model);
+  const std::string& inputs = arguments.engine.inputs;
+  saveNpz(executor.run(inputs.empty() ? NamedTensors() : fitToInputs(model, loadNpz(inputs)), options),
+          arguments.output);
+}
+
+}  // namespace
+
+Command runCommand() {
+  const auto arguments = std::make_shared<RunArguments>();
+  return {"run",
+          "Compute a model's outputs",
+          {{"MODEL", &arguments->model, "", "The ONNX model", true},
+           {"--inputs", &arguments->engine.inputs, "IN.npz", "Arrays named after the model's inputs"},
+           {"-o,--output", &arguments->output, "OUT.npz", "Where to write the outputs", true},
+           arguments->engine.threadsArgument()},
+          [arguments] { runModel(*arguments); }};
+}
+
+}  // namespace gw

@@ -1,0 +1,20 @@
+# glibc's loader prefers a copy under glibc-hwcaps/LEVEL when the processor has that level.
+function(graphwright_kernels target folder)
+  add_library(${target} SHARED matrix_product.cpp vector_loops.cpp)
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  # GCC 12 finds uninitialised values inside its own AVX-512 intrinsics.
+  target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -Wno-maybe-uninitialized -Wno-uninitialized ${ARGN})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME graphwright_kernels
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder}
+    CXX_VISIBILITY_PRESET hidden)
+endfunction()
+
+graphwright_kernels(gw_kernels "")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  graphwright_kernels(gw_kernels_avx2 glibc-hwcaps/x86-64-v3 -march=x86-64-v3)
+  graphwright_kernels(gw_kernels_avx512 glibc-hwcaps/x86-64-v4 -march=x86-64-v4 -mprefer-vector-width=512)
+  add_dependencies(gw_kernels gw_kernels_avx2 gw_kernels_avx512)
+  set_target_properties(gw_kernels_avx2 gw_kernels_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()

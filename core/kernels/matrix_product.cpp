@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include "core/kernels/kernels.h"
+
+// Eigen 3.4's own product keeps twelve sums in registers and copies both operands. This one is written on
+// Eigen's packets: it fills AVX-512's larger register file, and copies only b.
+namespace gw::kernels {
+namespace {
+
+using Index = std::int64_t;
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Packet = Eigen::internal::packet_traits<float>::type;
+
+constexpr Index kLanes = Eigen::internal::packet_traits<float>::size;
+constexpr int kTileRows = 6;
+constexpr int kTilePackets = kLanes == 16 ? 4 : 2;
+constexpr Index kPanelWidth = kTilePackets * kLanes;
+// A block of b this large stays in the second-level cache.
+constexpr Index kBlockDepth = 192;
+constexpr Index kBlockWidth = 512;
+
+template <class Use>
+void withMatrix(const Operand<float>& operand, Index rows, Index columns, const Use& use) {
+  using View = Eigen::Map<const Matrix, Eigen::Unaligned, Eigen::OuterStride<>>;
+  const Eigen::OuterStride<> stride(operand.stride);
+  if (operand.isTransposed) return use(View(operand.data, columns, rows, stride).transpose());
+  use(View(operand.data, rows, columns, stride));
+}
+
+/// One row of a times b, where copying b would cost more than the arithmetic.
+void addRowProduct(const Product<float>& p, Index row) {
+  const Eigen::RowVectorXf a = Eigen::Map<const Eigen::RowVectorXf, Eigen::Unaligned, Eigen::InnerStride<>>(
+      p.a.data + row * (p.a.isTransposed ? 1 : p.a.stride), p.depth,
+      Eigen::InnerStride<>(p.a.isTransposed ? p.a.stride : 1));
+  Eigen::Map<Eigen::RowVectorXf> c(p.c + row * p.cStride, p.columns);
+  withMatrix(p.b, p.depth, p.columns, [&](const auto& b) { c.noalias() += a * b; });
+}
+
+/// Copies a block of b into panels of kPanelWidth columns, each contiguous, the last padded with zeros.
+void pack(const Operand<float>& b, Index depth, Index width, float* panels) {
+  using Row = Eigen::Array<float, kPanelWidth, 1>;
+  const Index whole = b.isTransposed ? 0 : width / kPanelWidth * kPanelWidth;
+  for (Index k = 0; k < depth; ++k) {
+    for (Index column = 0; column < whole; column += kPanelWidth) {
+      Eigen::Map<Row>(panels + column * depth + k * kPanelWidth) =
+          Eigen::Map<const Row>(b.data + k * b.stride + column);
+    }
+  }
+  for (Index column = whole; column < width; column += kPanelWidth) {
+    Eigen::Map<Matrix> panel(panels + column * depth, depth, kPanelWidth);
+    const Index used = std::min(kPanelWidth, width - column);
+    panel.rightCols(kPanelWidth - used).setZero();
+    withMatrix(b, depth, width,
+               [&](const auto& block) { panel.leftCols(used) = block.middleCols(column, used); });
+  }
+}
+
+/// `tile` has at most kTileRows rows and Packets packets of columns; its b is a packed panel.
+template <int Packets>
+void addTile(const Product<float>& tile) {
+  using namespace Eigen::internal;
+  if constexpr (Packets > 1) {
+    if (tile.columns <= (Packets - 1) * kLanes) return addTile<Packets - 1>(tile);
+  }
+  const Index aStep = tile.a.isTransposed ? tile.a.stride : 1;
+  std::array<const float*, kTileRows> a{};
+  Packet sums[kTileRows]
+             [Packets];  // NOLINT(modernize-avoid-c-arrays): a template argument loses its alignment
+  for (int row = 0; row < kTileRows; ++row) {
+    // Missing rows repeat the last one, and are not stored.
+    a[row] = tile.a.data + std::min<Index>(row, tile.rows - 1) * (tile.a.isTransposed ? 1 : tile.a.stride);
+    for (Packet& sum : sums[row]) sum = pset1<Packet>(0);
+  }
+  for (Index k = 0; k < tile.depth; ++k) {
+#pragma GCC unroll 8
+    for (int row = 0; row < kTileRows; ++row) {
+      const Packet factor = pset1<Packet>(a[row][k * aStep]);
+#pragma GCC unroll 8
+      for (int n = 0; n < Packets; ++n)
+        sums[row][n] = pmadd(factor, pload<Packet>(tile.b.data + k * kPanelWidth + n * kLanes), sums[row][n]);
+    }
+  }
+#pragma GCC unroll 8
+  for (int row = 0; row < kTileRows; ++row) {
+    if (row >= tile.rows) break;
+#pragma GCC unroll 8
+    for (int n = 0; n < Packets; ++n) {
+      float* c = tile.c + row * tile.cStride + n * kLanes;
+      if (const Index left = tile.columns - n * kLanes; left >= kLanes) {
+        pstoreu(c, padd(ploadu<Packet>(c), sums[row][n]));
+      } else {
+        std::array<float, kLanes> part{};
+        pstoreu(part.data(), sums[row][n]);
+        for (Index lane = 0; lane < left; ++lane) c[lane] += part[lane];
+      }
+    }
+  }
+}
+
+Operand<float> from(Operand<float> operand, Index row, Index column) {
+  operand.data += operand.isTransposed ? column * operand.stride + row : row * operand.stride + column;
+  return operand;
+}
+
+}  // namespace
+
+void gwAddProduct(const Product<float>* product) {
+  const Product<float>& p = *product;
+  if (p.depth == 0) return;
+  if (p.rows <= 2) {
+    for (Index row = 0; row < p.rows; ++row) addRowProduct(p, row);
+    return;
+  }
+  thread_local std::vector<float, Eigen::aligned_allocator<float>> panels(kBlockDepth * kBlockWidth);
+  for (Index first = 0; first < p.columns; first += kBlockWidth) {
+    const Index width = std::min(kBlockWidth, p.columns - first);
+    for (Index k = 0; k < p.depth; k += kBlockDepth) {
+      const Index depth = std::min(kBlockDepth, p.depth - k);
+      pack(from(p.b, k, first), depth, width, panels.data());
+      for (Index row = 0; row < p.rows; row += kTileRows) {
+        for (Index column = 0; column < width; column += kPanelWidth) {
+          addTile<kTilePackets>({std::min<Index>(kTileRows, p.rows - row),
+                                 std::min(kPanelWidth, width - column),
+                                 depth,
+                                 from(p.a, row, k),
+                                 {panels.data() + column * depth, kPanelWidth},
+                                 p.c + row * p.cStride + first + column,
+                                 p.cStride});
+        }
+      }
+    }
+  }
+}
+
+}  // namespace gw::kernels

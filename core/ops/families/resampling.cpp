@@ -1,0 +1,307 @@
+#include <cmath>
+#include <numeric>
+
+#include "core/ops/families/compose.h"
+#include "core/ops/families/families.h"
+#include "core/ops/families/vectorized.h"
+#include "core/ops/inference.h"
+
+namespace gw {
+namespace {
+
+using namespace classes;
+
+struct ResizedAxis {
+  Dim size;
+  double scale = 1;
+  double roiStart = 0;
+  double roiEnd = 1;
+};
+
+Dim scaledSize(const Dim& size, float scale) {
+  if (!(scale > 0 && scale < 1e9F)) fail("a scale is {}", scale);
+  if (size.number())
+    return *size.number() < 1'000'000'000
+               ? Dim(static_cast<std::int64_t>(static_cast<float>(*size.number()) * scale))
+               : Dim();
+  constexpr float kFinest = 256;
+  const float numerator = scale * kFinest;
+  return numerator == std::floor(numerator)
+             ? floorDiv(size * static_cast<std::int64_t>(numerator), static_cast<std::int64_t>(kFinest))
+             : Dim();
+}
+
+std::optional<std::vector<float>> scalesOf(const Call& op) {
+  if (op.opset() < 9) return op.node().required<std::vector<float>>("scales");
+  const Tensor* scales = op.constant(op.opset() < 11 || op.node().is("Upsample") ? 1 : 2);
+  return scales ? std::optional(toVector<float>(*scales)) : std::nullopt;
+}
+
+void applySizes(const Call& op, const Dims& input, const Ints& axes, const Dims& sizes,
+                std::vector<ResizedAxis>& resized) {
+  const std::string policy = op.node().text("keep_aspect_ratio_policy", "stretch");
+  std::vector<double> scales;
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    const bool isKnown = sizes[n].number() && input[axes[n]].number();
+    scales.push_back(isKnown ? static_cast<double>(*sizes[n].number()) /
+                                   static_cast<double>(*input[axes[n]].number())
+                             : std::nan(""));
+    resized[axes[n]] = {sizes[n], scales.back()};
+  }
+  if (policy == "stretch" || axes.empty()) return;
+  const bool isKnown = std::ranges::all_of(scales, [](double scale) { return std::abs(scale) < 1e9; });
+  const double common = policy == "not_larger" ? std::ranges::min(scales) : std::ranges::max(scales);
+  for (const std::int64_t axis : axes) {
+    resized[axis] = {isKnown ? Dim(std::llround(common * static_cast<double>(*input[axis].number()))) : Dim(),
+                     common};
+  }
+}
+
+std::vector<ResizedAxis> resizedAxes(const Call& op, const Dims& input) {
+  Ints axes(input.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  axes = normalizeAxes(op.node().integers("axes", axes), std::ssize(input));
+  std::vector<ResizedAxis> resized;
+  for (const Dim& size : input) resized.push_back({size});
+  const auto requireLength = [&](std::size_t length, const char* what) {
+    if (length != axes.size()) fail("has {} {} for {} axes", length, what, axes.size());
+  };
+  if (op.has(3) && !(op.constant(3) && op.constant(3)->count() == 0)) {
+    const Dims sizes = op.elements(3).value_or(Dims(axes.size()));
+    requireLength(sizes.size(), "sizes");
+    applySizes(op, input, axes, sizes, resized);
+  } else {
+    const std::optional<std::vector<float>> scales = scalesOf(op);
+    if (scales) requireLength(scales->size(), "scales");
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      resized[axes[n]] =
+          scales ? ResizedAxis{scaledSize(input[axes[n]], (*scales)[n]), (*scales)[n]} : ResizedAxis();
+    }
+  }
+  if (op.node().text("coordinate_transformation_mode", "") == "tf_crop_and_resize" && op.constant(1)) {
+    const std::vector<double> roi = toVector<double>(op.constant(1)->reshaped({2, std::ssize(axes)}));
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      resized[axes[n]].roiStart = roi[n];
+      resized[axes[n]].roiEnd = roi[n + axes.size()];
+    }
+  }
+  return resized;
+}
+
+void inferResize(Inference& op) {
+  if (!op.shape(0)) return;
+  Dims shape;
+  for (const ResizedAxis& axis : resizedAxes(op, *op.shape(0))) shape.push_back(axis.size);
+  op.setShape(0, std::move(shape));
+}
+
+double linearWeight(double distance) {
+  return std::max(1 - std::abs(distance), 0.0);
+}
+
+double cubicWeight(double distance, double a) {
+  const double d = std::abs(distance);
+  if (d <= 1) return ((a + 2) * d - (a + 3)) * d * d + 1;
+  return d < 2 ? a * (((d - 5) * d + 8) * d - 4) : 0;
+}
+
+using Taps = std::vector<std::pair<std::int64_t, double>>;
+
+/// Finds, for each output position along one axis, the inputs that it blends. None means outside the crop.
+class AxisSampler {
+ public:
+  AxisSampler(const Execution& op, const ResizedAxis& axis, std::int64_t inputSize)
+      : node_(op.node()),
+        isLegacy_(op.opset() < 11 || node_.is("Upsample")),
+        axis_(axis),
+        size_(inputSize),
+        transform_(node_.text("coordinate_transformation_mode", isLegacy_ ? "asymmetric" : "half_pixel")),
+        mode_(node_.text("mode", "nearest")) {}
+
+  Taps tapsAt(std::int64_t position) const {
+    const double source = sourceOf(static_cast<double>(position));
+    const auto last = static_cast<double>(size_ - 1);
+    if (transform_ == "tf_crop_and_resize" && !(source >= 0 && source <= last)) return {};
+    if (size_ == 0 || !(std::abs(source) < 1e15)) fail("there is nothing to sample");
+    if (mode_ == "nearest")
+      return {{static_cast<std::int64_t>(std::clamp(nearest(static_cast<float>(source)), 0.0, last)), 1}};
+    const bool isCubic = mode_ == "cubic";
+    const double shrink = node_.flag("antialias") ? std::min(axis_.scale, 1.0) : 1;
+    const double radius = (isCubic ? 2 : 1) / shrink;
+    Taps taps;
+    double total = 0;
+    for (auto index = static_cast<std::int64_t>(std::ceil(source - radius));
+         static_cast<double>(index) <= source + radius; ++index) {
+      const double distance = (static_cast<double>(index) - source) * shrink;
+      const double weight =
+          isCubic ? cubicWeight(distance, node_.real("cubic_coeff_a", -0.75F)) : linearWeight(distance);
+      if (weight == 0 || (node_.flag("exclude_outside") && (index < 0 || index >= size_))) continue;
+      taps.emplace_back(std::clamp<std::int64_t>(index, 0, size_ - 1), weight);
+      total += weight;
+    }
+    for (auto& tap : taps) tap.second /= total;
+    return taps;
+  }
+
+ private:
+  double sourceOf(double x) const {
+    const auto size = static_cast<double>(size_);
+    const double length = axis_.scale * size;
+    const auto whole = static_cast<double>(*axis_.size.number());
+    const double halfPixel = (x + 0.5) / axis_.scale - 0.5;
+    const double across = whole > 1 ? x * (size - 1) / (length - 1) : 0;
+    if (transform_ == "half_pixel") return halfPixel;
+    if (transform_ == "pytorch_half_pixel") return whole > 1 ? halfPixel : 0;
+    if (transform_ == "half_pixel_symmetric") return size / 2 * (1 - whole / length) + halfPixel;
+    if (transform_ == "asymmetric") return x / axis_.scale;
+    if (transform_ == "tf_half_pixel_for_nn") return halfPixel + 0.5;
+    if (transform_ == "align_corners") return across;
+    if (transform_ != "tf_crop_and_resize") fail("'{}' is not a coordinate transformation", transform_);
+    return axis_.roiStart * (size - 1) +
+           (axis_.roiEnd - axis_.roiStart) * (whole > 1 ? across : (size - 1) / 2);
+  }
+
+  double nearest(double source) const {
+    const std::string rounding =
+        node_.text("nearest_mode", !isLegacy_ ? "round_prefer_floor" : (axis_.scale < 1 ? "ceil" : "floor"));
+    if (rounding == "round_prefer_floor") return std::ceil(source - 0.5);
+    if (rounding == "round_prefer_ceil") return std::floor(source + 0.5);
+    return rounding == "ceil" ? std::ceil(source) : std::floor(source);
+  }
+
+  const Node& node_;
+  bool isLegacy_;
+  ResizedAxis axis_;
+  std::int64_t size_;
+  std::string transform_;
+  std::string mode_;
+};
+
+template <class T>
+Tensor resampled(const Tensor& x, std::int64_t axis, const std::vector<Taps>& taps, T outside) {
+  Shape shape = x.shape();
+  shape[axis] = std::ssize(taps);
+  Tensor y = Tensor::allocate(x.type(), shape);
+  const AxisSplit split = splitAt(x.shape(), axis);
+  T* out = y.writable<T>().data();
+  for (std::int64_t outer = 0; outer < split.outer; ++outer) {
+    const T* block = x.values<T>().data() + outer * split.size * split.inner;
+    for (const Taps& blend : taps) {
+      std::fill_n(out, split.inner, blend.empty() ? outside : 0);
+      for (const auto& [index, weight] : blend) {
+        for (std::int64_t n = 0; n < split.inner; ++n)
+          out[n] += static_cast<T>(weight) * block[index * split.inner + n];
+      }
+      out += split.inner;
+    }
+  }
+  return y;
+}
+
+void resize(Execution& op) {
+  const Tensor& x = op.input(0);
+  const Shape shape = op.outputShape();
+  if (elementCount(shape) == 0) return op.setOutput(0, zeros(x.type(), shape));
+  const std::vector<ResizedAxis> axes = resizedAxes(op, *op.shape(0));
+  const bool isNearest = op.node().text("mode", "nearest") == "nearest";
+  const float outside = op.node().real("extrapolation_value", 0);
+  std::vector<Ints> picks(x.rank());
+  Tensor blended = Compose(op).input(0);
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const double length = axes[axis].scale * static_cast<double>(x.shape()[axis]);
+    if (op.runtime().isFolding && std::abs(length - static_cast<double>(shape[axis])) > 1e-4)
+      fail("runtimes disagree on a scale that gives a fractional size");
+    const AxisSampler sampler(op, axes[axis], x.shape()[axis]);
+    std::vector<Taps> taps;
+    bool isIdentity = shape[axis] == x.shape()[axis];
+    for (std::int64_t position = 0; position < shape[axis]; ++position) {
+      const Taps& blend = taps.emplace_back(sampler.tapsAt(position));
+      picks[axis].push_back(blend.empty() ? -1 : blend[0].first);
+      isIdentity = isIdentity && blend == Taps{{position, 1}};
+    }
+    if (!isNearest && !isIdentity)
+      visitFloating(x.type(), [&]<class T>(T) { blended = resampled<T>(blended, axis, taps, outside); });
+  }
+  if (isNearest)
+    return copyPicked(x, picks,
+                      x.type() == ElementType::String ? zeros(x.type(), {}) : scalarLike(x, outside),
+                      op.output());
+  Compose(op).finish(0, blended);
+}
+
+void inferGridSample(Inference& op) {
+  const Dims* x = op.shapeOfRank(0, 3);
+  const Dims* grid = op.shapeOfRank(1, 3);
+  if (!x || !grid) return;
+  unify(std::ssize(*x), std::ssize(*grid), "the ranks of the input and the grid");
+  unify(grid->back(), std::ssize(*x) - 2, "the grid's coordinates and the spatial axes");
+  Dims shape{unify((*x)[0], (*grid)[0], "the batch sizes"), (*x)[1]};
+  shape.insert(shape.end(), grid->begin() + 1, grid->end() - 1);
+  op.setShape(0, std::move(shape));
+}
+
+/// The inputs that one grid coordinate in [-1, 1] blends along an axis.
+Taps gridTaps(const Node& node, double coordinate, std::int64_t size) {
+  const bool corners = node.flag("align_corners");
+  const std::string mode = node.text("mode", "linear");
+  const std::string padding = node.text("padding_mode", "zeros");
+  const auto last = static_cast<double>(size - 1);
+  const double low = corners ? 0 : -0.5;
+  const double range = last - 2 * low;
+  const auto padded = [&](double x) {
+    if (padding == "reflection") x = range > 0 ? low + std::abs(std::remainder(x - low, 2 * range)) : 0;
+    return padding == "zeros" ? x : std::clamp(x, 0.0, last);
+  };
+  if (size == 0 || !(std::abs(coordinate) < 1e9)) return {};
+  const bool isCubic = mode.ends_with("cubic");
+  double source = static_cast<float>(low + (coordinate + 1) / 2 * range);
+  if (!isCubic) source = padded(source);
+  if (mode == "nearest") source = std::nearbyint(source);
+  Taps taps;
+  for (int offset = isCubic ? -1 : 0; offset <= (isCubic ? 2 : 1); ++offset) {
+    const double at = std::floor(source) + offset;
+    const double weight = isCubic ? cubicWeight(at - source, -0.75) : linearWeight(at - source);
+    if (weight != 0 && padded(at) >= 0 && padded(at) <= last)
+      taps.emplace_back(std::llround(padded(at)), weight);
+  }
+  return taps;
+}
+
+void gridSample(Execution& op) {
+  const Shape& shape = op.input(0).shape();
+  const std::int64_t rank = std::ssize(shape) - 2;
+  const std::int64_t plane = splitAt(shape, 1).inner;
+  const std::int64_t points = splitAt(op.outputShape(), 1).inner;
+  const Widened<double> x(op.input(0));
+  const Widened<double> grid(op.input(1));
+  fillAs<double>(op.output(), [&](double* y) {
+    for (std::int64_t point = 0; point < shape[0] * points; ++point) {
+      Taps taps{{0, 1}};
+      for (std::int64_t axis = 0; axis < rank; ++axis) {
+        Taps finer;
+        // The grid lists its coordinates innermost axis first.
+        for (const auto& [index, weight] :
+             gridTaps(op.node(), grid[point * rank + rank - 1 - axis], shape[axis + 2])) {
+          for (const auto& tap : taps)
+            finer.emplace_back(tap.first * shape[axis + 2] + index, tap.second * weight);
+        }
+        taps = std::move(finer);
+      }
+      for (std::int64_t channel = point / points * shape[1]; channel < (point / points + 1) * shape[1];
+           ++channel) {
+        double& sum = y[channel * points + point % points] = 0;
+        for (const auto& [offset, weight] : taps) sum += weight * x[channel * plane + offset];
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void addResampling(OperatorRegistry& ops) {
+  ops.add({"Resize", {10, 11, 13, 18, 19}, {&kResampling}, 1, inferResize, resize});
+  ops.add({"Upsample", {7, 9}, {&kResampling}, 1, inferResize, resize});
+  ops.add({"GridSample", {16, 20, 22}, {&kResampling}, 2, inferGridSample, gridSample});
+}
+
+}  // namespace gw

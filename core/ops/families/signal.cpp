@@ -1,0 +1,103 @@
+#include <complex>
+
+#include <unsupported/Eigen/FFT>
+
+#include "core/ops/families/compose.h"
+#include "core/ops/families/families.h"
+#include "core/ops/families/numeric.h"
+#include "core/ops/inference.h"
+
+namespace gw {
+namespace {
+
+Dim scalarOf(const Call& op, int input) {
+  const std::optional<Dims> elements = op.elements(input);
+  return elements && elements->size() == 1 ? elements->front() : Dim();
+}
+
+Dim binsOf(const Call& op, const Dim& length, bool onesidedByDefault) {
+  return op.node().flag("onesided", onesidedByDefault) ? floorDiv(length, 2) + 1 : length;
+}
+
+std::optional<std::int64_t> dftAxis(const Call& op, std::int64_t rank) {
+  const Dim axis =
+      op.opset() < 20 ? Dim(op.node().integer("axis", 1)) : (op.has(2) ? scalarOf(op, 2) : Dim(-2));
+  if (axis.number() && normalizeAxis(*axis.number(), rank) == rank - 1)
+    fail("the last axis holds the real and imaginary parts");
+  return axis.number() ? std::optional(normalizeAxis(*axis.number(), rank)) : std::nullopt;
+}
+
+void inferDft(Inference& op) {
+  if (op.node().flag("inverse") && op.node().flag("onesided"))
+    failUnsupported("a one-sided inverse is not supported");
+  const Dims* x = op.shapeOfRank(0, 2);
+  const std::optional<std::int64_t> axis = x ? dftAxis(op, std::ssize(*x)) : std::nullopt;
+  if (!axis) return;
+  Dims shape = *x;
+  shape[*axis] = binsOf(op, op.has(1) ? scalarOf(op, 1) : shape[*axis], false);
+  shape.back() = 2;
+  op.setShape(0, std::move(shape));
+}
+
+void dft(Execution& op) {
+  const Tensor& x = op.input(0);
+  const Tensor& y = op.output();
+  const std::int64_t axis = *dftAxis(op, x.rank());
+  const std::int64_t parts = x.shape().back();
+  const AxisSplit split = splitAt({x.shape().begin(), x.shape().end() - 1}, axis);
+  const std::int64_t length = op.has(1) ? *scalarOf(op, 1).number() : split.size;
+  if (parts < 1 || parts > 2 || length < 1) fail("the input {} is not a signal", formatShape(x.shape()));
+  const Widened<double> in(x);
+  Eigen::FFT<double> fft;
+  std::vector<std::complex<double>> signal(length);
+  std::vector<std::complex<double>> spectrum;
+  fillAs<double>(y, [&](double* out) {
+    for (std::int64_t lane = 0; lane < split.outer * split.inner; ++lane) {
+      const auto offset = [&](std::int64_t index, std::int64_t size) {
+        return (lane / split.inner * size + index) * split.inner + lane % split.inner;
+      };
+      for (std::int64_t index = 0; index < std::min(length, split.size); ++index) {
+        const double* sample = in.data() + offset(index, split.size) * parts;
+        signal[index] = {sample[0], parts == 2 ? sample[1] : 0};
+      }
+      spectrum = signal;
+      if (length > 1) op.node().flag("inverse") ? fft.inv(spectrum, signal) : fft.fwd(spectrum, signal);
+      for (std::int64_t bin = 0; bin < y.shape()[axis]; ++bin) {
+        out[2 * offset(bin, y.shape()[axis])] = spectrum[bin].real();
+        out[2 * offset(bin, y.shape()[axis]) + 1] = spectrum[bin].imag();
+      }
+    }
+  });
+}
+
+Dim frameLengthOf(const Call& op) {
+  if (op.has(3)) return scalarOf(op, 3);
+  return op.has(2) && op.shapeOfRank(2, 1, 1) ? op.shape(2)->front() : Dim();
+}
+
+void inferStft(Inference& op) {
+  const Dims x = op.shapeOfRank(0, 2, 3) ? *op.shape(0) : Dims(2);
+  op.setShape(0, {x[0], floorDiv(x[1] - frameLengthOf(op), scalarOf(op, 1)) + 1,
+                  binsOf(op, frameLengthOf(op), true), 2});
+}
+
+void stft(Execution& op) {
+  const Compose compose(op);
+  const Tensor x = compose.input(0);
+  const Shape shape = op.outputShape();
+  const std::int64_t parts = x.rank() == 3 ? x.shape()[2] : 1;
+  Tensor frames = Tensor::allocate(x.type(), {shape[0], shape[1], *frameLengthOf(op).number(), parts});
+  copyStrided(x, 0, {x.shape()[1] * parts, *scalarOf(op, 1).number() * parts, parts, 1}, frames.shape(),
+              frames);
+  if (op.has(2)) frames = compose("Mul", {frames, alongAxis(compose.input(2), 2, 4)});
+  compose.finish(0, compose("DFT", {frames}, {{"onesided", op.node().integer("onesided", 1)}}));
+}
+
+}  // namespace
+
+void addSignal(OperatorRegistry& ops) {
+  ops.add({"DFT", {17, 20}, {&classes::kOperator}, 1, inferDft, dft});
+  ops.add({"STFT", {17}, {&classes::kOperator}, 2, inferStft, stft});
+}
+
+}  // namespace gw

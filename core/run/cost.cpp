@@ -1,0 +1,134 @@
+#include "core/run/cost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/graph/traversal.h"
+#include "core/ops/fact_table.h"
+#include "core/run/executor.h"
+#include "core/run/trial_inputs.h"
+
+namespace gw {
+namespace {
+
+constexpr int kMostRuns = 3;
+constexpr double kEnoughSeconds = 1;
+
+/// NaN stands for unknown here, since it spreads through a formula by itself.
+double flopsOf(const Node& node, const BoundOperator& op, const FactTable& facts) {
+  using namespace classes;
+  const double unknown = std::nan("");
+  const auto number = [&](const Dim& dim) {
+    return dim.number() ? static_cast<double>(*dim.number()) : unknown;
+  };
+  const auto count = [&](ValueId id) {
+    return facts.of(id).shape ? number(product(*facts.of(id).shape)) : unknown;
+  };
+  const auto size = [&](ValueId id, std::int64_t axis) {
+    const Dims shape = facts.of(id).shape.value_or(Dims());
+    return axis >= -std::ssize(shape) && axis < std::ssize(shape)
+               ? number(shape[axis < 0 ? axis + std::ssize(shape) : axis])
+               : unknown;
+  };
+  const double in = count(node.input(0));
+  const double out = count(node.output(0));
+  const ValueId weight = node.input(node.opType.starts_with("QLinear") ? 3 : 1);
+  if (!op.definition) return unknown;
+  if (op.isA(kDataMovement) || op.isA(kShapeQuery) || op.isA(kGenerator) || op.isA(kConversion) ||
+      node.is("Dropout"))
+    return 0;
+  if (node.is("ConvTranspose")) return 2 * in * count(weight) / size(weight, 0);
+  if (node.is("Conv") || node.is("ConvInteger") || node.is("QLinearConv"))
+    return 2 * out * count(weight) / size(weight, 0);
+  if (node.is("Gemm")) return 2 * in * size(node.output(0), 1);
+  if (node.opType.find("MatMul") != std::string::npos) return 2 * out * size(node.input(0), -1);
+  if (op.isA(kRecurrent))
+    return 2 * in / size(node.input(0), -1) * (count(node.input(1)) + count(node.input(2)));
+  if (node.is("Attention") && !node.input(4)) return 2 * (in + out) * size(node.input(1), -2);
+  if (op.isA(kElementwise)) return out;
+  if (op.isA(kQuantization) || node.is("BatchNormalization")) return 2 * out;
+  if (op.isA(kNormalization)) return 5 * out;
+  if (const auto* kernel = op.isA(kPooling) ? node.attribute<Ints>("kernel_shape") : nullptr)
+    return out * number(product(toDims(*kernel)));
+  if (op.isA(kPooling) || op.isA(kReduction)) return in;
+  if (node.is("Resize") || node.is("Upsample"))
+    return node.text("mode", "nearest") == "nearest" ? 0 : unknown;
+  return unknown;
+}
+
+/// The stored tensor behind a value, looking through the Transposes and Casts that exporters leave on
+/// weights.
+ValueId parameterBehind(const Model& model, const FactTable& facts, ValueId id) {
+  while (model.value(id).producer) {
+    const Node& producer = model.node(model.value(id).producer);
+    if (producer.is("Constant")) break;
+    if (!producer.is("Transpose") && !producer.is("Cast") && !producer.is("Identity") &&
+        !producer.is("DequantizeLinear"))
+      return {};
+    if (!(id = producer.input(0))) return {};
+  }
+  const Facts& known = facts.of(id);
+  const bool isIndex = known.type == ElementType::Int64 || known.type == ElementType::Bool;
+  return known.constant && !isIndex && known.constant->count() > 1 ? id : ValueId();
+}
+
+void measureTimes(const Model& model, const Bindings& sizes, const Progress& progress, ModelCost& cost) {
+  std::unordered_map<NodeId, double> best;
+  double spent = 0;
+  try {
+    Executor executor(model);
+    const NamedTensors inputs = trialInputs(model, sizes, 0);
+    for (int run = 0; run < kMostRuns && spent < kEnoughSeconds; ++run) {
+      const auto note = [&](NodeId id, const std::vector<Tensor>&, double seconds) {
+        double& known = best.try_emplace(id, seconds).first->second;
+        known = std::min(known, seconds);
+        spent += seconds;
+      };
+      executor.run(inputs, {.progress = progress.slice(1.0 * run / kMostRuns, (run + 1.0) / kMostRuns),
+                            .maxSubgraphRuns = 200'000,
+                            .afterNode = note});
+    }
+  } catch (const Error&) {
+    return;  // The verification says why the model does not run.
+  }
+  cost.total.seconds = 0;
+  for (const auto& [id, seconds] : best) *cost.total.seconds += *(cost.nodes[id].seconds = seconds);
+}
+
+}  // namespace
+
+ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress& progress) {
+  FactTable facts(model, sizes);
+  facts.inferAll(progress.slice(0, 0.1));
+  ModelCost cost;
+  std::set<ValueId> counted;
+  for (const NodeId id : sortedNodes(model)) {
+    const Node& node = model.node(id);
+    const BoundOperator op = operatorOf(model, node);
+    Cost& own = cost.nodes[id];
+    for (const ValueId input : dependencies(model, node)) {
+      const ValueId parameter = parameterBehind(model, facts, input);
+      const bool onlyPassesItOn = node.output(0) && parameterBehind(model, facts, node.output(0));
+      if (!parameter || onlyPassesItOn) continue;
+      own.parameters += facts.of(parameter).constant->count();
+      if (counted.insert(parameter).second) cost.total.parameters += facts.of(parameter).constant->count();
+    }
+    const double flops = facts.contradictions().contains(id) ? std::nan("") : flopsOf(node, op, facts);
+    if (std::isfinite(flops)) {
+      own.flops = flops;
+      cost.total.flops = cost.total.flops.value_or(0) + flops;
+    } else {
+      ++cost.nodesWithUnknownFlops;
+    }
+  }
+  const auto isFixed = [&](const Port& input) {
+    return model.value(input.value).weight ||
+           (facts.of(input.value).shape && toNumbers(*facts.of(input.value).shape));
+  };
+  if (std::ranges::all_of(model.graph().inputs, isFixed))
+    measureTimes(model, sizes, progress.slice(0.1, 1), cost);
+  return cost;
+}
+
+}  // namespace gw

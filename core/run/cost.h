@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "core/base/progress.h"
+#include "core/graph/bindings.h"
+
+namespace gw {
+
+/// What is not known is empty, never zero.
+struct Cost {
+  /// Elements of the constant tensors that it reads, other than indices and shapes.
+  std::int64_t parameters = 0;
+  /// A multiply-add counts as two; moving data counts as none.
+  std::optional<double> flops;
+  std::optional<double> seconds;
+};
+
+struct ModelCost {
+  /// For the main graph's nodes.
+  std::unordered_map<NodeId, Cost> nodes;
+  /// A shared weight counts once. Its FLOPs are those of the nodes whose FLOPs are known.
+  Cost total;
+  std::int64_t nodesWithUnknownFlops = 0;
+};
+
+/// At sizes that fix every input. Times are the best of a few runs on one thread, if the model runs.
+ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress& progress = {});
+
+}  // namespace gw

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/ops/call_frame.h"
+#include "core/ops/execution.h"
+#include "core/tensor/npz.h"
+
+namespace gw {
+
+struct RunOptions {
+  int threads = 1;
+  Progress progress;
+  /// Ends a loop that never would, with an error.
+  std::int64_t maxSubgraphRuns = std::numeric_limits<std::int64_t>::max();
+  /// Called after each node of the main graph, with its outputs and its time in seconds.
+  std::function<void(NodeId, const std::vector<Tensor>&, double)> afterNode;
+};
+
+/// Runs a model, which must outlive it. Random operators draw the same values in every run.
+class Executor {
+ public:
+  /// Throws an Unsupported error that names every operator that has no kernel.
+  explicit Executor(const Model& model);
+
+  /// Inputs with a default may be left out. Errors name the input or the node.
+  NamedTensors run(const NamedTensors& inputs, const RunOptions& options = {});
+
+ private:
+  struct Step {
+    NodeId node;
+    /// The values of its graph that nothing reads after it.
+    std::vector<ValueId> releases;
+  };
+
+  void plan(GraphId graph, const std::vector<Opset>& opsets, std::vector<std::string>& unsupported);
+  void setInputs(const NamedTensors& inputs);
+  std::vector<Tensor> runGraph(GraphId id, const CallFrame& frame);
+  std::vector<Tensor> runNode(const Node& node, const CallFrame& frame);
+  std::vector<Tensor> runWithInputs(GraphId id, const std::vector<Tensor>& inputs, const CallFrame& frame);
+  const Facts& valueOf(ValueId id) const;
+
+  const Model& model_;
+  std::unordered_map<GraphId, std::vector<Step>> steps_;
+  std::vector<Facts> values_;
+  RunOptions options_;
+  Random random_{0};
+};
+
+/// Matches arrays as people save them to the model's inputs: a sole array serves a sole input whatever its
+/// name, floats take the declared width, and integers the declared type if they fit. Other arrays are left
+/// out.
+NamedTensors fitToInputs(const Model& model, const NamedTensors& arrays);
+
+}  // namespace gw

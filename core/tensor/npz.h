@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/tensor/tensor.h"
+
+namespace gw {
+
+using NamedTensors = std::map<std::string, Tensor>;
+
+inline constexpr std::int64_t kMaxNpzBytes = std::int64_t{8} << 30U;
+
+/// NumPy's .npy: bool, integers, floats and strings, in either byte order and either element order.
+Tensor parseNpy(std::string_view content);
+std::string formatNpy(const Tensor& tensor);
+
+/// Errors name the file and the array.
+NamedTensors loadNpz(const std::filesystem::path& path);
+void saveNpz(const NamedTensors& tensors, const std::filesystem::path& path);
+
+}  // namespace gw
