@@ -23,9 +23,27 @@ endfunction()
 graphwright_tests(gw_test_support
   core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
   core/reduce/engine core/reduce/rules core/reduce/properties core/layout/layout core/schedule/schedule
-  app/command_line)
-graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/schedule_workspace)
+  core/run/conformance core/run/executor core/run/verification app/command_line)
+graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/analysis ui/schedule_workspace)
 
 target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
+set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")
+target_compile_definitions(core_run_conformance_test PRIVATE GRAPHWRIGHT_ONNX_CASES="${GRAPHWRIGHT_ONNX_CASES}")
+target_link_libraries(core_run_conformance_test PRIVATE onnx_proto)
+target_link_libraries(core_run_executor_test PRIVATE gw_kernels)
+
+# The same cases again, with the loader kept from the wider kernels.
+foreach(name IN ITEMS conformance executor)
+  foreach(limit IN ITEMS "avx2:-AVX512F" "baseline:-AVX512F,-AVX2")
+    string(REPLACE ":" ";" limit ${limit})
+    list(POP_FRONT limit level)
+    add_test(NAME core/run/${name}/${level} COMMAND core_run_${name}_test)
+    set_tests_properties(core/run/${name}/${level} PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${limit})
+  endforeach()
+endforeach()
+
 target_compile_definitions(app_command_line_test PRIVATE GRAPHWRIGHT_PROGRAM="../graphwright")
 add_dependencies(app_command_line_test graphwright)
+
+add_executable(engine_timer benchmarks/engine_timer.cpp)
+target_link_libraries(engine_timer PRIVATE gw_onnx gw_run gw_kernels)

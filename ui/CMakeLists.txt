@@ -7,7 +7,8 @@ graphwright_library(ui
     graph/comparison_view.cpp graph/find_bar.cpp graph/graph_canvas.cpp graph/graph_document.cpp
     graph/graph_painter.cpp graph/graph_pane.cpp graph/graph_workspace.cpp graph/inspector_pages.cpp
     graph/page_writer.cpp graph/rewrite_list_model.cpp graph/rewrite_text.cpp graph/rewrites_panel.cpp
-    graph/rules_panel.cpp
+    graph/rules_panel.cpp graph/cost_panel.cpp graph/cost_table_model.cpp graph/model_analysis.cpp
+    graph/verification_panel.cpp
     schedule/point_table_model.cpp schedule/schedule_document.cpp schedule/schedule_plot.cpp
     schedule/schedule_workspace.cpp
     shell/job_indicator.cpp shell/main_window.cpp shell/menus.cpp shell/preferences.cpp shell/welcome_page.cpp

@@ -2,11 +2,11 @@
 
 #include <QHBoxLayout>
 #include <QLabel>
-#include <QStyle>
 #include <QToolButton>
 
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 
 namespace gw {
 
@@ -35,9 +35,7 @@ QString Banner::message() const {
 void Banner::present(const QString& message, const char* role) {
   constexpr int kLongest = 1000;
   label_->setText(message.size() > kLongest ? message.left(kLongest) + "…" : message);
-  setProperty("role", role);
-  style()->unpolish(this);
-  style()->polish(this);
+  setRole(*this, role);
   show();
 }
 

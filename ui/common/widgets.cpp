@@ -3,9 +3,12 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QLabel>
 #include <QSettings>
 #include <QSplitter>
+#include <QStyle>
+#include <QTableView>
 #include <QToolButton>
 
 #include "ui/common/text.h"
@@ -71,6 +74,28 @@ QAction* makeAction(QWidget* owner, const char* name, const QString& text, const
         QString("%1 (%2)").arg(action->toolTip(), shortcut.toString(QKeySequence::NativeText)));
   QObject::connect(action, &QAction::triggered, owner, onTrigger);
   return action;
+}
+
+QTableView* rowTable(const char* name) {
+  auto* table = new QTableView;
+  table->setObjectName(name);
+  table->setFrameShape(QFrame::NoFrame);
+  table->setShowGrid(false);
+  table->setWordWrap(false);
+  table->setTabKeyNavigation(false);
+  table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->verticalHeader()->hide();
+  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+  table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+  table->horizontalHeader()->setHighlightSections(false);
+  return table;
+}
+
+void setRole(QWidget& widget, const char* role) {
+  widget.setProperty("role", role);
+  widget.style()->unpolish(&widget);
+  widget.style()->polish(&widget);
 }
 
 QToolButton* toolButton(QAction* action) {

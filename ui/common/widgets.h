@@ -9,6 +9,7 @@
 class QAction;
 class QHBoxLayout;
 class QSplitter;
+class QTableView;
 class QToolButton;
 class QWidget;
 
@@ -27,6 +28,12 @@ QSplitter* splitter(const char* name, Qt::Orientation orientation, std::initiali
 /// Named so that tests can find it.
 QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& shortcut,
                     const std::function<void()>& onTrigger);
+
+/// A plain table in which one whole row is selected at a time.
+QTableView* rowTable(const char* name);
+
+/// Changes a widget's look in the theme's style sheet.
+void setRole(QWidget& widget, const char* role);
 
 QToolButton* toolButton(QAction* action);
 

@@ -44,6 +44,11 @@ void GraphCanvas::setSelected(std::vector<int> boxes) {
   update();
 }
 
+void GraphCanvas::setFacts(std::shared_ptr<const FactTable> facts) {
+  scene_.facts = std::move(facts);
+  update();
+}
+
 void GraphCanvas::setPlaceholder(const QString& text) {
   placeholder_ = text;
   update();

@@ -29,6 +29,7 @@ class GraphCanvas : public QWidget {
   const Scene& scene() const { return scene_; }
   void setScene(Scene scene);
   void setSelected(std::vector<int> boxes);
+  void setFacts(std::shared_ptr<const FactTable> facts);
 
   /// Shown while there is no drawing.
   const QString& placeholder() const { return placeholder_; }

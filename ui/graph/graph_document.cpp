@@ -36,14 +36,23 @@ Correspondence correspondenceOf(const Drawing& before, const Drawing& after, con
 }  // namespace
 
 GraphDocument::GraphDocument(BoxMetrics metrics)
-    : metrics_(std::move(metrics)), recipe_({}, [this] {
-        emit recipeChanged();
-        reduce();
-      }) {
+    : metrics_(std::move(metrics)), recipe_({}, [this] { followRecipe(); }) {
   // A result for other rules than those shown must not stay, or it could be saved.
   const auto dropResult = [this] { adopt(nullptr, {}, {}); };
   connect(&reducing_, &Job::cancelled, this, dropResult);
   connect(&reducing_, &Job::failed, this, dropResult);
+}
+
+void GraphDocument::followRecipe() {
+  emit recipeChanged();
+  if (recipe().reduce != reducedWith_) return reduce();
+  analysis_.restart(opened_, isReducing() ? nullptr : reduced_, recipe());
+}
+
+bool GraphDocument::canSave() const {
+  const Verification* verification = analysis_.verification();
+  return reduced_ && !isReducing() && !saving_.isRunning() && verification &&
+         verification->verdict != Verdict::Differs;
 }
 
 void GraphDocument::open(const ModelSource& source) {
@@ -61,16 +70,18 @@ void GraphDocument::close() {
 }
 
 void GraphDocument::reduce() {
-  if (!opened_) return;
-  reducing_.start(tr("Reducing"), [this, opened = opened_, before = before_.drawing,
-                                   options = recipe().reduce, metrics = metrics_](const Progress& progress) {
-    auto reduced = reduceModel(opened, options, progress.slice(0, 0.75));
+  reducedWith_ = recipe().reduce;
+  if (!opened_) return analysis_.restart(nullptr, nullptr, recipe());
+  reducing_.start(tr("Reducing"), [this, opened = opened_, before = before_.drawing, options = reducedWith_,
+                                   sets = sets_, metrics = metrics_](const Progress& progress) {
+    auto reduced = reduceModel(opened, options, progress.slice(0, 0.75), sets);
     Picture after = pictureOf(reduced->reduction.model, metrics, progress.slice(0.75, 1));
     Correspondence link = before && after.drawing
                               ? correspondenceOf(*before, *after.drawing, reduced->provenance)
                               : Correspondence();
     return [this, reduced, after, link] { adopt(reduced, after, link); };
   });
+  analysis_.restart(opened_, nullptr, recipe());
 }
 
 void GraphDocument::save(const QString& path) {
@@ -106,6 +117,7 @@ void GraphDocument::adopt(std::shared_ptr<const ReducedModel> reduced, Picture p
   reduced_ = std::move(reduced);
   after_ = std::move(picture);
   correspondence_ = std::move(correspondence);
+  analysis_.restart(opened_, reduced_, recipe());
   emit reductionChanged();
 }
 

@@ -11,10 +11,9 @@
 #include "core/project/pipeline.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
+#include "ui/graph/model_analysis.h"
 
 namespace gw {
-
-enum class Side : std::uint8_t { Before, After };
 
 /// The one thing that is picked, in whichever view. At most one field is set.
 struct Selection {
@@ -57,7 +56,13 @@ class GraphDocument : public QObject {
   const OpenedModel* opened() const { return opened_.get(); }
   const ReducedModel* reduced() const { return reduced_.get(); }
   bool isReducing() const { return reducing_.isRunning(); }
-  bool canSave() const { return reduced_ && !isReducing() && !saving_.isRunning(); }
+  /// Not while the verdict is awaited, and never if the outputs differ.
+  bool canSave() const;
+
+  const ModelAnalysis& analysis() const { return analysis_; }
+
+  /// In place of the standard ones, from the next reduction on.
+  void setRuleSets(std::vector<OptimizerSet> sets) { sets_ = std::move(sets); }
 
   const Model* model(Side side) const;
   const Picture& picture(Side side) const { return side == Side::Before ? before_ : after_; }
@@ -69,7 +74,7 @@ class GraphDocument : public QObject {
   /// The boxes on one side that stand for the selection.
   std::vector<int> selectedBoxes(Side side) const;
 
-  QList<Job*> jobs() { return {&opening_, &reducing_, &saving_}; }
+  QList<Job*> jobs() { return QList<Job*>{&opening_, &reducing_, &saving_} + analysis_.jobs(); }
 
  signals:
   void modelChanged();
@@ -79,10 +84,14 @@ class GraphDocument : public QObject {
   void saved(const QString& path);
 
  private:
+  void followRecipe();
   void adopt(std::shared_ptr<const OpenedModel> opened, Picture picture);
   void adopt(std::shared_ptr<const ReducedModel> reduced, Picture picture, Correspondence correspondence);
 
   BoxMetrics metrics_;
+  std::vector<OptimizerSet> sets_ = standardSets();
+  /// What the latest reduction was started with.
+  ReduceOptions reducedWith_;
   Undoable<Recipe> recipe_;
   std::shared_ptr<const OpenedModel> opened_;
   std::shared_ptr<const ReducedModel> reduced_;
@@ -90,6 +99,7 @@ class GraphDocument : public QObject {
   Picture after_;
   Correspondence correspondence_;
   Selection selection_;
+  ModelAnalysis analysis_;
   Job opening_;
   Job reducing_;
   Job saving_;

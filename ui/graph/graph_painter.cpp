@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <QGuiApplication>
 #include <QPainter>
@@ -13,6 +14,7 @@
 namespace gw {
 namespace {
 
+constexpr double kLabelsFromScale = 0.6;
 constexpr double kTextFromScale = 0.4;
 constexpr double kShapesFromScale = 0.2;
 constexpr double kRadius = 5;
@@ -70,6 +72,7 @@ class ScenePainter {
     const int stride = std::max(1, static_cast<int>((last - first) / (visible_.height() * scale_)));
     painter_.setRenderHint(QPainter::Antialiasing, scale_ >= kShapesFromScale);
     for (int row = first; row <= last; row += stride) paintLinks(layout_.rows[row]);
+    for (int row = first; row <= last && scale_ >= kLabelsFromScale; ++row) paintLabels(layout_.rows[row]);
     for (int row = first; row <= last; row += stride) {
       for (const int box : layout_.rows[row].boxes) {
         if (visible_.intersects(toQRect(layout_.boxes[box]))) paintBox(box);
@@ -116,6 +119,33 @@ class ScenePainter {
     painter_.drawConvexPolygon(QPolygonF({to, end + QPointF(-3, 0), end + QPointF(3, 0)}));
   }
 
+  /// Each box's first result is labelled below its row, in the room that is left before the next box's label.
+  void paintLabels(const Row& row) {
+    std::map<double, int> nets;
+    for (int index = row.firstLink; index < row.endLink; ++index) {
+      if (layout_.links[index].previous < 0)
+        nets.emplace(layout_.links[index].from.x, layout_.links[index].net);
+    }
+    painter_.setFont(labelFont_);
+    const QFontMetricsF metrics(labelFont_);
+    constexpr double kWidest = 260;
+    for (auto entry = nets.lower_bound(visible_.left() - kWidest);
+         entry != nets.end() && entry->first < visible_.right(); ++entry) {
+      const QString text = scene_.labelOf(entry->second);
+      const Box& source = drawing_.boxes[drawing_.nets[entry->second].source];
+      if (source.port && !source.lines.empty() && qt(source.lines[0].text) == text) continue;
+      const double room = std::next(entry) == nets.end()
+                              ? kWidest
+                              : std::min(std::next(entry)->first - entry->first - 12, kWidest);
+      const QRectF rect(entry->first + 6, row.bottom + 3, std::min(metrics.horizontalAdvance(text), room),
+                        metrics.height());
+      QColor backing = theme().canvas;
+      backing.setAlpha(215);
+      painter_.fillRect(rect, backing);
+      write(text, rect, Qt::AlignLeft, theme().mutedText);
+    }
+  }
+
   void paintBox(int index) {
     const Box& box = drawing_.boxes[index];
     const QRectF rect = toQRect(layout_.boxes[index]);
@@ -145,6 +175,7 @@ class ScenePainter {
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRoundedRect(rect, radius, radius);
     if (scale_ >= kTextFromScale) paintText(box, rect);
+    if (scene_.facts && scene_.facts->contradictions().contains(box.node)) paintWarning(rect.topLeft());
     if (change != Change::None) paintBadge(change, rect.topRight() + QPointF(-1, 1));
   }
 
@@ -195,6 +226,15 @@ class ScenePainter {
     painter_.strokePath(sign, QPen(theme().canvas, 1.6, Qt::SolidLine, Qt::RoundCap));
   }
 
+  void paintWarning(QPointF center) {
+    painter_.setPen(QPen(theme().canvas, 1));
+    painter_.setBrush(theme().removed);
+    painter_.drawConvexPolygon(
+        QPolygonF({center + QPointF(0, -10), center + QPointF(10, 7), center + QPointF(-10, 7)}));
+    painter_.fillRect(QRectF(center + QPointF(-0.9, -4), QSizeF(1.8, 5.5)), theme().canvas);
+    painter_.fillRect(QRectF(center + QPointF(-0.9, 3), QSizeF(1.8, 1.8)), theme().canvas);
+  }
+
   void paintSelection(const QRectF& rect) {
     if (!visible_.intersects(rect)) return;
     const double gap = std::max(4.0, 3 / scale_);
@@ -214,9 +254,17 @@ class ScenePainter {
   std::unordered_set<int> selected_;
   QFont titleFont_ = titleFont();
   QFont lineFont_ = lineFont();
+  QFont labelFont_ = canvasFont(9, QFont::Normal);
 };
 
 }  // namespace
+
+QString Scene::labelOf(int net) const {
+  if (!facts) return {};
+  const std::optional<Dims>& shape = facts->of(drawing->netValues[net]).shape;
+  if (!shape) return "?";
+  return qt(shape->size() == 1 ? "⟨" + formatDims(*shape) + "⟩" : formatDims(*shape));
+}
 
 BoxMetrics canvasMetrics() {
   return {measurer(titleFont()), measurer(lineFont())};

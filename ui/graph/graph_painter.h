@@ -5,8 +5,10 @@
 #include <vector>
 
 #include <QRectF>
+#include <QString>
 
 #include "core/layout/drawing.h"
+#include "core/ops/fact_table.h"
 #include "core/reduce/provenance.h"
 
 class QPainter;
@@ -20,6 +22,11 @@ struct Scene {
   std::vector<Change> changes;
   std::unordered_set<NodeId> removedConstants;
   std::vector<int> selected;
+  /// Null until the shapes are known.
+  std::shared_ptr<const FactTable> facts;
+
+  /// The shape of the tensor that a net carries; "?" if even its rank is unknown.
+  QString labelOf(int net) const;
 };
 
 /// Measures text in the canvas's fonts. The result may be used on any thread.

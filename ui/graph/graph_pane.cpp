@@ -34,6 +34,8 @@ GraphPane::GraphPane(GraphDocument& document, Side side)
   layout->addWidget(column({headerBar(isBefore ? tr("Before") : tr("After"), &header), canvas_}));
   header->addWidget(total_);
   header->addWidget(marked_, 1);
+  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this,
+          [this] { canvas_->setFacts(document_.analysis().facts(side_)); });
 }
 
 void GraphPane::showDocument() {
@@ -45,7 +47,9 @@ void GraphPane::showDocument() {
 }
 
 Scene GraphPane::buildScene() const {
-  Scene scene{.drawing = document_.picture(side_).drawing, .selected = document_.selectedBoxes(side_)};
+  Scene scene{.drawing = document_.picture(side_).drawing,
+              .selected = document_.selectedBoxes(side_),
+              .facts = document_.analysis().facts(side_)};
   if (!scene.drawing || !document_.reduced()) return scene;
   const Provenance& provenance = document_.reduced()->provenance;
   for (const Box& box : scene.drawing->boxes) {

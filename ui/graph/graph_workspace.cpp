@@ -5,19 +5,23 @@
 #include <QGuiApplication>
 #include <QHBoxLayout>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QTextBrowser>
 
 #include "core/base/text.h"
+#include "core/project/report.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/comparison_view.h"
+#include "ui/graph/cost_panel.h"
 #include "ui/graph/find_bar.h"
 #include "ui/graph/inspector_pages.h"
 #include "ui/graph/rewrites_panel.h"
 #include "ui/graph/rules_panel.h"
+#include "ui/graph/verification_panel.h"
 
 namespace gw {
 
@@ -26,7 +30,9 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
       pages_(new QStackedLayout(this)),
       rewrites_(new RewritesPanel(document_)),
       findBar_(new FindBar(document_)),
-      inspector_(new QTextBrowser) {
+      inspector_(new QTextBrowser),
+      verification_(new VerificationPanel(document_)),
+      costs_(new CostPanel(document_)) {
   // Connected first, so that the panes have their sizes when they choose where to look.
   connect(&document_, &GraphDocument::modelChanged, this,
           [this] { pages_->setCurrentIndex(document_.opened() ? 1 : 0); });
@@ -65,16 +71,24 @@ void GraphWorkspace::createActions() {
   link->setChecked(true);
   connect(link, &QAction::toggled, comparison_, &ComparisonView::setLinked);
 
-  actions_ = {
-      .file = {save_, makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
-                                 [this] { document_.close(); })},
-      .edit = {copy, find},
-      .view = {fit, zoomIn, zoomOut, link,
-               makeAction(this, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8,
-                          [this] { rewrites_->step(1); }),
-               makeAction(this, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
-                          [this] { rewrites_->step(-1); })},
-      .run = {makeAction(this, "reduce", tr("&Reduce Again"), Qt::Key_F5, [this] { document_.reduce(); })}};
+  QAction* costs = makeAction(this, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
+  costs->setCheckable(true);
+  connect(costs, &QAction::toggled, costs_, &QWidget::setVisible);
+
+  actions_ = {.file = {save_, makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
+                                         [this] { document_.close(); })},
+              .edit = {copy, find,
+                       makeAction(this, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
+                                  [this] { verification_->editSizes(); })},
+              .view = {fit, zoomIn, zoomOut, link, costs,
+                       makeAction(this, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8,
+                                  [this] { rewrites_->step(1); }),
+                       makeAction(this, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
+                                  [this] { rewrites_->step(-1); })},
+              .run = {makeAction(this, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5,
+                                 [this] { document_.reduce(); }),
+                      makeAction(this, "verifyWith", tr("Verify With &Inputs…"), {},
+                                 [this] { verification_->askForInputs(); })}};
   for (const Side side : {Side::Before, Side::After}) {
     comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
     comparison_->canvas(side).addActions({copy, find, fit, link});
@@ -101,11 +115,16 @@ QWidget* GraphWorkspace::createPage() {
 
   QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
   left->setSizes({580, 420});
-  QSplitter* page = splitter(
-      "graphColumns", Qt::Horizontal,
-      {left, column({findBar_, comparison_}), column({headerBar(tr("Inspector")), inspector_, footer})});
+  QSplitter* middle = splitter("graphAndCosts", Qt::Vertical, {column({findBar_, comparison_}), costs_});
+  middle->setSizes({680, 320});
+  costs_->hide();
+  QSplitter* right =
+      splitter("graphDetails", Qt::Vertical,
+               {column({headerBar(tr("Inspector")), inspector_}), column({verification_, footer})});
+  right->setSizes({700, 300});
+  QSplitter* page = splitter("graphColumns", Qt::Horizontal, {left, middle, right});
   page->setStretchFactor(1, 1);
-  page->setSizes({262, 700, 262});
+  page->setSizes({270, 700, 280});
   return page;
 }
 
@@ -114,10 +133,19 @@ void GraphWorkspace::connectDocument() {
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
   connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &GraphWorkspace::showInspector);
   connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::showInspector);
+  connect(verification_, &VerificationPanel::refused, this, &Workspace::failed);
+  connect(&document_, &GraphDocument::recipeChanged, this, [this] {
+    shownContradiction_.clear();
+    emit messageOutdated();
+  });
+  const ModelAnalysis* analysis = &document_.analysis();
+  connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::refreshInspector);
+  connect(analysis, &ModelAnalysis::costsChanged, this, &GraphWorkspace::refreshInspector);
+  connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::showContradiction);
+  connect(analysis, &ModelAnalysis::verificationChanged, this, &GraphWorkspace::showDifference);
   connect(&document_, &GraphDocument::saved, this, &Workspace::fileSaved);
   connect(&document_, &GraphDocument::modelChanged, this, [this] {
     updateActions();
-    emit messageOutdated();
     if (!document_.opened()) return;
     comparison_->canvas(Side::Before).setFocus();
     if (const ModelSource& source = document_.opened()->source; source.sample.empty())
@@ -146,6 +174,30 @@ void GraphWorkspace::showInspector() {
   inspector_->setHtml(inspectorPage(document_));
 }
 
+void GraphWorkspace::refreshInspector() {
+  const int scrolled = inspector_->verticalScrollBar()->value();
+  showInspector();
+  inspector_->verticalScrollBar()->setValue(scrolled);
+}
+
+void GraphWorkspace::showContradiction() {
+  const std::shared_ptr<const FactTable> facts = document_.analysis().facts(Side::Before);
+  if (!facts || facts->contradictions().empty()) return;
+  const auto& [node, reason] = *facts->contradictions().begin();
+  const QString message = tr("The model cannot run with these sizes. %1: %2.")
+                              .arg(qt(document_.opened()->model.describe(node)), qt(reason));
+  if (std::exchange(shownContradiction_, message) == message) return;
+  document_.select({.node = node});
+  emit warned(message);
+}
+
+void GraphWorkspace::showDifference() {
+  const Verification* verification = document_.analysis().verification();
+  if (!verification || verification->verdict != Verdict::Differs) return;
+  document_.select({.rewrite = verification->culprit});
+  emit failed(qt(explainDifference(document_.reduced()->reduction, *verification)));
+}
+
 void GraphWorkspace::askWhereToSave() {
   const ModelSource& source = document_.opened()->source;
   const std::filesystem::path original =
@@ -164,9 +216,9 @@ QString GraphWorkspace::summary() const {
   const ModelStatistics& before = document_.opened()->statistics;
   if (!document_.reduced() || document_.isReducing()) return qt(formatCount(before.nodes, "node"));
   const ModelStatistics& after = document_.reduced()->statistics;
-  return tr("%1 → %2      Weights %3 → %4      Not verified: this version cannot run models")
+  return tr("%1 → %2      Weights %3 → %4      %5")
       .arg(qt(formatCount(before.nodes)), qt(formatCount(after.nodes, "node")),
-           qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)));
+           qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)), verdictText(document_));
 }
 
 }  // namespace gw

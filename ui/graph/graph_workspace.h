@@ -9,8 +9,10 @@ class QTextBrowser;
 namespace gw {
 
 class ComparisonView;
+class CostPanel;
 class FindBar;
 class RewritesPanel;
+class VerificationPanel;
 
 /// Rules and rewrites on the left, before and after in the middle, the inspector on the right.
 class GraphWorkspace : public Workspace {
@@ -35,6 +37,9 @@ class GraphWorkspace : public Workspace {
   void connectDocument();
   void updateActions();
   void showInspector();
+  void refreshInspector();
+  void showContradiction();
+  void showDifference();
   void askWhereToSave();
 
   GraphDocument document_;
@@ -43,8 +48,12 @@ class GraphWorkspace : public Workspace {
   RewritesPanel* rewrites_;
   FindBar* findBar_;
   QTextBrowser* inspector_;
+  VerificationPanel* verification_;
+  CostPanel* costs_;
   Actions actions_;
   QAction* save_ = nullptr;
+  /// So that each is announced once, however often the shapes are inferred again.
+  QString shownContradiction_;
 };
 
 }  // namespace gw

@@ -12,6 +12,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
+#include "ui/graph/cost_text.h"
 #include "ui/graph/page_writer.h"
 #include "ui/graph/rewrite_text.h"
 
@@ -78,6 +79,8 @@ class Pages {
     return !reduced_ || reduced_->provenance.isOriginal(id) ? opened_.model : reduced_->reduction.model;
   }
 
+  Side sideOf(const Model& model) const { return &model == &opened_.model ? Side::Before : Side::After; }
+
   PageWriter::Cell linkTo(NodeId id) const {
     const Model& model = modelOf(id);
     return {qt(model.node(id).opType), QString("node:%1").arg(id.index), qt(model.labelOf(id))};
@@ -121,6 +124,14 @@ class Pages {
     page_.comparison(tr("Weights"), qt(formatBytes(before.weightBytes)),
                      after ? qt(formatBytes(after->weightBytes)) : unknown);
 
+    if (const Costs* costs = document_.analysis().costs()) {
+      page_.comparison(tr("Parameters"), parametersText(costs->before.total),
+                       parametersText(costs->after.total));
+      page_.comparison(tr("FLOPs"), totalFlopsText(costs->before), totalFlopsText(costs->after));
+      page_.comparison(tr("Time"), timeText(costs->before.total), timeText(costs->after.total));
+      writeMeasuredSizes();
+    }
+
     std::map<std::string, std::pair<std::int64_t, std::int64_t>> operators;
     for (const auto& [name, number] : before.nodesByOperator) operators[name].first = number;
     for (const auto& [name, number] : (after ? *after : before).nodesByOperator)
@@ -163,6 +174,13 @@ class Pages {
     const Value& value = model.value(id);
     PageWriter::Cell cell{qt(value.name)};
     if (value.producer && value.producer != self) cell.link = linkTo(value.producer).link;
+    if (const auto& facts = document_.analysis().facts(sideOf(model))) {
+      const Facts& known = facts->of(id);
+      cell.detail = known.constant ? describe(*known.constant) : qt(known.tensorType().toString());
+      if (known.elements)
+        cell.detail +=
+            qt(" · [" + join(*known.elements, ", ", [](const Dim& size) { return size.toString(); }) + "]");
+    }
     if (value.weight) cell.detail = describe(value.weight->tensor);
     return cell;
   }
@@ -171,6 +189,11 @@ class Pages {
     const Model& model = modelOf(id);
     const Node& node = model.node(id);
     page_.title(qt(node.opType), qt(node.name));
+    if (const auto& facts = document_.analysis().facts(sideOf(model));
+        facts && facts->contradictions().contains(id)) {
+      page_.section(tr("Contradiction"));
+      page_.paragraph({qt(facts->contradictions().at(id))});
+    }
     if (reduced_) writeFate(id);
     page_.section(tr("Operator"));
     std::vector<const OperatorClass*> lineage = operatorOf(model, node).operatorClass->lineage();
@@ -196,11 +219,28 @@ class Pages {
     writeList(tr("Outputs"), node.outputs, [&](ValueId output) {
       if (output) page_.paragraph(cellOf(model, output, id));
     });
+    writeCost(id, sideOf(model));
     writeNodes(tr("Read by"), readersOf(model, node.outputs));
     if (!node.docString.empty()) {
       page_.section(tr("Notes in the file"));
       page_.paragraph({qt(node.docString)});
     }
+  }
+
+  void writeMeasuredSizes() {
+    const std::string sizes = formatBindings(document_.analysis().costs()->sizes);
+    if (!sizes.empty()) page_.hint(tr("Measured with %1.").arg(qt(sizes)));
+  }
+
+  void writeCost(NodeId id, Side side) {
+    const ModelCost* all = document_.analysis().cost(side);
+    if (!all || !all->nodes.contains(id)) return;
+    const Cost& cost = all->nodes.at(id);
+    page_.section(tr("Cost"));
+    page_.row(tr("Parameters"), {count(cost.parameters)});
+    page_.row(tr("FLOPs"), {flopsText(cost)});
+    page_.row(tr("Time"), {timeText(cost)});
+    writeMeasuredSizes();
   }
 
   void writeFate(NodeId id) {

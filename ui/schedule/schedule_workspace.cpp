@@ -26,7 +26,7 @@
 namespace gw {
 
 ScheduleWorkspace::ScheduleWorkspace()
-    : plot_(new SchedulePlot(document_)), table_(new QTableView), unit_(new QComboBox) {
+    : plot_(new SchedulePlot(document_)), table_(rowTable("points")), unit_(new QComboBox) {
   createActions();
   QSplitter* columns = splitter("scheduleColumns", Qt::Horizontal, {createPlotPane(), createTablePane()});
   columns->setStretchFactor(0, 1);
@@ -93,17 +93,7 @@ QWidget* ScheduleWorkspace::createPlotPane() {
 }
 
 QWidget* ScheduleWorkspace::createTablePane() {
-  table_->setObjectName("points");
   table_->setModel(new PointTableModel(document_, table_));
-  table_->setFrameShape(QFrame::NoFrame);
-  table_->setShowGrid(false);
-  table_->setTabKeyNavigation(false);
-  table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-  table_->setSelectionMode(QAbstractItemView::SingleSelection);
-  table_->verticalHeader()->hide();
-  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 10);
-  table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-  table_->horizontalHeader()->setHighlightSections(false);
   table_->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& selected) {
