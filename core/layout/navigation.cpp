@@ -36,6 +36,18 @@ int nearestBox(const Layout& layout, Point point) {
   return layout.rows.empty() ? -1 : nearestOf(layout, layout.rows[layout.rowAt(point.y)].boxes, point);
 }
 
+bool isMostlyBlank(const Layout& layout, const Rect& view) {
+  if (layout.rows.empty()) return false;
+  const auto first = layout.rows.begin() + layout.rowAt(view.y);
+  const auto end = layout.rows.begin() + layout.rowAt(view.bottom()) + 1;
+  const auto isInView = [&](int box) {
+    return layout.boxes[box].center().x > view.x && layout.boxes[box].center().x < view.right();
+  };
+  return 4 * std::count_if(first, end,
+                           [&](const Row& row) { return std::ranges::any_of(row.boxes, isInView); }) <
+         end - first;
+}
+
 double middleOfRows(const Layout& layout, double top, double bottom, double width) {
   std::vector<Rect> boxes;
   for (int row = layout.rowAt(top); row <= layout.rowAt(bottom) && row < std::ssize(layout.rows); ++row) {

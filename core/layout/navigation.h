@@ -15,6 +15,9 @@ int neighbourOf(const Drawing& drawing, int box, Direction direction);
 /// Within the row at the point's height.
 int nearestBox(const Layout& layout, Point point);
 
+/// Whether fewer than a quarter of the rows in view have a box in view.
+bool isMostlyBlank(const Layout& layout, const Rect& view);
+
 /// Where to centre a view of the given width so that it shows the most of the rows between two heights.
 double middleOfRows(const Layout& layout, double top, double bottom, double width);
 

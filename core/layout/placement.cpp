@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <set>
@@ -43,6 +44,23 @@ EdgeSet edgesCrossingTrunks(const Layers& layers) {
   return crossing;
 }
 
+/// The band of each layer. Straight columns push one another aside, which over thousands of layers adds up to
+/// a staircase; so bands are placed separately, and meet where the graph is narrowest.
+std::vector<int> bandsOf(const Layers& layers) {
+  constexpr std::ptrdiff_t kLeast = 20;
+  constexpr std::ptrdiff_t kMost = 56;
+  std::vector<int> bands;
+  for (int band = 0; bands.size() < layers.order.size(); ++band) {
+    const auto first = layers.order.begin() + std::ssize(bands);
+    const auto isNarrower = [](const auto& a, const auto& b) { return a.size() < b.size(); };
+    const auto end = layers.order.end() - first <= kMost
+                         ? layers.order.end()
+                         : std::min_element(first + kLeast, first + kMost, isNarrower);
+    bands.resize(end - layers.order.begin(), band);
+  }
+  return bands;
+}
+
 /// One of the four ways to sweep the layers.
 struct Sweep {
   bool downwards;
@@ -50,7 +68,8 @@ struct Sweep {
 };
 
 /// Lines each vertex up with a median neighbour, and gives the first vertex of the column that it joined.
-std::vector<int> alignIntoColumns(const Layers& layers, const EdgeSet& yielding, Sweep sweep) {
+std::vector<int> alignIntoColumns(const Layers& layers, const std::vector<int>& bands,
+                                  const EdgeSet& yielding, Sweep sweep) {
   std::vector<int> column(layers.vertices.size());
   std::iota(column.begin(), column.end(), 0);
   const auto place = [&](int vertex) {
@@ -67,7 +86,7 @@ std::vector<int> alignIntoColumns(const Layers& layers, const EdgeSet& yielding,
       // Boxes line up with boxes and trunks with trunks where they can, which keeps both straight.
       const auto isOtherKind = [&](int other) { return layers.vertices[other].isBox() != vertex.isBox(); };
       if (!std::ranges::all_of(neighbours, isOtherKind)) std::erase_if(neighbours, isOtherKind);
-      if (neighbours.empty()) continue;
+      if (neighbours.empty() || bands[layers.vertices[neighbours[0]].layer] != bands[vertex.layer]) continue;
       std::ranges::sort(neighbours, {}, place);
       for (const int median : {neighbours[(neighbours.size() - 1) / 2], neighbours[neighbours.size() / 2]}) {
         if (place(median) <= reached ||
@@ -86,56 +105,131 @@ std::vector<int> alignIntoColumns(const Layers& layers, const EdgeSet& yielding,
   return column;
 }
 
-/// Packs the columns towards the side that the sweep starts from, then closes the gaps that this leaves.
-std::vector<double> compact(const Layers& layers, const std::vector<int>& column, bool rightwards) {
-  const std::size_t count = column.size();
-  std::vector<std::vector<std::pair<int, double>>> next(count);
-  std::vector<int> waitingFor(count, 0);
+struct Column {
+  double x = 0;
+  /// The columns beside it, each with the least distance.
+  std::vector<std::pair<int, double>> left;
+  std::vector<std::pair<int, double>> right;
+  /// The other end of each edge to another column of its band.
+  std::vector<int> linked;
+};
+
+/// Gives the columns from left to right.
+std::vector<int> packToTheLeft(std::vector<Column>& columns, const std::vector<int>& columnOf) {
+  std::vector<int> sorted;
+  std::vector<std::size_t> placedOnLeft(columns.size());
+  for (int index = 0; index < std::ssize(columns); ++index) {
+    if (columnOf[index] == index && columns[index].left.empty()) sorted.push_back(index);
+  }
+  for (std::size_t at = 0; at < sorted.size(); ++at) {
+    for (const auto& [other, distance] : columns[sorted[at]].right) {
+      columns[other].x = std::max(columns[other].x, columns[sorted[at]].x + distance);
+      if (++placedOnLeft[other] == columns[other].left.size()) sorted.push_back(other);
+    }
+  }
+  return sorted;
+}
+
+/// Moves a column as near to the median of its edges' other ends as its neighbours allow.
+void relax(Column& column, const std::vector<Column>& columns, bool prefersRight) {
+  if (column.linked.empty()) return;
+  const auto median = column.linked.begin() + (std::ssize(column.linked) - (prefersRight ? 0 : 1)) / 2;
+  std::ranges::nth_element(column.linked, median, {}, [&](int other) { return columns[other].x; });
+  column.x = columns[*median].x;
+  for (const auto& [other, distance] : column.right)
+    column.x = std::min(column.x, columns[other].x - distance);
+  for (const auto& [other, distance] : column.left)
+    column.x = std::max(column.x, columns[other].x + distance);
+}
+
+std::vector<double> placeColumns(const Layers& layers, const std::vector<int>& bands,
+                                 const std::vector<int>& columnOf) {
+  std::vector<Column> columns(columnOf.size());
   for (const std::vector<int>& layer : layers.order) {
     for (std::size_t at = 0; at + 1 < layer.size(); ++at) {
-      const int first = layer[rightwards ? at : at + 1];
-      const int second = layer[rightwards ? at + 1 : at];
-      next[column[first]].emplace_back(column[second],
-                                       separation(layers.vertices[first], layers.vertices[second]));
-      ++waitingFor[column[second]];
+      const double distance = separation(layers.vertices[layer[at]], layers.vertices[layer[at + 1]]);
+      columns[columnOf[layer[at]]].right.emplace_back(columnOf[layer[at + 1]], distance);
+      columns[columnOf[layer[at + 1]]].left.emplace_back(columnOf[layer[at]], distance);
     }
   }
-  std::vector<int> sorted;
-  for (int index = 0; index < std::ssize(column); ++index) {
-    if (column[index] == index && waitingFor[index] == 0) sorted.push_back(index);
+  for (const auto& [net, from, to] : layers.edges) {
+    if (columnOf[from] == columnOf[to] ||
+        bands[layers.vertices[from].layer] != bands[layers.vertices[to].layer])
+      continue;
+    columns[columnOf[from]].linked.push_back(columnOf[to]);
+    columns[columnOf[to]].linked.push_back(columnOf[from]);
   }
-  std::vector<double> x(count, 0);
-  for (std::size_t at = 0; at < sorted.size(); ++at) {
-    for (const auto& [other, distance] : next[sorted[at]]) {
-      x[other] = std::max(x[other], x[sorted[at]] + distance);
-      if (--waitingFor[other] == 0) sorted.push_back(other);
-    }
+  std::vector<int> sorted = packToTheLeft(columns, columnOf);
+  constexpr int kRounds = 12;
+  for (int round = 0; round < kRounds; ++round) {
+    std::ranges::reverse(sorted);
+    for (const int index : sorted) relax(columns[index], columns, round < kRounds / 2 || round % 2 == 0);
   }
-  for (auto index = sorted.rbegin(); index != sorted.rend(); ++index) {
-    double limit = std::numeric_limits<double>::infinity();
-    for (const auto& [other, distance] : next[*index]) limit = std::min(limit, x[other] - distance);
-    if (!next[*index].empty()) x[*index] = limit;
-  }
-  std::vector<double> centers(count);
-  for (std::size_t index = 0; index < count; ++index)
-    centers[index] = x[column[index]] * (rightwards ? 1 : -1);
+  std::vector<double> centers;
+  centers.reserve(columnOf.size());
+  for (const int column : columnOf) centers.push_back(columns[column].x);
   return centers;
+}
+
+/// How far each band's edges run sideways, where those between two boxes count most.
+std::vector<double> detoursOf(const Layers& layers, const std::vector<int>& bands,
+                              const std::vector<double>& x) {
+  std::vector<double> detours(bands.back() + 1);
+  for (const auto& [net, from, to] : layers.edges) {
+    const Vertex& upper = layers.vertices[from];
+    const Vertex& lower = layers.vertices[to];
+    if (bands[upper.layer] == bands[lower.layer])
+      detours[bands[upper.layer]] += std::abs(x[from] - x[to]) * (upper.isBox() && lower.isBox() ? 2 : 1);
+  }
+  return detours;
+}
+
+/// Shifts each band to continue the one above, as far as that keeps its boxes near the drawing's axis.
+void joinBands(const Layers& layers, const std::vector<int>& bands, std::vector<double>& x) {
+  constexpr double kMostDrift = 300;
+  for (std::size_t first = 0, end = 0; first < bands.size(); first = end) {
+    std::vector<double> boxes;
+    for (; end < bands.size() && bands[end] == bands[first]; ++end) {
+      for (const int index : layers.order[end]) {
+        if (layers.vertices[index].isBox()) boxes.push_back(x[index]);
+      }
+    }
+    std::ranges::sort(boxes);
+    const double centering = boxes.empty() ? 0 : -boxes[boxes.size() / 2];
+    double shift = centering;
+    for (const int index : layers.order[first]) {
+      for (const int upper : layers.vertices[index].above) {
+        if (layers.vertices[index].isBox() && layers.vertices[upper].isBox()) shift = x[upper] - x[index];
+      }
+    }
+    shift = std::clamp(shift, centering - kMostDrift, centering + kMostDrift);
+    for (std::size_t layer = first; layer < end; ++layer) {
+      for (const int index : layers.order[layer]) x[index] += shift;
+    }
+  }
 }
 
 }  // namespace
 
 std::vector<double> placeHorizontally(const Layers& layers, const Progress& progress) {
+  if (layers.order.empty()) return {};
   const EdgeSet yielding = edgesCrossingTrunks(layers);
+  const std::vector<int> bands = bandsOf(layers);
   constexpr std::array<Sweep, 4> kSweeps{{{true, true}, {true, false}, {false, true}, {false, false}}};
-  // The mean of four valid placements is valid too. Unlike their median, it keeps straight what all four do
-  // without first having to be shifted onto one another.
-  std::vector<double> centers(layers.vertices.size(), 0);
+  std::vector<double> centers(layers.vertices.size());
+  std::vector<double> least(bands.back() + 1, std::numeric_limits<double>::infinity());
   for (const Sweep sweep : kSweeps) {
     progress.throwIfCancelled();
     const std::vector<double> x =
-        compact(layers, alignIntoColumns(layers, yielding, sweep), sweep.rightwards);
-    for (std::size_t index = 0; index < x.size(); ++index) centers[index] += x[index] / kSweeps.size();
+        placeColumns(layers, bands, alignIntoColumns(layers, bands, yielding, sweep));
+    const std::vector<double> detours = detoursOf(layers, bands, x);
+    for (std::size_t index = 0; index < x.size(); ++index) {
+      const int band = bands[layers.vertices[index].layer];
+      if (detours[band] < least[band]) centers[index] = x[index];
+    }
+    std::ranges::transform(least, detours, least.begin(), std::ranges::min);
   }
+  joinBands(layers, bands, centers);
   return centers;
 }
 

@@ -3,8 +3,11 @@
 #include <array>
 
 #include <QApplication>
+#include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
 #include <QStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 #include "core/ops/operator_class.h"
@@ -89,10 +92,6 @@ constexpr const char* kStyleSheet = R"(
   QPushButton[role="card"]:hover, QPushButton[role="card"]:focus { border-color: @accent; }
   QPushButton[role="link"] { border: none; border-radius: 4px; color: @accent; padding: 4px 6px; text-align: left; }
   QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: @hover; }
-  QTreeView::item { padding: 2px 4px; }
-  QTableView::item { padding: 0 6px; }
-  QTreeView::item:selected, QTableView::item:selected { background: @selection; color: @text; }
-  QTreeView::indicator:unchecked { border: 1px solid @edge; border-radius: 2px; }
   QHeaderView::section { background: @panel; color: @muted; border: none; border-bottom: 1px solid @border; padding: 4px 6px; }
   QScrollBar { background: transparent; border: none; }
   QScrollBar:vertical { width: 11px; }
@@ -104,6 +103,32 @@ constexpr const char* kStyleSheet = R"(
   QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
   QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 )";
+
+/// Fusion with roomier rows, and with an empty checkbox that can be seen on a dark panel.
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+    return metric == PM_FocusFrameHMargin ? 5 : QProxyStyle::pixelMetric(metric, option, widget);
+  }
+
+  QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
+                         const QWidget* widget) const override {
+    return QProxyStyle::sizeFromContents(type, option, size, widget) +
+           QSize(0, type == CT_ItemViewItem ? 4 : 0);
+  }
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if (element != PE_IndicatorItemViewItemCheck || !theme().isDark) return;
+    painter->save();
+    painter->setPen(theme().edge);
+    painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+    painter->restore();
+  }
+};
 
 const Theme* currentTheme = &kLight;
 
@@ -177,7 +202,7 @@ ThemeSwitch& ThemeSwitch::instance() {
 
 ThemeSwitch::ThemeSwitch()
     : systemIsDark_(QApplication::palette().color(QPalette::Window).lightness() < 128) {
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new Style);
 }
 
 void ThemeSwitch::setMode(ThemeMode mode) {

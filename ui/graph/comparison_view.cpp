@@ -94,7 +94,8 @@ void ComparisonView::showModel() {
 void ComparisonView::showReduction() {
   before_->showDocument();
   after_->showDocument();
-  canvas(Side::After).setCamera(counterpartOf(Side::Before, canvas(Side::Before).camera()));
+  GraphCanvas& after = canvas(Side::After);
+  after.setCamera(after.withBoxesInView(counterpartOf(Side::Before, canvas(Side::Before).camera())));
 }
 
 void ComparisonView::pick(Side side, int box) {
@@ -136,7 +137,8 @@ void ComparisonView::follow(Side leader, const Camera& leaderWasAt) {
   constexpr double kFadePixels = 400;
   const double effort = std::abs(now.center.y() - leaderWasAt.center.y()) * now.scale / kFadePixels +
                         2 * std::abs(std::log(now.scale / leaderWasAt.scale));
-  follower.setCamera({counterpartOf(leader, now).center + offset * std::exp(-effort), now.scale});
+  follower.setCamera(
+      follower.withBoxesInView({counterpartOf(leader, now).center + offset * std::exp(-effort), now.scale}));
 }
 
 }  // namespace gw

@@ -31,6 +31,8 @@ CostPanel::CostPanel(GraphDocument& document)
   table_->setColumnWidth(CostTableModel::Operator, 150);
   table_->horizontalHeader()->setSortIndicator(CostTableModel::Time, Qt::DescendingOrder);
   table_->setSortingEnabled(true);
+  table_->horizontalHeader()->setSortIndicatorShown(
+      false);  // It would cover a title that is aligned to the right.
 
   QHBoxLayout* header = nullptr;
   auto* layout = new QHBoxLayout(this);

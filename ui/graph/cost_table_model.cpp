@@ -52,7 +52,8 @@ QVariant CostTableModel::data(const QModelIndex& index, int role) const {
 QVariant CostTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (role == Qt::TextAlignmentRole) return alignmentOf(section);
   if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-  return QStringList{tr("Node"), tr("Operator"), tr("Parameters"), tr("FLOPs"), tr("Time")}.value(section);
+  return QStringList{tr("Node"), tr("Operator"), tr("Parameters"), tr("FLOPs"), tr("Time")}.value(section) +
+         (section != sortColumn_ ? "" : (sortOrder_ == Qt::AscendingOrder ? " ↑" : " ↓"));
 }
 
 void CostTableModel::sort(int column, Qt::SortOrder order) {

@@ -28,9 +28,8 @@ GraphCanvas::GraphCanvas() : scrollBar_(new QScrollBar(Qt::Vertical, this)) {
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAttribute(Qt::WA_OpaquePaintEvent);
   scrollBar_->setCursor(Qt::ArrowCursor);
-  connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
-    moveCamera({{camera_.center.x(), top + visibleRect().height() / 2}, camera_.scale});
-  });
+  connect(scrollBar_, &QScrollBar::valueChanged, this,
+          [this](int top) { scrollTo(top + visibleRect().height() / 2); });
 }
 
 void GraphCanvas::setScene(Scene scene) {
@@ -71,6 +70,10 @@ void GraphCanvas::moveCamera(Camera camera) {
   emit movedByUser(from);
 }
 
+void GraphCanvas::scrollTo(double y) {
+  moveCamera(withBoxesInView(withoutBlankEnds({{camera_.center.x(), y}, camera_.scale})));
+}
+
 void GraphCanvas::panBy(QPointF pixels) {
   moveCamera({camera_.center - pixels / camera_.scale, camera_.scale});
 }
@@ -85,6 +88,17 @@ Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
   const double half = (height() / 2.0 - kMargin) / camera.scale;
   const auto [low, high] = std::minmax({half, drawingSize().height() - half});
   camera.center.setY(std::clamp(camera.center.y(), low, high));
+  return camera;
+}
+
+Camera GraphCanvas::withBoxesInView(Camera camera) const {
+  if (!scene_.drawing) return camera;
+  const QSizeF view = QSizeF(size()) / camera.scale;
+  const Rect visible{camera.center.x() - view.width() / 2, camera.center.y() - view.height() / 2,
+                     view.width(), view.height()};
+  const Layout& layout = scene_.drawing->layout;
+  if (isMostlyBlank(layout, visible))
+    camera.center.setX(middleOfRows(layout, visible.y, visible.bottom(), visible.width));
   return camera;
 }
 
@@ -214,13 +228,6 @@ void GraphCanvas::wheelEvent(QWheelEvent* event) {
 
 void GraphCanvas::keyPressEvent(QKeyEvent* event) {
   if (!scene_.drawing) return QWidget::keyPressEvent(event);
-  const auto jumpTo = [&](double y) {
-    Camera camera = withoutBlankEnds({{0, y}, camera_.scale});
-    const QSizeF visible = visibleRect().size();
-    camera.center.setX(middleOfRows(scene_.drawing->layout, camera.center.y() - visible.height() / 2,
-                                    camera.center.y() + visible.height() / 2, visible.width()));
-    moveCamera(camera);
-  };
   switch (event->key()) {
     case Qt::Key_Up:
     case Qt::Key_Down:
@@ -228,13 +235,13 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Right:
       return walk(event->key());
     case Qt::Key_PageUp:
-      return panBy({0, height() * 0.8});
+      return scrollTo(camera_.center.y() - visibleRect().height() * 0.8);
     case Qt::Key_PageDown:
-      return panBy({0, -height() * 0.8});
+      return scrollTo(camera_.center.y() + visibleRect().height() * 0.8);
     case Qt::Key_Home:
-      return jumpTo(0);
+      return scrollTo(0);
     case Qt::Key_End:
-      return jumpTo(drawingSize().height());
+      return scrollTo(drawingSize().height());
     case Qt::Key_Escape:
       return emit boxPicked(-1);
     default:

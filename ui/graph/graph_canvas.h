@@ -43,6 +43,8 @@ class GraphCanvas : public QWidget {
 
   /// Moved as little as possible to leave no needless blank above or below the drawing.
   Camera withoutBlankEnds(Camera camera) const;
+  /// Moved sideways, if it would show hardly any of the boxes at its height.
+  Camera withBoxesInView(Camera camera) const;
   Camera fittingCamera() const;
   Camera startingCamera() const;
 
@@ -78,6 +80,7 @@ class GraphCanvas : public QWidget {
   int boxAt(QPointF pixel) const;
   void moveCamera(Camera camera);
   void panBy(QPointF pixels);
+  void scrollTo(double y);
   void walk(int key);
   void updateScrollBar();
 

@@ -49,7 +49,8 @@ class LayoutTest : public QObject {
 
  private slots:
   void randomGraphsAreDrawnWholeAndWithoutOverlap() {
-    for (std::uint64_t seed = 0; seed < 150; ++seed) QCOMPARE(faultOf(drawGraph(randomGraph(seed, 40))), "");
+    for (std::uint64_t seed = 0; seed < 150; ++seed)
+      QCOMPARE(faultOf(drawGraph(randomGraph(seed, seed % 10 == 0 ? 400 : 40))), "");
   }
 
   void aChainIsStraightWhateverItsWidths() {
@@ -58,13 +59,25 @@ class LayoutTest : public QObject {
     QCOMPARE(layout.boxes[1].center().x, layout.boxes[2].center().x);
   }
 
+  void aDeepGraphIsNoWiderThanAShallowOne() {
+    const auto widthOf = [](int count) {
+      // Overlapping skips, each of which would start beside the one before.
+      std::vector<Net> nets;
+      for (int box = 0; box + 1 < count; ++box)
+        nets.push_back(
+            {box, box % 3 == 0 && box + 8 < count ? std::vector{box + 1, box + 8} : std::vector{box + 1}});
+      return layOut(std::vector<Size>(count, {80, 20}), nets).size.width;
+    };
+    QVERIFY(widthOf(3000) < widthOf(150) + 600);
+  }
+
   void aTensorWithManyReadersHasOneTrunk() {
     std::vector<Net> nets{{0, {}}};
     for (int box = 1; box <= 50; ++box) {
       nets[0].readers.push_back(box);
       if (box < 50) nets.push_back({box, {box + 1}});
     }
-    QVERIFY(layOut(std::vector<Size>(51, {80, 20}), nets).links.size() < 3 * 50U);
+    QVERIFY(layOut(std::vector<Size>(51, {80, 20}), nets).links.size() < 150U);
   }
 
   void constantsAreDrawnInsideTheirReaders() {
