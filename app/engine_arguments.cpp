@@ -50,8 +50,8 @@ VerifyOptions EngineArguments::verifyOptions() const {
   }
   if (!tolerance.empty()) {
     options.tolerance = parseNumber(tolerance);
-    if (!options.tolerance || !(*options.tolerance >= 0 && *options.tolerance < 1))
-      failUsage("--tolerance must be a number from 0 to below 1");
+    const bool isFraction = options.tolerance && *options.tolerance >= 0 && *options.tolerance < 1;
+    if (!isFraction) failUsage("--tolerance must be a number from 0 to below 1");
   }
   if (!inputs.empty()) options.inputs = loadNpz(inputs);
   return options;

@@ -68,8 +68,8 @@ void addTile(const Product<float>& tile) {
   }
   const Index aStep = tile.a.isTransposed ? tile.a.stride : 1;
   std::array<const float*, kTileRows> a{};
-  Packet sums[kTileRows]
-             [Packets];  // NOLINT(modernize-avoid-c-arrays): a template argument loses its alignment
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): as a template argument a packet loses its alignment
+  Packet sums[kTileRows][Packets];
   for (int row = 0; row < kTileRows; ++row) {
     // Missing rows repeat the last one, and are not stored.
     a[row] = tile.a.data + std::min<Index>(row, tile.rows - 1) * (tile.a.isTransposed ? 1 : tile.a.stride);

@@ -62,6 +62,7 @@ void forgetExternalData(onnx::TensorProto& proto) {
 }  // namespace
 
 StoredTensorPtr importTensor(onnx::TensorProto& proto, ExternalDataReader& data) {
+  if (proto.data_type() < 0) fail("has the invalid element type {}", proto.data_type());
   const auto type = static_cast<ElementType>(proto.data_type());
   Shape shape(proto.dims().begin(), proto.dims().end());
   StoredTensor stored;

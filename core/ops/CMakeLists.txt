@@ -6,8 +6,9 @@ graphwright_library(ops
           families/generators.cpp families/logic.cpp families/losses.cpp families/math.cpp
           families/matrix_products.cpp families/ml_features.cpp families/ml_models.cpp families/movement.cpp
           families/normalization.cpp families/pooling.cpp families/quantization.cpp families/random.cpp
-          families/rearranging.cpp families/recurrent.cpp families/reductions.cpp families/resampling.cpp
+          families/rearranging.cpp families/recurrent.cpp families/reductions.cpp families/resize.cpp
           families/reshaping.cpp families/selection.cpp families/signal.cpp families/slice.cpp families/window.cpp
           families/window_scan.cpp
+          families/point_sampling.cpp families/sequences.cpp
   USES gw_graph
   HIDES gw_kernels Eigen3::Eigen)

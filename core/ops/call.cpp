@@ -80,6 +80,16 @@ std::int64_t Call::axis(std::int64_t rank, std::int64_t fallback) const {
   return normalizeAxis(node_.integer("axis", fallback), rank);
 }
 
+void Call::noteDispute(std::string_view subject) const {
+  if (!isRunning_) failUnsupported("runtimes disagree on {}", subject);
+}
+
+Call Call::forRunning() const {
+  Call running = *this;
+  running.isRunning_ = true;
+  return running;
+}
+
 const Graph& Call::subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const {
   if (!model_) failUnsupported("subgraphs cannot be evaluated here");
   const Graph& graph = model_->graph(id);

@@ -56,6 +56,12 @@ class Call {
   /// Throws unless the subgraph takes and gives at least that many values.
   const Graph& subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const;
 
+  /// Marks a case in which ONNX and the usual runtimes part ways. A run follows ONNX; inference and folding
+  /// stop
+  /// here, since a reduced model has to behave like its original in whichever runtime it meets.
+  void noteDispute(std::string_view subject) const;
+  Call forRunning() const;
+
   static constexpr int kAnyRank = 1 << 20;
 
  private:
@@ -63,6 +69,7 @@ class Call {
   std::int64_t opset_;
   std::span<const Facts* const> inputs_;
   const Model* model_;
+  bool isRunning_ = false;
 };
 
 /// These throw on an axis out of range or given twice.

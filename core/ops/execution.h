@@ -13,7 +13,7 @@ class Random;
 
 /// What kernels need from whoever runs them. The default suits constant folding.
 struct Runtime {
-  /// A folded result goes into the file, so whatever ONNX leaves undefined is refused instead of guessed.
+  /// A folded result goes into the file, so kernels take more care over it.
   bool isFolding = true;
   int threads = 1;
   Progress progress;

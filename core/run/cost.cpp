@@ -53,7 +53,7 @@ double flopsOf(const Node& node, const BoundOperator& op, const FactTable& facts
     return out * number(product(toDims(*kernel)));
   if (op.isA(kPooling) || op.isA(kReduction)) return in;
   if (node.is("Resize") || node.is("Upsample"))
-    return node.text("mode", "nearest") == "nearest" ? 0 : unknown;
+    return node.text("mode", "nearest") == "nearest" ? 0 : 8 * out;
   return unknown;
 }
 
@@ -66,7 +66,8 @@ ValueId parameterBehind(const Model& model, const FactTable& facts, ValueId id) 
     if (!producer.is("Transpose") && !producer.is("Cast") && !producer.is("Identity") &&
         !producer.is("DequantizeLinear"))
       return {};
-    if (!(id = producer.input(0))) return {};
+    id = producer.input(0);
+    if (!id) return {};
   }
   const Facts& known = facts.of(id);
   const bool isIndex = known.type == ElementType::Int64 || known.type == ElementType::Bool;

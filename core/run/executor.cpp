@@ -94,8 +94,12 @@ NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options
   setInputs(inputs);
   const std::vector<Tensor> results = runGraph(Model::kMainGraph, CallFrame(model_));
   NamedTensors outputs;
-  for (std::size_t index = 0; index < results.size(); ++index)
-    outputs[model_.value(model_.graph().outputs[index].value).name] = results[index];
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const std::string& name = model_.value(model_.graph().outputs[index].value).name;
+    if (results[index].type() < ElementType::Undefined)
+      failUnsupported("the output '{}' is a sequence, which is not supported", name);
+    outputs[name] = results[index];
+  }
   return outputs;
 }
 
@@ -175,7 +179,7 @@ std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) 
                         .progress = options_.progress,
                         .random = &random_,
                         .runSubgraph = runSubgraph};
-  return evaluate(*op.definition, Call(node, op.opset, inputs, &model_), runtime);
+  return evaluate(*op.definition, Call(node, op.opset, inputs, &model_).forRunning(), runtime);
 }
 
 NamedTensors fitToInputs(const Model& model, const NamedTensors& arrays) {

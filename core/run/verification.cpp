@@ -267,7 +267,8 @@ class Verifier {
       options.afterNode = [&](NodeId id, const std::vector<Tensor>& results, double) {
         const std::vector<ValueId>& outputs = model.node(id).outputs;
         for (std::size_t index = 0; index < outputs.size(); ++index) {
-          if (outputs[index]) see(model.value(outputs[index]).name, results[index]);
+          if (outputs[index] && isNumeric(results[index].type()))
+            see(model.value(outputs[index]).name, results[index]);
         }
       };
       executor.run(inputs_, options);

@@ -51,6 +51,6 @@ class Scratch {
 
 #define VERIFY_CONTAINS(text, part)                              \
   do {                                                           \
-    const QString actualText = (text);                           \
+    const QString& actualText = (text);                          \
     QVERIFY2(actualText.contains(part), qPrintable(actualText)); \
   } while (false)

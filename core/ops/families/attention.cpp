@@ -96,6 +96,7 @@ void attention(Execution& op) {
   scores = masked(op, scores, op.has(4) ? op.input(4).shape()[2] : 0);
   if (shownStage == 1) compose.finish(3, scores);
   if (const float cap = op.node().real("softcap", 0); cap > 0) {
+    if (op.has(3) || op.node().flag("is_causal")) op.noteDispute("whether softcap comes before the mask");
     scores =
         compose("Mul", {compose("Tanh", {compose("Div", {scores, scalarLike(q, cap)})}), scalarLike(q, cap)});
   }

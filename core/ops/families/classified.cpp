@@ -29,7 +29,7 @@ void addClassified(OperatorRegistry& ops) {
   addAll(ops, {&kControlFlow}, {{"SequenceMap", {17}}});
   addAll(ops, {&kReduction}, {{"Det", {11, 22}}});
   addAll(ops, {&kConvolution}, {{"DeformConv", {19, 22}}});
-  addAll(ops, {&kPooling}, {{"MaxRoiPool", {1, 22}}, {"MaxUnpool", {9, 11, 22}}, {"RoiAlign", {10, 16, 22}}});
+  addAll(ops, {&kPooling}, {{"MaxRoiPool", {1, 22}}, {"MaxUnpool", {9, 11, 22}}});
   addAll(ops, {&kResampling}, {{"AffineGrid", {20}}});
   addAll(ops, {&kDataMovement}, {{"CenterCropPad", {18}}, {"Col2Im", {18}}});
   addAll(ops, {&kIndexing}, {{"TensorScatter", {24}}, {"Unique", {11}}});
@@ -39,19 +39,12 @@ void addClassified(OperatorRegistry& ops) {
   addAll(ops, {&kGenerator, &kRandom}, {{"Multinomial", {7, 22}}});
   addAll(ops, {&kConversion}, {{"BitCast", {26}}});
   addAll(ops, {&kOperator},
-         {{"ConcatFromSequence", {11}},
-          {"ImageDecoder", {20}},
+         {{"ImageDecoder", {20}},
           {"Optional", {15}},
           {"OptionalGetElement", {15, 18}},
           {"OptionalHasElement", {15, 18}},
           {"RegexFullMatch", {20}},
-          {"SequenceAt", {11}},
-          {"SequenceConstruct", {11}},
-          {"SequenceEmpty", {11}},
-          {"SequenceErase", {11}},
-          {"SequenceInsert", {11}},
-          {"SequenceLength", {11}},
-          {"SplitToSequence", {11, 24}},
+
           {"StringConcat", {20}},
           {"StringNormalizer", {10}},
           {"StringSplit", {20}},

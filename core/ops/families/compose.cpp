@@ -16,7 +16,8 @@ Tensor Compose::operator()(std::string_view opType, const std::vector<Tensor>& i
   arguments.reserve(inputs.size());
   for (const Tensor& input : inputs)
     arguments.push_back(isPresent(input) ? &facts.emplace_back(Facts::of(input)) : nullptr);
-  return evaluate(*definition, Call(node, kNewestOpset, arguments), op_.runtime()).front();
+  const Call call(node, kNewestOpset, arguments);
+  return evaluate(*definition, op_.runtime().isFolding ? call : call.forRunning(), op_.runtime()).front();
 }
 
 Tensor Compose::input(int index) const {

@@ -86,12 +86,26 @@ void inferLoop(Inference& op) {
     op.set(index, stackedFacts(outputs[1 + index], {}, 0));
 }
 
+/// Without an iteration only the body's declaration can give the other sizes.
+Tensor emptyScan(const Execution& op, int output, std::int64_t axis) {
+  const int port = output + (op.node().is("Loop") ? 1 : 0);
+  const TensorType& declared =
+      op.subgraph(op.node().required<GraphId>("body"), 0, port + 1).outputs[port].declared;
+  const Facts stacked = stackedFacts({declared.element, declared.shape.value_or(Dims())}, 0, axis);
+  Shape shape;
+  for (const Dim& size : *stacked.shape) shape.push_back(size.number().value_or(0));
+  return zeros(declared.element, std::move(shape));
+}
+
 void finishIterations(Execution& op, const std::vector<Tensor>& carried,
                       std::vector<std::vector<Tensor>> scans, const Ints& axes) {
   const int count = static_cast<int>(carried.size());
   for (int index = 0; index < count; ++index) op.setOutput(index, carried[index]);
-  for (int index = 0; index < std::ssize(scans); ++index)
-    op.setOutput(count + index, Compose(op).stack(std::move(scans[index]), axes[index]));
+  for (int index = 0; index < std::ssize(scans); ++index) {
+    op.setOutput(count + index, scans[index].empty()
+                                    ? emptyScan(op, count + index, axes[index])
+                                    : Compose(op).stack(std::move(scans[index]), axes[index]));
+  }
 }
 
 void runLoop(Execution& op) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "core/ops/execution.h"
@@ -10,28 +11,31 @@ namespace {
 
 using namespace classes;
 
+/// For other values ONNX leaves the result undefined, and runtimes differ.
+bool fitsInInteger(const Tensor& floats, ElementType type) {
+  const double end = std::ldexp(1.0, bitsOf(type) - (isUnsigned(type) ? 0 : 1));
+  const double lowest = isUnsigned(type) ? 0 : -end;
+  return std::ranges::all_of(toVector<double>(floats),
+                             [=](double value) { return std::trunc(value) >= lowest && value < end; });
+}
+
 void inferCastTo(Inference& op, ElementType type) {
   op.setType(0, type);
   sameShapeAsInput(op);
-  if (std::optional<Dims> elements = op.elements(0); elements && isInteger(type))
-    op.setElements(std::move(*elements));
-}
-
-/// ONNX leaves the result undefined, and runtimes differ.
-void requireRepresentable(const Tensor& source, ElementType type) {
-  const double end = std::ldexp(1.0, bitsOf(type) - (isUnsigned(type) ? 0 : 1));
-  const double lowest = isUnsigned(type) ? 0 : -end;
-  for (const double value : toVector<double>(source)) {
-    if (std::isnan(value) || std::trunc(value) < lowest || value >= end) {
-      fail("casting {} to {} is undefined", value, nameOf(type));
-    }
-  }
+  if (!isInteger(type)) return;
+  if (std::optional<Dims> elements = op.elements(0)) return op.setElements(std::move(*elements));
+  // Exporters write a Range's step as a float that is cast like its limit.
+  const Tensor* known = op.constant(0);
+  if (known && isFloating(known->type()) && known->count() == 1 && fitsInInteger(*known, type))
+    op.setElements(toDims(toVector<std::int64_t>(*known)));
 }
 
 void cast(Execution& op) {
   const ElementType type = op.outputType();
-  if (op.runtime().isFolding && isFloating(op.type(0)) && isInteger(type))
-    requireRepresentable(op.input(0), type);
+  if (op.runtime().isFolding && isFloating(op.type(0)) && isInteger(type) &&
+      !fitsInInteger(op.input(0), type)) {
+    op.noteDispute("casting a value that does not fit in " + nameOf(type));
+  }
   if (type == op.type(0)) return viewOfInput(op);
   convertInto(op.input(0), op.output());
 }

@@ -29,7 +29,9 @@ void addRandom(OperatorRegistry& ops);
 void addRearranging(OperatorRegistry& ops);
 void addRecurrent(OperatorRegistry& ops);
 void addReductions(OperatorRegistry& ops);
-void addResampling(OperatorRegistry& ops);
+void addPointSampling(OperatorRegistry& ops);
+void addResize(OperatorRegistry& ops);
+void addSequences(OperatorRegistry& ops);
 void addReshaping(OperatorRegistry& ops);
 void addSelection(OperatorRegistry& ops);
 void addSignal(OperatorRegistry& ops);
@@ -37,11 +39,12 @@ void addSlice(OperatorRegistry& ops);
 
 inline void addAllFamilies(OperatorRegistry& ops) {
   for (const auto add :
-       {addActivations, addArithmetic,     addAttention,  addClassified,  addControlFlow, addConversion,
-        addConvolution, addEinsum,         addGather,     addGenerators,  addLogic,       addLosses,
-        addMath,        addMatrixProducts, addMlFeatures, addMlModels,    addMovement,    addNormalization,
-        addPooling,     addQuantization,   addRandom,     addRearranging, addRecurrent,   addReductions,
-        addResampling,  addReshaping,      addSelection,  addSignal,      addSlice}) {
+       {addActivations,   addArithmetic,     addAttention,  addClassified,  addControlFlow, addConversion,
+        addConvolution,   addEinsum,         addGather,     addGenerators,  addLogic,       addLosses,
+        addMath,          addMatrixProducts, addMlFeatures, addMlModels,    addMovement,    addNormalization,
+        addPooling,       addQuantization,   addRandom,     addRearranging, addRecurrent,   addReductions,
+        addPointSampling, addResize,         addSequences,  addReshaping,   addSelection,   addSignal,
+        addSlice}) {
     add(ops);
   }
 }

@@ -184,6 +184,7 @@ void treeClassifier(Execution& op) {
   const Compose compose(op);
   const Forest forest(op.node(), "class");
   const std::int64_t classCount = labelsOf(op.node()).count();
+  if (classCount == 2) op.noteDispute("the scores of a forest with two classes");
   const bool hasOneScore =
       classCount == 2 && std::ranges::min(forest.columns) == std::ranges::max(forest.columns);
   if (!hasOneScore) return finishClassifier(op, forest.score(rowsOf(op), classCount));

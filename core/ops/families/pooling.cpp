@@ -14,7 +14,13 @@ namespace {
 using namespace classes;
 
 Window poolWindow(const Call& op) {
-  return slidingWindow(op.node(), *op.shape(0), op.node().required<Ints>("kernel_shape"));
+  Window window = slidingWindow(op.node(), *op.shape(0), op.node().required<Ints>("kernel_shape"));
+  if (op.node().text("auto_pad", "").starts_with("SAME") &&
+      std::ranges::any_of(
+          window, [](const WindowAxis& axis) { return axis.dilation > 1 || axis.stride > axis.kernel; })) {
+    op.noteDispute("auto_pad for a pool that skips elements");
+  }
+  return window;
 }
 
 void inferPool(Inference& op) {
@@ -95,6 +101,7 @@ std::vector<float> divisorsOf(Execution& op) {
 }
 
 void averagePool(Execution& op) {
+  if (op.node().flag("count_include_pad")) op.noteDispute("counting uneven padding");
   const std::vector<float> divisors = divisorsOf(op);
   visitFloating(op.type(0), [&]<class T>(T) {
     forEachPlane<T, T>(op, 0, [&](const T* in, T* out, const WindowScan& scan, std::int64_t) {

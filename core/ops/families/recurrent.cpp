@@ -25,8 +25,8 @@ std::vector<Activation> activationsOf(const Node& node, const std::vector<std::s
   const std::size_t needed = names.size();
   names = node.attributeOr("activations", names);
   if (names.size() < needed) fail("has {} activations, but needs {}", names.size(), needed);
-  std::vector<float> alphas = node.attributeOr<std::vector<float>>("activation_alpha", {});
-  std::vector<float> betas = node.attributeOr<std::vector<float>>("activation_beta", {});
+  auto alphas = node.attributeOr<std::vector<float>>("activation_alpha", {});
+  auto betas = node.attributeOr<std::vector<float>>("activation_beta", {});
   const std::vector<std::pair<std::string, int>> known{
       {"Relu", 0},       {"Tanh", 0},      {"Sigmoid", 0},         {"Softsign", 0},
       {"Softplus", 0},   {"LeakyRelu", 1}, {"ThresholdedRelu", 1}, {"Elu", 1},

@@ -25,9 +25,10 @@ std::optional<Ints> reducedAxes(const Call& op, std::int64_t rank) {
 }
 
 Dims reducedShape(const Node& node, Dims shape, const Ints& axes) {
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    shape[*axis] = 1;
-    if (!node.flag("keepdims", true)) shape.erase(shape.begin() + *axis);
+  std::int64_t removed = 0;
+  for (const std::int64_t axis : axes) {
+    shape[axis - removed] = 1;
+    if (!node.flag("keepdims", true)) shape.erase(shape.begin() + (axis - removed++));
   }
   return shape;
 }
@@ -35,6 +36,7 @@ Dims reducedShape(const Node& node, Dims shape, const Ints& axes) {
 void inferReduction(Inference& op) {
   const Dims* x = op.shape(0);
   if (!x) return;
+  if (std::ranges::count(*x, Dim(0)) > 0) op.noteDispute("reducing an empty tensor");
   if (const std::optional<Ints> axes = reducedAxes(op, std::ssize(*x)))
     return op.setShape(0, reducedShape(op.node(), *x, *axes));
   if (op.node().flag("keepdims", true)) op.setShape(0, Dims(x->size()));
@@ -69,8 +71,8 @@ Kernel realReduction(double (*term)(double), double (*finish)(double)) {
   return reduction([=]<class T>(const T* x, std::int64_t count) {
     const double result = finish(std::accumulate(
         x, x + count, 0.0, [=](double sum, T value) { return sum + term(static_cast<double>(value)); }));
-    if (std::is_integral_v<T> && !(result >= 0 && result < 0x1p63))
-      fail("the result does not fit in an integer");
+    const bool fitsInInteger = result >= 0 && result < 0x1p63;
+    if (std::is_integral_v<T> && !fitsInInteger) fail("the result does not fit in an integer");
     return static_cast<T>(result);
   });
 }

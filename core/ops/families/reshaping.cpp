@@ -74,7 +74,7 @@ void inferSqueeze(Inference& op) {
   if (!input || !given) return;
   if (given->empty() && op.isGiven(kAxes) &&
       !std::ranges::all_of(*input, [](const Dim& size) { return size.differsFrom(1); })) {
-    return;  // ONNX reads an empty list as "no axes", and ONNX Runtime as "all".
+    failUnsupported("an empty list of axes means none to ONNX and all to ONNX Runtime");
   }
   const Ints axes = normalizeAxes(*given, std::ssize(*input));
   Dims shape;

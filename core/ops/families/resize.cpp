@@ -3,6 +3,7 @@
 
 #include "core/ops/families/compose.h"
 #include "core/ops/families/families.h"
+#include "core/ops/families/interpolation.h"
 #include "core/ops/families/vectorized.h"
 #include "core/ops/inference.h"
 
@@ -19,7 +20,7 @@ struct ResizedAxis {
 };
 
 Dim scaledSize(const Dim& size, float scale) {
-  if (!(scale > 0 && scale < 1e9F)) fail("a scale is {}", scale);
+  if (std::isnan(scale) || scale <= 0 || scale >= 1e9F) fail("a scale is {}", scale);
   if (size.number())
     return *size.number() < 1'000'000'000
                ? Dim(static_cast<std::int64_t>(static_cast<float>(*size.number()) * scale))
@@ -66,7 +67,7 @@ std::vector<ResizedAxis> resizedAxes(const Call& op, const Dims& input) {
   const auto requireLength = [&](std::size_t length, const char* what) {
     if (length != axes.size()) fail("has {} {} for {} axes", length, what, axes.size());
   };
-  if (op.has(3) && !(op.constant(3) && op.constant(3)->count() == 0)) {
+  if (op.has(3) && (!op.constant(3) || op.constant(3)->count() > 0)) {
     const Dims sizes = op.elements(3).value_or(Dims(axes.size()));
     requireLength(sizes.size(), "sizes");
     applySizes(op, input, axes, sizes, resized);
@@ -95,25 +96,13 @@ void inferResize(Inference& op) {
   op.setShape(0, std::move(shape));
 }
 
-double linearWeight(double distance) {
-  return std::max(1 - std::abs(distance), 0.0);
-}
-
-double cubicWeight(double distance, double a) {
-  const double d = std::abs(distance);
-  if (d <= 1) return ((a + 2) * d - (a + 3)) * d * d + 1;
-  return d < 2 ? a * (((d - 5) * d + 8) * d - 4) : 0;
-}
-
-using Taps = std::vector<std::pair<std::int64_t, double>>;
-
 /// Finds, for each output position along one axis, the inputs that it blends. None means outside the crop.
 class AxisSampler {
  public:
-  AxisSampler(const Execution& op, const ResizedAxis& axis, std::int64_t inputSize)
+  AxisSampler(const Execution& op, ResizedAxis axis, std::int64_t inputSize)
       : node_(op.node()),
         isLegacy_(op.opset() < 11 || node_.is("Upsample")),
-        axis_(axis),
+        axis_(std::move(axis)),
         size_(inputSize),
         transform_(node_.text("coordinate_transformation_mode", isLegacy_ ? "asymmetric" : "half_pixel")),
         mode_(node_.text("mode", "nearest")) {}
@@ -121,7 +110,7 @@ class AxisSampler {
   Taps tapsAt(std::int64_t position) const {
     const double source = sourceOf(static_cast<double>(position));
     const auto last = static_cast<double>(size_ - 1);
-    if (transform_ == "tf_crop_and_resize" && !(source >= 0 && source <= last)) return {};
+    if (transform_ == "tf_crop_and_resize" && (source < 0 || source > last)) return {};
     if (size_ == 0 || !(std::abs(source) < 1e15)) fail("there is nothing to sample");
     if (mode_ == "nearest")
       return {{static_cast<std::int64_t>(std::clamp(nearest(static_cast<float>(source)), 0.0, last)), 1}};
@@ -209,8 +198,8 @@ void resize(Execution& op) {
   Tensor blended = Compose(op).input(0);
   for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
     const double length = axes[axis].scale * static_cast<double>(x.shape()[axis]);
-    if (op.runtime().isFolding && std::abs(length - static_cast<double>(shape[axis])) > 1e-4)
-      fail("runtimes disagree on a scale that gives a fractional size");
+    if (std::abs(length - static_cast<double>(shape[axis])) > 1e-4)
+      op.noteDispute("a scale that gives a fractional size");
     const AxisSampler sampler(op, axes[axis], x.shape()[axis]);
     std::vector<Taps> taps;
     bool isIdentity = shape[axis] == x.shape()[axis];
@@ -229,79 +218,11 @@ void resize(Execution& op) {
   Compose(op).finish(0, blended);
 }
 
-void inferGridSample(Inference& op) {
-  const Dims* x = op.shapeOfRank(0, 3);
-  const Dims* grid = op.shapeOfRank(1, 3);
-  if (!x || !grid) return;
-  unify(std::ssize(*x), std::ssize(*grid), "the ranks of the input and the grid");
-  unify(grid->back(), std::ssize(*x) - 2, "the grid's coordinates and the spatial axes");
-  Dims shape{unify((*x)[0], (*grid)[0], "the batch sizes"), (*x)[1]};
-  shape.insert(shape.end(), grid->begin() + 1, grid->end() - 1);
-  op.setShape(0, std::move(shape));
-}
-
-/// The inputs that one grid coordinate in [-1, 1] blends along an axis.
-Taps gridTaps(const Node& node, double coordinate, std::int64_t size) {
-  const bool corners = node.flag("align_corners");
-  const std::string mode = node.text("mode", "linear");
-  const std::string padding = node.text("padding_mode", "zeros");
-  const auto last = static_cast<double>(size - 1);
-  const double low = corners ? 0 : -0.5;
-  const double range = last - 2 * low;
-  const auto padded = [&](double x) {
-    if (padding == "reflection") x = range > 0 ? low + std::abs(std::remainder(x - low, 2 * range)) : 0;
-    return padding == "zeros" ? x : std::clamp(x, 0.0, last);
-  };
-  if (size == 0 || !(std::abs(coordinate) < 1e9)) return {};
-  const bool isCubic = mode.ends_with("cubic");
-  double source = static_cast<float>(low + (coordinate + 1) / 2 * range);
-  if (!isCubic) source = padded(source);
-  if (mode == "nearest") source = std::nearbyint(source);
-  Taps taps;
-  for (int offset = isCubic ? -1 : 0; offset <= (isCubic ? 2 : 1); ++offset) {
-    const double at = std::floor(source) + offset;
-    const double weight = isCubic ? cubicWeight(at - source, -0.75) : linearWeight(at - source);
-    if (weight != 0 && padded(at) >= 0 && padded(at) <= last)
-      taps.emplace_back(std::llround(padded(at)), weight);
-  }
-  return taps;
-}
-
-void gridSample(Execution& op) {
-  const Shape& shape = op.input(0).shape();
-  const std::int64_t rank = std::ssize(shape) - 2;
-  const std::int64_t plane = splitAt(shape, 1).inner;
-  const std::int64_t points = splitAt(op.outputShape(), 1).inner;
-  const Widened<double> x(op.input(0));
-  const Widened<double> grid(op.input(1));
-  fillAs<double>(op.output(), [&](double* y) {
-    for (std::int64_t point = 0; point < shape[0] * points; ++point) {
-      Taps taps{{0, 1}};
-      for (std::int64_t axis = 0; axis < rank; ++axis) {
-        Taps finer;
-        // The grid lists its coordinates innermost axis first.
-        for (const auto& [index, weight] :
-             gridTaps(op.node(), grid[point * rank + rank - 1 - axis], shape[axis + 2])) {
-          for (const auto& tap : taps)
-            finer.emplace_back(tap.first * shape[axis + 2] + index, tap.second * weight);
-        }
-        taps = std::move(finer);
-      }
-      for (std::int64_t channel = point / points * shape[1]; channel < (point / points + 1) * shape[1];
-           ++channel) {
-        double& sum = y[channel * points + point % points] = 0;
-        for (const auto& [offset, weight] : taps) sum += weight * x[channel * plane + offset];
-      }
-    }
-  });
-}
-
 }  // namespace
 
-void addResampling(OperatorRegistry& ops) {
+void addResize(OperatorRegistry& ops) {
   ops.add({"Resize", {10, 11, 13, 18, 19}, {&kResampling}, 1, inferResize, resize});
   ops.add({"Upsample", {7, 9}, {&kResampling}, 1, inferResize, resize});
-  ops.add({"GridSample", {16, 20, 22}, {&kResampling}, 2, inferGridSample, gridSample});
 }
 
 }  // namespace gw

@@ -110,6 +110,10 @@ class OperatorsTest : public QObject {
             "d = Shape <end = 2> (x) t = Constant <value_ints = [4,-1]> () c = Concat <axis = 0> (d, t) y = "
             "Reshape(x, c)",
             "float32 b×s×4×16");
+    addCase("Range with a cast step", "float[n] x",
+            "n = Size(x) z = Constant <value_int = 0> () f = Constant <value_float = 2.0> () d = CastLike(f, "
+            "n) y = Range(z, n, d)",
+            "int64 (n+1)/2");
     addCase("Flatten", "float[b,s,4] x", "y = Flatten(x)", "float32 b×(4*s)");
     addCase("a size that may be 1", "float[n,1,3] x", "y = Squeeze(x)", "float32 of unknown shape");
     addCase("placeholder names", "float[None] a, float[None] b", "y = Add(a, b)", "float32 ?");

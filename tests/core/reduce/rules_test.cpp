@@ -69,6 +69,14 @@ class RulesTest : public QObject {
             "(float x) => (y) <int8 q = {3}, float s = {2}> { w = DequantizeLinear(q, s) y = Mul(x, w) }",
             kUnchanged);
     addCase("undefined Cast", "() => (y) <float k = {nan}> { y = Cast <to = 7> (k) }", kUnchanged);
+    addCase("a size that runtimes dispute",
+            "(float[1,1,7] x) => (y) { p = MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "
+            "\"SAME_UPPER\"> (x) y = Shape(p) }",
+            kUnchanged);
+    addCase("a value that runtimes dispute",
+            "() => (y) <float[1,1,2] k = {1,2}> { y = AveragePool <kernel_shape = [2], pads = [0,1], "
+            "count_include_pad = 1> (k) }",
+            kUnchanged);
     addCase("fixed size", "(float[n,8] x) => (y) <int64 i = {1}> { s = Shape(x) y = Gather(s, i) }", " ");
     addCase("dynamic size", "(float[n,8] x) => (y) <int64 i = {0}> { s = Shape(x) y = Gather(s, i) }",
             kUnchanged);

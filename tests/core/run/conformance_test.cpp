@@ -57,6 +57,7 @@ class ConformanceTest : public QObject {
       const std::vector<ValueId>& outputs = model.node(id).outputs;
       for (std::size_t index = 0; index < outputs.size(); ++index) {
         if (!outputs[index]) continue;
+        if (results[index].type() < ElementType::Undefined) continue;  // A sequence.
         fault += contradictionBetween(facts.of(outputs[index]), results[index]);
         ++tensors_;
         if (facts.of(outputs[index]).byteSize()) ++fullyInferred_;

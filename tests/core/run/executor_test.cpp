@@ -236,6 +236,15 @@ class ExecutorTest : public QObject {
              (Shape{1, 8}));
   }
 
+  void aLoopMayRunZeroTimesOrFillASequence() {
+    QCOMPARE(resultOf("<int64 n = {0}> { y = Loop(n) <body = b (int64 i, bool c) => (c, int64 i) {}> }"),
+             "int64 0 []");
+    QCOMPARE(resultOf("<int64 n = {3}> { e = SequenceEmpty <dtype = 7> () l = Loop(n, , e) <body = b (int64 "
+                      "i, bool c, s) => (c, t) { t = SequenceInsert(s, i) }> "
+                      "y = ConcatFromSequence <axis = 0, new_axis = 1> (l) }"),
+             "int64 3 [0, 1, 2]");
+  }
+
   void errorsNameTheNodeOrTheInput() {
     const Model model = modelOf("g (int64[1] i) => (y) <float[2] t = {1,2}> { [lookup] y = Gather(t, i) }");
     QCOMPARE(errorOf([&] { run(model, {Tensor::list(Ints{2})}); }),

@@ -54,8 +54,8 @@ class ScheduleTest : public QObject {
   void everyScheduleSurvivesSavingExactly() {
     Random random(7);
     for (int trial = 0; trial < 200; ++trial) {
-      std::vector<SchedulePoint> points{{0, random.pick(std::vector<double>{NAN, INFINITY, -INFINITY, 0})},
-                                        {-4, 1}};
+      std::vector<SchedulePoint> points{
+          {0, random.pick(std::vector<double>{std::nan(""), HUGE_VAL, -HUGE_VAL, 0})}, {-4, 1}};
       for (std::int32_t position = 1; position < 1000;
            position += static_cast<std::int32_t>(random.integer(1, 300))) {
         points.push_back({position, random.normal() * std::pow(10.0, random.uniform(-30, 30))});

@@ -1,0 +1,100 @@
+// A sequence travels between kernels as a tensor of a private element type, whose elements are tensors.
+// These operators have no shape rules, so nothing is inferred about a sequence and none is ever folded.
+
+#include <numeric>
+
+#include "core/ops/families/compose.h"
+#include "core/ops/families/families.h"
+#include "core/tensor/convert.h"
+
+namespace gw {
+namespace {
+
+constexpr auto kSequenceType = static_cast<ElementType>(-1);
+
+void setSequence(Execution& op, std::vector<Tensor> items) {
+  const auto owned = std::make_shared<const std::vector<Tensor>>(std::move(items));
+  const std::string_view bytes(reinterpret_cast<const char*>(owned->data()), owned->size() * sizeof(Tensor));
+  op.setOutput(0, Tensor(kSequenceType, {std::ssize(*owned)}, owned, bytes));
+}
+
+std::vector<Tensor> itemsOf(const Execution& op) {
+  const Tensor& sequence = op.input(0);
+  if (sequence.type() != kSequenceType) fail("its input is not a sequence");
+  const auto* first = static_cast<const Tensor*>(sequence.data());
+  return {first, first + sequence.count()};
+}
+
+/// Counted from either end, and at most `last`, which is also the default.
+std::int64_t positionIn(const Execution& op, int input, std::int64_t last) {
+  const std::int64_t length = op.input(0).count();
+  const std::int64_t given = op.has(input) ? toVector<std::int64_t>(op.input(input).reshaped({1}))[0] : last;
+  if (given < -length || given > last)
+    fail("the position {} is out of range for a sequence of {}", given, length);
+  return given < 0 ? given + length : given;
+}
+
+void splitToSequence(Execution& op) {
+  const Compose compose(op);
+  const Tensor& x = op.input(0);
+  const std::int64_t axis = op.axis(x.rank(), 0);
+  const std::int64_t total = x.shape()[axis];
+  const Ints sizes = op.has(1) ? toVector<std::int64_t>(op.input(1)) : Ints{1};
+  const bool repeats = !op.has(1) || op.input(1).rank() == 0;
+  const bool fits = std::ranges::all_of(
+      sizes, [=](std::int64_t size) { return repeats ? size > 0 : size >= 0 && size <= total; });
+  if (!fits || (!repeats && std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0}) != total))
+    fail("the sizes do not add up to {}", total);
+  std::vector<Tensor> items;
+  for (std::int64_t start = 0; repeats ? start < total : items.size() < sizes.size();) {
+    const std::int64_t end = start + std::min(sizes[repeats ? 0 : items.size()], total - start);
+    items.push_back(op.has(1) || op.node().flag("keepdims", true) ? compose.slice(x, axis, start, end)
+                                                                  : compose.at(x, axis, start));
+    start = end;
+  }
+  setSequence(op, std::move(items));
+}
+
+void constructSequence(Execution& op) {
+  std::vector<Tensor> items(op.inputCount());
+  for (int input = 0; input < op.inputCount(); ++input) items[input] = op.input(input);
+  setSequence(op, std::move(items));
+}
+
+void insertIntoSequence(Execution& op) {
+  std::vector<Tensor> items = itemsOf(op);
+  items.insert(items.begin() + positionIn(op, 2, std::ssize(items)), op.input(1));
+  setSequence(op, std::move(items));
+}
+
+void eraseFromSequence(Execution& op) {
+  std::vector<Tensor> items = itemsOf(op);
+  items.erase(items.begin() + positionIn(op, 1, std::ssize(items) - 1));
+  setSequence(op, std::move(items));
+}
+
+void concatFromSequence(Execution& op) {
+  const std::int64_t axis = op.node().required<std::int64_t>("axis");
+  op.setOutput(0, op.node().flag("new_axis") ? Compose(op).stack(itemsOf(op), axis)
+                                             : Compose(op).concat(itemsOf(op), axis));
+}
+
+}  // namespace
+
+void addSequences(OperatorRegistry& ops) {
+  const auto add = [&](std::string_view name, std::vector<int> versions, int inputs, Kernel kernel) {
+    ops.add({name, std::move(versions), {&classes::kDataMovement}, inputs, {}, std::move(kernel)});
+  };
+  add("SplitToSequence", {11, 24}, 1, splitToSequence);
+  add("SequenceEmpty", {11}, 0, constructSequence);
+  add("SequenceConstruct", {11}, 1, constructSequence);
+  add("SequenceInsert", {11}, 2, insertIntoSequence);
+  add("SequenceErase", {11}, 1, eraseFromSequence);
+  add("SequenceAt", {11}, 2,
+      [](Execution& op) { op.setOutput(0, itemsOf(op).at(positionIn(op, 1, op.input(0).count() - 1))); });
+  add("SequenceLength", {11}, 1,
+      [](Execution& op) { op.setOutput(0, Tensor::scalar<std::int64_t>(std::ssize(itemsOf(op)))); });
+  add("ConcatFromSequence", {11}, 1, concatFromSequence);
+}
+
+}  // namespace gw
