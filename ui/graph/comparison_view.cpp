@@ -126,7 +126,12 @@ Camera ComparisonView::counterpartOf(Side leader, const Camera& camera) const {
   const Point center{camera.center.x(), camera.center.y()};
   const Correspondence& link = document_.beforeToAfter();
   const Point mapped = leader == Side::Before ? link.map(center) : link.reversed().map(center);
-  return canvas(otherThan(leader)).withoutBlankEnds({{mapped.x, mapped.y}, camera.scale});
+  // The follower leaves its drawing's sides only as far as the leader has left its own.
+  const double overshoot = camera.center.x() - canvas(leader).withoutBlankEnds(camera).center.x();
+  Camera counterpart =
+      canvas(otherThan(leader)).withoutBlankEnds({{mapped.x - overshoot, mapped.y}, camera.scale});
+  counterpart.center.rx() += overshoot;
+  return counterpart;
 }
 
 /// A pane may sit off its place, after showing a selection. It returns gradually instead of jumping.

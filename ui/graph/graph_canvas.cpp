@@ -85,9 +85,13 @@ void GraphCanvas::zoomBy(double factor, QPointF fixedPixel) {
 }
 
 Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
-  const double half = (height() / 2.0 - kMargin) / camera.scale;
-  const auto [low, high] = std::minmax({half, drawingSize().height() - half});
-  camera.center.setY(std::clamp(camera.center.y(), low, high));
+  const auto within = [&](double center, int pixels, double extent) {
+    const double half = (pixels / 2.0 - kMargin) / camera.scale;
+    const auto [low, high] = std::minmax({half, extent - half});
+    return std::clamp(center, low, high);
+  };
+  camera.center = {within(camera.center.x(), width(), drawingSize().width()),
+                   within(camera.center.y(), height(), drawingSize().height())};
   return camera;
 }
 

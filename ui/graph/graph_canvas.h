@@ -41,7 +41,7 @@ class GraphCanvas : public QWidget {
   void setCamera(Camera camera);
   void zoomBy(double factor, QPointF fixedPixel);
 
-  /// Moved as little as possible to leave no needless blank above or below the drawing.
+  /// Moved as little as possible to leave no needless blank around the drawing.
   Camera withoutBlankEnds(Camera camera) const;
   /// Moved sideways, if it would show hardly any of the boxes at its height.
   Camera withBoxesInView(Camera camera) const;
