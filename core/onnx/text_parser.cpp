@@ -150,7 +150,7 @@ class Parser {
 
   void readNode(onnx::NodeProto& node) {
     if (in_.accept('[')) {
-      node.set_name(in_.peek() == '"' ? in_.quoted() : std::string(in_.upTo(']')));
+      node.set_name(in_.peek() == '"' ? in_.quoted() : std::string(in_.upTo("]")));
       in_.expect(']');
     }
     readNames(*node.mutable_output(), '=');

@@ -74,9 +74,11 @@ std::string TextScanner::quoted() {
   failHere("this string never ends");
 }
 
-std::string_view TextScanner::upTo(char symbol) {
+std::string_view TextScanner::upTo(std::string_view symbols) {
   const std::size_t start = position_;
-  while (position_ < text_.size() && text_[position_] != symbol && text_[position_] != '\n') ++position_;
+  while (position_ < text_.size() && symbols.find(text_[position_]) == std::string_view::npos &&
+         text_[position_] != '\n')
+    ++position_;
   return trimmed(text_.substr(start, position_ - start));
 }
 

@@ -24,8 +24,9 @@ class TextScanner {
   std::string name();
   std::string quoted();
 
-  /// Everything up to a symbol on the same line, for node labels, which older printers leave unquoted.
-  std::string_view upTo(char symbol);
+  /// Everything up to one of the symbols on the same line. Printers leave dimension names and labels
+  /// unquoted.
+  std::string_view upTo(std::string_view symbols);
 
   bool atNumber();
   /// Whether the number that follows is written without a fraction or an exponent.

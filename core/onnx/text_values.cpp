@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/tensor/element_type.h"
 
 namespace gw::onnx_text {
@@ -25,11 +26,11 @@ void readTensorType(TextScanner& in, TensorTypeProto& type) {
   }
   in.listUntil(']', [&] {
     onnx::TensorShapeProto::Dimension& dim = *type.mutable_shape()->add_dim();
-    if (in.atInteger()) {
-      dim.set_dim_value(in.integer());
-    } else if (!in.accept('?')) {
-      dim.set_dim_param(in.name());
-    }
+    if (in.peek() == '"') return dim.set_dim_param(in.quoted());
+    const std::string text(in.upTo(",]#"));
+    if (text.empty()) in.failExpecting("a size");
+    if (const std::optional<std::int64_t> size = parseInteger(text)) return dim.set_dim_value(*size);
+    if (text != "?") dim.set_dim_param(text);
   });
 }
 

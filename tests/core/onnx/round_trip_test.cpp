@@ -88,6 +88,11 @@ class RoundTripTest : public QObject {
     QCOMPARE(model.calledFunction(call)->defaults.size(), 1U);
   }
 
+  void dimensionNamesNeedNoQuotes() {
+    const Model model = modelOf("g (float[/a/b_dim_0, 2*past + 1] x) => (x) {}");
+    QCOMPARE(model.graph().inputs[0].declared.toString(), "float32 '/a/b_dim_0'×'2*past + 1'");
+  }
+
   void textMayBeSavedAsEditorsSaveIt() {
     QString windows = QString("# a title\n\n") + kEverything;
     const std::string saved = "\xEF\xBB\xBF" + windows.replace("\n", " \r\n").toStdString();
