@@ -17,6 +17,7 @@ struct ReduceArguments {
   std::vector<std::string> skip;
   std::string level = "normal";
   std::int64_t foldLimit = ReduceOptions().foldLimitBytes;
+  bool keepRounding = false;
   bool noVerify = false;
   EngineArguments engine;
 };
@@ -34,7 +35,8 @@ void run(const ReduceArguments& arguments) {
   const std::optional<Level> level = levelNamed(arguments.level);
   if (!level) failUsage("--level is essential, normal or expensive, not '{}'", arguments.level);
   if (!arguments.report.empty()) requireOwnFile(arguments);
-  const ReduceOptions options{*level, {arguments.skip.begin(), arguments.skip.end()}, arguments.foldLimit};
+  const ReduceOptions options{
+      *level, {arguments.skip.begin(), arguments.skip.end()}, arguments.foldLimit, arguments.keepRounding};
 
   const VerifyOptions verifyOptions = arguments.engine.verifyOptions();
 
@@ -63,18 +65,20 @@ void run(const ReduceArguments& arguments) {
 
 Command reduceCommand() {
   const auto arguments = std::make_shared<ReduceArguments>();
-  return {"reduce", "Rewrite a model into a smaller one that computes the same",
-          arguments->engine.after(
-              {{"MODEL", &arguments->model, "", "The ONNX model", true},
-               {"-o,--output", &arguments->output, "OUT.onnx",
-                "Where to write it; external data goes to OUT.onnx.data", true},
-               {"--report", &arguments->report, "FILE.json", "Also write the counts and every rewrite"},
-               {"--skip", &arguments->skip, "RULE", "Leave a rule out; may be repeated"},
-               {"--level", &arguments->level, "LEVEL", "essential, normal (the default) or expensive"},
-               {"--fold-limit", &arguments->foldLimit, "BYTES",
-                "How much folding one node may add to the file (16384)"},
-               {"--no-verify", &arguments->noVerify, "", "Do not compare the two models' outputs"}}),
-          [arguments] { run(*arguments); }};
+  return {
+      "reduce", "Rewrite a model into a smaller one that computes the same",
+      arguments->engine.after(
+          {{"MODEL", &arguments->model, "", "The ONNX model", true},
+           {"-o,--output", &arguments->output, "OUT.onnx",
+            "Where to write it; external data goes to OUT.onnx.data", true},
+           {"--report", &arguments->report, "FILE.json", "Also write the counts and every rewrite"},
+           {"--skip", &arguments->skip, "RULE", "Leave a rule out; may be repeated"},
+           {"--level", &arguments->level, "LEVEL", "essential, normal (the default) or expensive"},
+           {"--fold-limit", &arguments->foldLimit, "BYTES",
+            "How much one rewrite may add to the file (16384)"},
+           {"--keep-rounding", &arguments->keepRounding, "", "Leave out every rule that may alter rounding"},
+           {"--no-verify", &arguments->noVerify, "", "Do not compare the two models' outputs"}}),
+      [arguments] { run(*arguments); }};
 }
 
 }  // namespace gw

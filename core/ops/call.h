@@ -56,11 +56,13 @@ class Call {
   /// Throws unless the subgraph takes and gives at least that many values.
   const Graph& subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const;
 
-  /// Marks a case in which ONNX and the usual runtimes part ways. A run follows ONNX; inference and folding
-  /// stop
-  /// here, since a reduced model has to behave like its original in whichever runtime it meets.
+  /// Marks a case in which ONNX and the usual runtimes part ways. A run follows ONNX. Inference and folding
+  /// stop here, since a reduced model has to behave like its original in whichever runtime it meets.
   void noteDispute(std::string_view subject) const;
   Call forRunning() const;
+
+  /// Otherwise the result goes into the file, so kernels take more care over it.
+  bool isRunning() const { return isRunning_; }
 
   static constexpr int kAnyRank = 1 << 20;
 

@@ -13,8 +13,6 @@ class Random;
 
 /// What kernels need from whoever runs them. The default suits constant folding.
 struct Runtime {
-  /// A folded result goes into the file, so kernels take more care over it.
-  bool isFolding = true;
   int threads = 1;
   Progress progress;
   Random* random = nullptr;

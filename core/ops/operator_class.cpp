@@ -25,7 +25,8 @@ std::span<const OperatorClass* const> classes::all() {
       &kLayer,       &kConvolution,   &kMatrixProduct, &kRecurrent,   &kDataMovement, &kReshaping,
       &kIndexing,    &kNormalization, &kPooling,       &kReduction,   &kResampling,   &kShapeQuery,
       &kGenerator,   &kQuantization,  &kControlFlow,   &kClassicalMl, &kFunctionCall, &kUnknown,
-      &kCommutative, &kRandom,        &kWeight,        &kInvalid};
+      &kCommutative, &kAssociative,   &kIdempotent,    &kSelfInverse, &kRandom,       &kWeight,
+      &kInvalid};
   return kAll;
 }
 

@@ -57,6 +57,12 @@ inline constexpr OperatorClass kFunctionCall{"FunctionCall", {&kOperator}};
 inline constexpr OperatorClass kUnknown{"Unknown", {&kOperator}};
 
 inline constexpr OperatorClass kCommutative{"Commutative"};
+/// Takes any number of inputs, and f(f(a, b), c) is f(a, b, c) bit for bit.
+inline constexpr OperatorClass kAssociative{"Associative"};
+/// f(f(x)) is f(x).
+inline constexpr OperatorClass kIdempotent{"Idempotent"};
+/// f(f(x)) is x.
+inline constexpr OperatorClass kSelfInverse{"SelfInverse"};
 /// Two runs may give different results.
 inline constexpr OperatorClass kRandom{"Random"};
 

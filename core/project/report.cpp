@@ -1,6 +1,7 @@
 #include "core/project/report.h"
 
 #include <array>
+#include <map>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -41,6 +42,17 @@ Json describe(const Model& model, const std::vector<ValueId>& weights) {
   return list;
 }
 
+Json describeNearMisses(const Reduction& reduction) {
+  Json list = Json::array();
+  for (const auto& [id, misses] : std::map(reduction.nearMisses.begin(), reduction.nearMisses.end())) {
+    for (const NearMiss& miss : misses)
+      list.push_back({{"node", describe(reduction.model, std::vector{id}).front()},
+                      {"rule", miss.rule},
+                      {"reason", miss.reason}});
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string explainDifference(const Reduction& reduction, const Verification& verification) {
@@ -74,7 +86,8 @@ std::string formatReport(const ReducedModel& reduced, const Verification& verifi
                     {"converged", reduction.converged},
                     {"warnings", reduction.warnings},
                     {"rules", reduced.rewritesByRule()},
-                    {"rewrites", std::move(rewrites)}};
+                    {"rewrites", std::move(rewrites)},
+                    {"near_misses", describeNearMisses(reduction)}};
   // Names in a model need not be valid UTF-8.
   return report.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

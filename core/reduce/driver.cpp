@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/statistics.h"
 #include "core/graph/traversal.h"
+#include "core/reduce/objections.h"
 #include "core/reduce/rewriter.h"
 #include "core/reduce/worklist.h"
 
@@ -17,13 +18,14 @@ namespace {
 /// proves the fixed point, however far a rule looks from its node.
 class Driver {
  public:
-  Driver(Reduction& result, const ClassReducerTable& table, const DriverSettings& settings)
+  Driver(Reduction& result, const ClassReducerTable& table, const ReduceOptions& options,
+         const DriverSettings& settings)
       : result_(result),
         model_(result.model),
         table_(table),
         settings_(settings),
         facts_(model_),
-        rewriter_(result.model, facts_),
+        rewriter_(result.model, facts_, options),
         maxRewrites_(settings.maxRewritesPerNode * (statisticsOf(model_).nodes + model_.valueIdCount() + 1)) {
   }
 
@@ -81,10 +83,9 @@ class Driver {
   void visitNode(NodeId id) {
     const Node& node = model_.node(id);
     if (!node.present) return;
-    const BoundOperator op = operatorOf(model_, node);
+    const BoundOperator op = rewriter_.operatorOf(id);
     result_.nearMisses.erase(id);
-    if (facts_.infer(id))
-      std::ranges::for_each(node.outputs, [&](ValueId output) { revisitReaders(output); });
+    updateFacts(id);
     if (const auto contradiction = facts_.contradictions().find(id);
         contradiction != facts_.contradictions().end()) {
       // Such a node cannot run. Only removing it, if nothing needs it, is safe.
@@ -93,6 +94,28 @@ class Driver {
       return;
     }
     if (mayRewrite(node.graph)) applyFirstMatch(*op.operatorClass, {.node = id});
+  }
+
+  /// Facts cross a subgraph's border unannounced, so the nodes on both sides of it are inferred every time.
+  void updateFacts(NodeId id) {
+    const Node& node = model_.node(id);
+    const bool isAtBorder =
+        node.graph != Model::kMainGraph || rewriter_.operatorOf(id).isA(classes::kControlFlow);
+    if (id.index >= std::ssize(hasCurrentFacts_)) hasCurrentFacts_.resize(model_.nodeIdCount());
+    if (hasCurrentFacts_[id.index] && !isAtBorder) return;
+    hasCurrentFacts_[id.index] = true;
+    if (facts_.infer(id))
+      std::ranges::for_each(node.outputs, [&](ValueId output) { reinferReaders(output); });
+  }
+
+  void reinfer(NodeId id) {
+    if (id.index < std::ssize(hasCurrentFacts_)) hasCurrentFacts_[id.index] = false;
+    worklist_.push(id);
+  }
+
+  void reinferReaders(ValueId id) {
+    if (!id) return;
+    for (const Use use : model_.value(id).uses) reinfer(use.node);
   }
 
   void applyFirstMatch(const OperatorClass& operatorClass, Subject subject) {
@@ -115,6 +138,10 @@ class Driver {
       outcome = subject.node ? std::get<NodeReducer>(reducer.function)(rewriter_, subject.node)
                              : std::get<WeightReducer>(reducer.function)(rewriter_, subject.weight);
       outcome.wasApplied = outcome.wasApplied && rewriter_.hasChanges();
+      if (outcome.wasApplied) {
+        if (auto objection = objectionTo(rewriter_, reducer.info.name, subject))
+          outcome = Outcome::declined(std::move(*objection));
+      }
       if (outcome.wasApplied) record(rewriter_.commit(), reducer.info, subject);
     } catch (const Cancelled&) {
       throw;
@@ -138,8 +165,11 @@ class Driver {
   void record(Rewrite rewrite, const RuleInfo& rule, Subject subject) {
     rewrite.rule = rule.name;
     rewrite.subject = subject;
+    rewrite.tensor = formerName(model_, rewrite.edits, tensorOf(model_, subject));
     rewrite.pass = result_.passes;
     for (const Edit& edit : rewrite.edits) revisitAround(edit);
+    // At once, so that no reader is visited while a new value has no facts.
+    for (const NodeId added : rewrite.addedNodes()) updateFacts(added);
     result_.journal.push_back(std::move(rewrite));
     result_.converged = result_.journal.size() < maxRewrites_;
   }
@@ -149,9 +179,9 @@ class Driver {
       const Node& node = model_.node(presence->node);
       if (presence->present) worklist_.push(presence->node);
       for (const ValueId input : node.inputs) revisitIfRarelyRead(input);
-      for (const ValueId output : node.outputs) revisitReaders(output);
+      for (const ValueId output : node.outputs) reinferReaders(output);
     } else if (const auto* input = std::get_if<edits::Input>(&edit)) {
-      worklist_.push(input->use.node);
+      reinfer(input->use.node);
       revisitIfRarelyRead(input->before);
     } else if (const auto* weight = std::get_if<edits::Weight>(&edit); weight && weight->after) {
       facts_.noteWeight(weight->value);
@@ -159,16 +189,11 @@ class Driver {
     }
   }
 
-  void revisitReaders(ValueId id) {
-    if (!id) return;
-    for (const Use use : model_.value(id).uses) worklist_.push(use.node);
-  }
-
   /// With no reader left its producer is dead, and with one left that reader may absorb it.
   void revisitIfRarelyRead(ValueId id) {
     if (!id || model_.value(id).uses.size() > 1) return;
     if (model_.value(id).producer) worklist_.push(model_.value(id).producer);
-    revisitReaders(id);
+    for (const Use use : model_.value(id).uses) worklist_.push(use.node);
   }
 
   Reduction& result_;
@@ -180,6 +205,7 @@ class Driver {
   std::size_t maxRewrites_;
   Worklist worklist_{{}};
   std::deque<ValueId> weights_;
+  std::vector<bool> hasCurrentFacts_;
   std::unordered_map<const OperatorClass*, std::vector<ClassReducerTable::ReducerPtr>> reducers_;
 };
 
@@ -193,6 +219,12 @@ std::string describeNonConvergence(const Journal& journal) {
 }
 
 }  // namespace
+
+Veto vetoOf(const Model& model, const Rewrite& rewrite) {
+  const Subject subject = rewrite.subject;
+  return {rewrite.rule, rewrite.tensor,
+          subject.node ? model.node(subject.node).graph : model.value(subject.weight).graph};
+}
 
 Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets, const ReduceOptions& options,
                  const DriverSettings& settings) {
@@ -209,7 +241,7 @@ Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets, c
         fmt::format("The model uses opset {}. The rules hold for opsets {} to {}, so it was left as it is.",
                     opset, kOldestOpset, kNewestOpset));
   } else {
-    Driver(result, table, settings).run();
+    Driver(result, table, options, settings).run();
   }
   if (!result.converged) result.warnings.push_back(describeNonConvergence(result.journal));
   for (const RuleFailure& failure : result.failures) {

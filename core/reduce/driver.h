@@ -44,6 +44,9 @@ struct DriverSettings {
   std::size_t maxRewritesPerNode = 20;
 };
 
+/// What keeps a rewrite of `model`'s journal from happening in the next reduction.
+Veto vetoOf(const Model& model, const Rewrite& rewrite);
+
 /// Applies the sets' rules to a copy of the model until none applies anywhere.
 Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets,
                  const ReduceOptions& options = {}, const DriverSettings& settings = {});

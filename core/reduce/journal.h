@@ -59,6 +59,8 @@ struct Subject {
 struct Rewrite {
   std::string rule;
   Subject subject;
+  /// The subject's name, or that of its first result, at the time.
+  std::string tensor;
   int pass = 0;
   std::vector<Edit> edits;
   /// The nodes that now do the removed nodes' work, or that read its result.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/ops/registry.h"
+#include "core/reduce/rewriter.h"
 
 namespace gw {
 namespace {
@@ -29,6 +30,19 @@ OptimizerSet& OptimizerSet::declare(RuleInfo info, ReducerFunction function) {
                         [function = std::move(function)](const ReduceOptions&) { return function; });
 }
 
+OptimizerSet& OptimizerSet::declare(RuleInfo info, std::function<Outcome(Rewriter&, const Match&)> function) {
+  const Pattern pattern(info.pattern);
+  info.appliesTo = pattern.rootClasses();
+  return declare(std::move(info), [pattern, function = std::move(function)](Rewriter& graph, NodeId id) {
+    Outcome outcome;
+    pattern.search(graph, id, [&](const Match& match) {
+      outcome = function(graph, match);
+      return outcome.wasApplied || !outcome.reason.empty() || graph.hasChanges();
+    });
+    return outcome;
+  });
+}
+
 OptimizerSet& OptimizerSet::declareFactory(RuleInfo info, Factory create) {
   rules_.push_back({std::move(info), std::move(create)});
   return *this;
@@ -50,7 +64,8 @@ ClassReducerTable OptimizerSet::createTable(const ReduceOptions& options,
 }
 
 bool isEnabled(const RuleInfo& rule, const ReduceOptions& options) {
-  return rule.level <= options.level && !options.skippedRules.contains(rule.name);
+  return rule.level <= options.level && !(rule.altersRounding && options.keepsRounding) &&
+         !options.skippedRules.contains(rule.name);
 }
 
 const RuleInfo* findRule(const std::vector<OptimizerSet>& sets, std::string_view name) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/reduce/class_reducer_table.h"
+#include "core/reduce/pattern.h"
 #include "core/reduce/rule.h"
 
 namespace gw {
@@ -24,7 +25,10 @@ class OptimizerSet {
 
   OptimizerSet& declare(RuleInfo info, ReducerFunction function);
 
-  /// For a rule that reads the options or keeps state: `create` runs once per reduction.
+  /// For a rule with a pattern: `function` is offered each way that it matches, until one has an outcome.
+  OptimizerSet& declare(RuleInfo info, std::function<Outcome(Rewriter&, const Match&)> function);
+
+  /// For a rule that keeps state: `create` runs once per reduction.
   OptimizerSet& declareFactory(RuleInfo info, Factory create);
 
   const std::string& name() const { return name_; }

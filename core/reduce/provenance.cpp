@@ -28,13 +28,14 @@ std::vector<NodeId> trace(std::size_t first, const NodesOf& nodesOf, const Next&
 
 }  // namespace
 
-Provenance::Provenance(const Model& original, const Reduction& reduction)
+Provenance::Provenance(const Model& original, const Model& result, std::span<const Rewrite> rewrites)
     : original_(original),
-      reduction_(reduction),
-      removedBy_(reduction.model.nodeIdCount()),
+      result_(result),
+      rewrites_(rewrites),
+      removedBy_(result.nodeIdCount()),
       addedBy_(removedBy_.size()) {
-  for (std::size_t index = 0; index < reduction.journal.size(); ++index) {
-    for (const Edit& edit : reduction.journal[index].edits) {
+  for (std::size_t index = 0; index < rewrites.size(); ++index) {
+    for (const Edit& edit : rewrites[index].edits) {
       if (const auto* presence = std::get_if<edits::NodePresence>(&edit)) {
         (presence->present ? addedBy_ : removedBy_)[presence->node.index] = index;
       }
@@ -54,11 +55,11 @@ bool Provenance::readsSomethingElse(NodeId node) const {
     return value.isConstant() || (value.producer && model.node(value.producer).is("Constant"));
   };
   // Where a constant is kept makes no difference to its reader.
-  return !std::ranges::equal(
-      original_.node(node).inputs, reduction_.model.node(node).inputs, [&](ValueId before, ValueId after) {
-        if (!before || !after) return before == after;
-        return isFixed(reduction_.model, after) ? isFixed(original_, before) : before == after;
-      });
+  return !std::ranges::equal(original_.node(node).inputs, result_.node(node).inputs,
+                             [&](ValueId before, ValueId after) {
+                               if (!before || !after) return before == after;
+                               return isFixed(result_, after) ? isFixed(original_, before) : before == after;
+                             });
 }
 
 bool Provenance::hasRewrittenSubgraph(NodeId node) const {
@@ -81,15 +82,15 @@ std::optional<std::size_t> Provenance::addedBy(NodeId node) const {
 
 std::vector<NodeId> Provenance::originsOf(std::size_t rewrite) const {
   const auto actedOn = [&](std::size_t index) {
-    const std::vector<NodeId> removed = reduction_.journal[index].removedNodes();
-    return removed.empty() ? reduction_.journal[index].rewiredNodes() : removed;
+    const std::vector<NodeId> removed = rewrites_[index].removedNodes();
+    return removed.empty() ? rewrites_[index].rewiredNodes() : removed;
   };
   return trace(rewrite, actedOn, [&](NodeId node) { return addedBy(node); });
 }
 
 std::vector<NodeId> Provenance::survivorsOf(std::size_t rewrite) const {
   return trace(
-      rewrite, [&](std::size_t index) { return reduction_.journal[index].heirs; },
+      rewrite, [&](std::size_t index) { return rewrites_[index].heirs; },
       [&](NodeId node) { return removedBy(node); });
 }
 

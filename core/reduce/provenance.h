@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/reduce/driver.h"
@@ -10,10 +11,13 @@ namespace gw {
 
 enum class Change : std::uint8_t { None, Removed, Added, Changed };
 
-/// Answers from the journal where nodes went and where they came from. Both arguments must outlive it.
+/// Answers from the journal where nodes went and where they came from. The arguments must outlive it.
 class Provenance {
  public:
-  Provenance(const Model& original, const Reduction& reduction);
+  /// `result` is what the rewrites made of `original`.
+  Provenance(const Model& original, const Model& result, std::span<const Rewrite> rewrites);
+  Provenance(const Model& original, const Reduction& reduction)
+      : Provenance(original, reduction.model, reduction.journal) {}
 
   bool isOriginal(NodeId node) const {
     return node.index < static_cast<std::int64_t>(original_.nodeIdCount());
@@ -41,7 +45,8 @@ class Provenance {
   bool hasRewrittenSubgraph(NodeId node) const;
 
   const Model& original_;
-  const Reduction& reduction_;
+  const Model& result_;
+  std::span<const Rewrite> rewrites_;
   std::vector<std::optional<std::size_t>> removedBy_;
   std::vector<std::optional<std::size_t>> addedBy_;
 };

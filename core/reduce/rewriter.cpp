@@ -8,6 +8,33 @@
 
 namespace gw {
 
+Rewriter::Rewriter(Model& model, const FactTable& facts, ReduceOptions options)
+    : model_(model),
+      facts_(facts),
+      options_(std::move(options)),
+      opset_(versionOf(model.header().opsets, "").value_or(0)) {}
+
+BoundOperator Rewriter::operatorOf(NodeId id) const {
+  if (id.index >= std::ssize(operators_)) operators_.resize(model_.nodeIdCount());
+  std::optional<BoundOperator>& known = operators_[id.index];
+  if (!known) known = gw::operatorOf(model_, node(id));
+  return *known;
+}
+
+const Dims* Rewriter::shapeOf(ValueId id) const {
+  const std::optional<Dims>& shape = facts_.of(id).shape;
+  return shape ? &*shape : nullptr;
+}
+
+std::optional<std::int64_t> Rewriter::rankOf(ValueId id) const {
+  const Dims* shape = shapeOf(id);
+  return shape ? std::optional(std::ssize(*shape)) : std::nullopt;
+}
+
+bool Rewriter::isValid(NodeId id, const OperatorClass& operatorClass) const {
+  return operatorOf(id).isA(operatorClass) && !facts_.contradictions().contains(id);
+}
+
 const Tensor* Rewriter::constant(ValueId id) const {
   if (!id) return nullptr;
   const Value& stored = value(id);
@@ -18,7 +45,7 @@ const Tensor* Rewriter::constant(ValueId id) const {
 
 NodeId Rewriter::producer(ValueId id, const OperatorClass& operatorClass) const {
   const NodeId found = id ? value(id).producer : NodeId();
-  return found && operatorOf(found).isA(operatorClass) ? found : NodeId();
+  return found && isValid(found, operatorClass) ? found : NodeId();
 }
 
 NodeId Rewriter::producer(ValueId id, std::string_view opType) const {
@@ -31,6 +58,12 @@ bool Rewriter::isReadOnlyBy(ValueId id, NodeId reader) const {
   const Value& read = value(id);
   return read.outputOf.empty() && !read.pinned &&
          std::ranges::all_of(read.uses, [&](Use use) { return use.node == reader; });
+}
+
+NodeId Rewriter::soleReader(ValueId id) const {
+  const Value& read = value(id);
+  if (read.uses.size() != 1 || !read.outputOf.empty() || read.pinned) return {};
+  return node(read.uses[0].node).graph == read.graph ? read.uses[0].node : NodeId();
 }
 
 std::optional<std::string> Rewriter::obstacleToReplacing(ValueId from, ValueId to) const {
@@ -99,10 +132,16 @@ void Rewriter::remove(NodeId id) {
   }
 }
 
-void Rewriter::removeIfUnused(NodeId id) {
-  if (std::ranges::none_of(node(id).outputs,
-                           [&](ValueId output) { return output && value(output).isUsed(); }))
+void Rewriter::removeOrphansOf(NodeId removed) {
+  const auto isUsed = [&](ValueId output) { return output && value(output).isUsed(); };
+  for (std::vector<ValueId> pending = node(removed).inputs; !pending.empty();) {
+    const NodeId id = pending.back() ? value(pending.back()).producer : NodeId();
+    pending.pop_back();
+    if (!id || std::ranges::any_of(node(id).outputs, isUsed)) continue;
+    if (!operatorOf(id).definition || operatorOf(id).isA(classes::kControlFlow)) continue;
     remove(id);
+    std::ranges::copy(node(id).inputs, std::back_inserter(pending));
+  }
 }
 
 void Rewriter::removeFunction(const Function& function) {

@@ -5,31 +5,58 @@
 #include <vector>
 
 #include "core/graph/unique_names.h"
+#include "core/ops/call.h"
 #include "core/ops/fact_table.h"
 #include "core/reduce/journal.h"
+#include "core/reduce/rule.h"
 
 namespace gw {
+
+/// A node of the model with what is known about its inputs.
+class KnownCall : private std::vector<const Facts*>, public Call {
+ public:
+  KnownCall(const Node& node, std::int64_t opset, const FactTable& facts)
+      : vector(facts.inputsOf(node)), Call(node, opset, {data(), size()}) {}
+  KnownCall(const KnownCall&) = delete;
+  KnownCall& operator=(const KnownCall&) = delete;
+};
 
 /// The only way to change a model. Every change is recorded, and stays provisional until it is committed.
 class Rewriter {
  public:
-  Rewriter(Model& model, const FactTable& facts) : model_(model), facts_(facts) {}
+  Rewriter(Model& model, const FactTable& facts, ReduceOptions options = {});
 
   const Model& model() const { return model_; }
   const Node& node(NodeId id) const { return model_.node(id); }
   const Value& value(ValueId id) const { return model_.value(id); }
   const FactTable& facts() const { return facts_; }
-  BoundOperator operatorOf(NodeId id) const { return gw::operatorOf(model_, node(id)); }
+  const ReduceOptions& options() const { return options_; }
+  BoundOperator operatorOf(NodeId id) const;
+  KnownCall call(NodeId id) const { return {node(id), operatorOf(id).opset, facts_}; }
+
+  /// The version of the standard operators.
+  std::int64_t opset() const { return opset_; }
+
+  ElementType typeOf(ValueId id) const { return facts_.of(id).type; }
+  /// Null or nothing if the rank is unknown.
+  const Dims* shapeOf(ValueId id) const;
+  std::optional<std::int64_t> rankOf(ValueId id) const;
+
+  /// Whether it is a well-formed operator of that class, and can accept its inputs.
+  bool isValid(NodeId id, const OperatorClass& operatorClass) const;
 
   /// A weight that callers cannot replace, or the tensor of a Constant node. Otherwise null.
   const Tensor* constant(ValueId id) const;
 
-  /// The node that produces a value, if it is a well-formed operator of that class.
+  /// The node that produces a value, if it is a valid operator of that class.
   NodeId producer(ValueId id, const OperatorClass& operatorClass) const;
   NodeId producer(ValueId id, std::string_view opType) const;
 
   /// Whether removing `reader` would leave the value unused.
   bool isReadOnlyBy(ValueId id, NodeId reader) const;
+
+  /// The node of the value's own graph that reads it, if that is its one use.
+  NodeId soleReader(ValueId id) const;
 
   /// Why `replaceUses(from, to)` is not possible; nothing if it is.
   std::optional<std::string> obstacleToReplacing(ValueId from, ValueId to) const;
@@ -50,7 +77,8 @@ class Rewriter {
 
   /// Also removes what its subgraphs hold. By the commit, its outputs must be unused or defined anew.
   void remove(NodeId id);
-  void removeIfUnused(NodeId id);
+  /// Removes the standard operators that computed a removed node's inputs and that nothing needs any more.
+  void removeOrphansOf(NodeId removed);
   void removeFunction(const Function& function);
 
   /// The replacement is usually a changed copy of the old node, whose name and outputs it then keeps.
@@ -63,6 +91,7 @@ class Rewriter {
   void creditTo(NodeId heir) { heirs_.push_back(heir); }
 
   bool hasChanges() const { return !edits_.empty(); }
+  const std::vector<Edit>& changes() const { return edits_; }
 
   /// Drops the weights that the changes left unused. Throws, without rolling back, if a value that is still
   /// used has lost its definition.
@@ -76,6 +105,9 @@ class Rewriter {
 
   Model& model_;
   const FactTable& facts_;
+  ReduceOptions options_;
+  std::int64_t opset_;
+  mutable std::vector<std::optional<BoundOperator>> operators_;
   std::vector<Edit> edits_;
   std::vector<NodeId> heirs_;
   std::optional<UniqueNames> valueNames_;

@@ -25,11 +25,26 @@ enum class Level : std::uint8_t {
 std::string_view nameOf(Level level);
 std::optional<Level> levelNamed(std::string_view name);
 
+/// Forbids one rewrite. It names a tensor, since the ids of added nodes differ between reductions.
+struct Veto {
+  std::string rule;
+  /// The weight, or the first result of a node that the rewrite would act on.
+  std::string tensor;
+  GraphId graph;
+
+  auto operator<=>(const Veto&) const = default;
+};
+
 struct ReduceOptions {
   Level level = Level::Normal;
   std::set<std::string> skippedRules;
-  /// How many bytes folding one node may add to the file.
+  /// How many bytes one rewrite may add to the file.
   std::int64_t foldLimitBytes = std::int64_t{16} * 1024;
+  /// Leaves out every rule that may alter rounding.
+  bool keepsRounding = false;
+  /// Nodes of the original that no rewrite may remove or replace.
+  std::set<NodeId> pinnedNodes;
+  std::set<Veto> vetoes;
 
   bool operator==(const ReduceOptions&) const = default;
 };
@@ -55,7 +70,9 @@ struct RuleInfo {
   std::string title;
   /// One sentence.
   std::string description;
-  /// Operator names or class names; "Weight" for a WeightReducer.
+  /// What the rule looks for, as pattern.h describes. Empty for a rule that looks for itself.
+  std::string pattern;
+  /// Operator names or class names; "Weight" for a WeightReducer. A pattern fills this in.
   std::vector<std::string> appliesTo;
   Level level = Level::Normal;
   bool altersRounding = false;

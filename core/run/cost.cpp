@@ -87,7 +87,7 @@ void measureTimes(const Model& model, const Bindings& sizes, const Progress& pro
         spent += seconds;
       };
       executor.run(inputs, {.progress = progress.slice(1.0 * run / kMostRuns, (run + 1.0) / kMostRuns),
-                            .maxSubgraphRuns = 200'000,
+                            .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns,
                             .afterNode = note});
     }
   } catch (const Error&) {

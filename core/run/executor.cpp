@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/sequence.h"
 
 namespace gw {
 namespace {
@@ -96,7 +97,7 @@ NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options
   NamedTensors outputs;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const std::string& name = model_.value(model_.graph().outputs[index].value).name;
-    if (results[index].type() < ElementType::Undefined)
+    if (isSequence(results[index]))
       failUnsupported("the output '{}' is a sequence, which is not supported", name);
     outputs[name] = results[index];
   }
@@ -174,8 +175,7 @@ std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) 
     if (--options_.maxSubgraphRuns < 0) fail("it does not seem to end");
     return runWithInputs(graph, arguments, frame);
   };
-  const Runtime runtime{.isFolding = false,
-                        .threads = options_.threads,
+  const Runtime runtime{.threads = options_.threads,
                         .progress = options_.progress,
                         .random = &random_,
                         .runSubgraph = runSubgraph};

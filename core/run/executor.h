@@ -13,6 +13,9 @@
 namespace gw {
 
 struct RunOptions {
+  /// For runs on made-up inputs, which may keep a loop going for ever.
+  static constexpr std::int64_t kTrialSubgraphRuns = 200'000;
+
   int threads = 1;
   Progress progress;
   /// Ends a loop that never would, with an error.

@@ -15,8 +15,6 @@
 namespace gw {
 namespace {
 
-constexpr std::int64_t kMaxSubgraphRuns = 200'000;
-
 std::set<std::string> namesOf(const Model& model, const std::vector<Port>& ports, bool withDefaults) {
   std::set<std::string> names;
   for (const Port& port : ports) {
@@ -157,7 +155,7 @@ class Verifier {
     const double done = std::min(kShare * modelRuns_, 1 - kShare);
     return {.threads = options_.threads,
             .progress = progress_.slice(done, done + kShare),
-            .maxSubgraphRuns = kMaxSubgraphRuns};
+            .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns};
   }
 
   void runTrials() {

@@ -76,6 +76,7 @@ constexpr const char* kStyleSheet = R"(
   QToolBar#rail QToolButton:hover { background: @hover; }
   QToolBar#rail QToolButton:checked { background: @selection; }
   *[role="header"] { background: @window; border-bottom: 1px solid @border; }
+  *[role="footer"] { background: @window; border-top: 1px solid @border; }
   *[role="page"] { background: @canvas; }
   QLabel[role="heading"] { font-weight: bold; }
   QLabel[role="title"] { font-size: 26px; font-weight: bold; }

@@ -49,10 +49,14 @@ ComparisonView::ComparisonView(GraphDocument& document)
       active_ = side;
       if (linked_) follow(side, from);
     });
-    connect(&canvas(side), &GraphCanvas::boxPicked, this, [this, side](int box) { pick(side, box); });
+    connect(&canvas(side), &GraphCanvas::boxPicked, this, [this, side](int box) {
+      pick(side, box >= 0 ? selectionOf(canvas(side).scene().drawing->boxes[box]) : Selection());
+    });
+    connect(&canvas(side), &GraphCanvas::boxesAdded, this,
+            [this, side](const std::vector<int>& boxes) { extendSelection(side, boxes); });
   }
   connect(&document, &GraphDocument::modelChanged, this, &ComparisonView::showModel);
-  connect(&document, &GraphDocument::reductionChanged, this, &ComparisonView::showReduction);
+  connect(&document, &GraphDocument::stageChanged, this, &ComparisonView::showReduction);
   connect(&document, &GraphDocument::selectionChanged, this, &ComparisonView::revealSelection);
 }
 
@@ -98,11 +102,28 @@ void ComparisonView::showReduction() {
   after.setCamera(after.withBoxesInView(counterpartOf(Side::Before, canvas(Side::Before).camera())));
 }
 
-void ComparisonView::pick(Side side, int box) {
+void ComparisonView::pick(Side side, Selection selection) {
   active_ = side;
   picking_ = side;
-  document_.select(box >= 0 ? selectionOf(canvas(side).scene().drawing->boxes[box]) : Selection());
+  selection.side = side;
+  document_.select(std::move(selection));
   picking_.reset();
+}
+
+/// A single box that is selected already is taken out again.
+void ComparisonView::extendSelection(Side side, const std::vector<int>& boxes) {
+  const Scene& scene = canvas(side).scene();
+  std::set<int> all(scene.selected.begin(), scene.selected.end());
+  if (boxes.size() != 1 || all.erase(boxes.front()) == 0) all.insert(boxes.begin(), boxes.end());
+  Selection selection;
+  for (const int box : all) {
+    if (scene.drawing->boxes[box].node) selection.others.push_back(scene.drawing->boxes[box].node);
+  }
+  if (!selection.others.empty()) {
+    selection.node = selection.others.back();
+    selection.others.pop_back();
+  }
+  pick(side, std::move(selection));
 }
 
 void ComparisonView::revealSelection() {
@@ -117,7 +138,7 @@ void ComparisonView::revealSelection() {
     first.setCamera(first.withoutBlankEnds(
         {first.boxRect(first.scene().selected[0]).center(), GraphCanvas::kReadableScale}));
   }
-  bringIntoView(first, selectedArea(first));
+  if (!picking_ || first.scene().selected.size() == 1) bringIntoView(first, selectedArea(first));
   if (linked_) second.setCamera(counterpartOf(leader, first.camera()));
   if (!second.scene().selected.empty()) bringIntoView(second, selectedArea(second));
 }

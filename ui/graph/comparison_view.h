@@ -30,7 +30,8 @@ class ComparisonView : public QWidget {
  private:
   void showModel();
   void showReduction();
-  void pick(Side side, int box);
+  void pick(Side side, Selection selection);
+  void extendSelection(Side side, const std::vector<int>& boxes);
   void revealSelection();
 
   /// Where the other pane belongs when `leader` looks through `camera`.

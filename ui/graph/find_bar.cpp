@@ -51,7 +51,7 @@ FindBar::FindBar(GraphDocument& document)
 
   connect(this, &FindBar::closed, this, &QWidget::hide);
   connect(&document, &GraphDocument::modelChanged, this, &QWidget::hide);
-  connect(&document, &GraphDocument::reductionChanged, this, &FindBar::search);
+  connect(&document, &GraphDocument::stageChanged, this, &FindBar::search);
   connect(query_, &QLineEdit::textEdited, this, [this] {
     search();
     step(1);

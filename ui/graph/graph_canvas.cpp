@@ -189,6 +189,11 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   painter.translate(toPixel({0, 0}));
   painter.scale(camera_.scale, camera_.scale);
   paintScene(painter, scene_, visibleRect(), camera_.scale);
+  if (!drag_ || !drag_->isBand) return;
+  painter.resetTransform();
+  painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(QRectF(drag_->pressed, drag_->last).normalized());
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent* event) {
@@ -202,8 +207,9 @@ void GraphCanvas::resizeEvent(QResizeEvent* event) {
 
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::RightButton) {
-    drag_ = {event->position(), event->position()};
-  } else if (const int box = boxAt(event->position()); box >= 0) {
+    drag_ = {event->position(), event->position(), false, event->modifiers().testFlag(Qt::ShiftModifier)};
+  } else if (const int box = boxAt(event->position());
+             box >= 0 && std::ranges::count(scene_.selected, box) == 0) {
     emit boxPicked(box);
   }
 }
@@ -211,17 +217,37 @@ void GraphCanvas::mousePressEvent(QMouseEvent* event) {
 void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
   if (!drag_) return;
   if ((event->position() - drag_->pressed).manhattanLength() >= QApplication::startDragDistance() / 2.0)
-    drag_->isPanning = true;
-  if (!drag_->isPanning) return;
+    drag_->hasMoved = true;
+  if (!drag_->hasMoved) return;
+  const QPointF from = std::exchange(drag_->last, event->position());
+  if (drag_->isBand) return update();
   setCursor(Qt::ClosedHandCursor);
-  panBy(event->position() - std::exchange(drag_->last, event->position()));
+  panBy(event->position() - from);
 }
 
 void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
-  const bool wasClick = drag_ && !drag_->isPanning && event->button() == Qt::LeftButton;
-  drag_.reset();
+  const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
   unsetCursor();
-  if (wasClick) emit boxPicked(boxAt(event->position()));
+  update();
+  if (!drag || event->button() != Qt::LeftButton || !scene_.drawing) return;
+  const int box = boxAt(event->position());
+  if (drag->hasMoved) {
+    if (drag->isBand) emit boxesAdded(boxesIn(QRectF(drag->pressed, drag->last).normalized()));
+  } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
+    emit boxPicked(box);
+  } else if (box >= 0) {
+    emit boxesAdded({box});
+  }
+}
+
+std::vector<int> GraphCanvas::boxesIn(const QRectF& pixels) const {
+  const QRectF area(toDrawing(pixels.topLeft()), toDrawing(pixels.bottomRight()));
+  const Layout& layout = scene_.drawing->layout;
+  std::vector<int> boxes;
+  for (int row = layout.rowAt(area.top()); row <= layout.rowAt(area.bottom()) && !layout.rows.empty(); ++row)
+    std::ranges::copy_if(layout.rows[row].boxes, std::back_inserter(boxes),
+                         [&](int box) { return area.intersects(boxRect(box)); });
+  return boxes;
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent* event) {
@@ -237,7 +263,7 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Down:
     case Qt::Key_Left:
     case Qt::Key_Right:
-      return walk(event->key());
+      return walk(event->key(), event->modifiers().testFlag(Qt::ShiftModifier));
     case Qt::Key_PageUp:
       return scrollTo(camera_.center.y() - visibleRect().height() * 0.8);
     case Qt::Key_PageDown:
@@ -253,16 +279,20 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
   }
 }
 
-void GraphCanvas::walk(int key) {
+void GraphCanvas::walk(int key, bool extends) {
   const Drawing& drawing = *scene_.drawing;
   if (scene_.selected.empty())
     return emit boxPicked(nearestBox(drawing.layout, {camera_.center.x(), camera_.center.y()}));
   const Direction vertical = key == Qt::Key_Up ? Direction::Up : Direction::Down;
   const Direction horizontal = key == Qt::Key_Left ? Direction::Left : Direction::Right;
-  const int from = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
+  const int end = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
+  const int from = extends && std::ranges::count(scene_.selected, walkedTo_) > 0 ? walkedTo_ : end;
   const int next =
       neighbourOf(drawing, from, key == Qt::Key_Up || key == Qt::Key_Down ? vertical : horizontal);
-  if (next >= 0) emit boxPicked(next);
+  if (next < 0) return;
+  walkedTo_ = next;
+  if (!extends) return emit boxPicked(next);
+  if (std::ranges::count(scene_.selected, next) == 0) emit boxesAdded({next});
 }
 
 }  // namespace gw

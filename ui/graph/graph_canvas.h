@@ -57,6 +57,8 @@ class GraphCanvas : public QWidget {
   void movedByUser(const gw::Camera& from);
   /// -1 for the background.
   void boxPicked(int box);
+  /// With Ctrl and a click, or Shift and a drag or an arrow.
+  void boxesAdded(const std::vector<int>& boxes);
 
  protected:
   bool event(QEvent* event) override;
@@ -72,7 +74,8 @@ class GraphCanvas : public QWidget {
   struct Drag {
     QPointF pressed;
     QPointF last;
-    bool isPanning = false;
+    bool hasMoved = false;
+    bool isBand = false;
   };
 
   QSizeF drawingSize() const;
@@ -81,7 +84,8 @@ class GraphCanvas : public QWidget {
   void moveCamera(Camera camera);
   void panBy(QPointF pixels);
   void scrollTo(double y);
-  void walk(int key);
+  void walk(int key, bool extends);
+  std::vector<int> boxesIn(const QRectF& pixels) const;
   void updateScrollBar();
 
   Scene scene_;
@@ -89,6 +93,8 @@ class GraphCanvas : public QWidget {
   QString placeholder_;
   std::function<QString(int)> toolTipOf_;
   std::optional<Drag> drag_;
+  /// Where the arrows last led, which a selection of several boxes does not tell.
+  int walkedTo_ = -1;
   QScrollBar* scrollBar_;
 };
 

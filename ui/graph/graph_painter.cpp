@@ -176,6 +176,7 @@ class ScenePainter {
     painter_.drawRoundedRect(rect, radius, radius);
     if (scale_ >= kTextFromScale) paintText(box, rect);
     if (scene_.facts && scene_.facts->contradictions().contains(box.node)) paintWarning(rect.topLeft());
+    if (scene_.pinned.contains(box.node)) paintPin(rect.topLeft());
     if (change != Change::None) paintBadge(change, rect.topRight() + QPointF(-1, 1));
   }
 
@@ -224,6 +225,14 @@ class ScenePainter {
       sign.lineTo(center + QPointF(0, 3.4));
     }
     painter_.strokePath(sign, QPen(theme().canvas, 1.6, Qt::SolidLine, Qt::RoundCap));
+  }
+
+  void paintPin(QPointF corner) {
+    painter_.setPen(QPen(theme().text, 1.5, Qt::SolidLine, Qt::RoundCap));
+    painter_.drawLine(corner, corner + QPointF(7, 7));
+    painter_.setPen(QPen(theme().canvas, 1));
+    painter_.setBrush(theme().accent);
+    painter_.drawEllipse(corner - QPointF(1, 1), 5, 5);
   }
 
   void paintWarning(QPointF center) {

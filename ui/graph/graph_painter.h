@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <unordered_set>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Scene {
   /// One per box, or none at all.
   std::vector<Change> changes;
   std::unordered_set<NodeId> removedConstants;
+  std::set<NodeId> pinned;
   std::vector<int> selected;
   /// Null until the shapes are known.
   std::shared_ptr<const FactTable> facts;

@@ -48,10 +48,11 @@ void GraphPane::showDocument() {
 
 Scene GraphPane::buildScene() const {
   Scene scene{.drawing = document_.picture(side_).drawing,
+              .pinned = document_.recipe().reduce.pinnedNodes,
               .selected = document_.selectedBoxes(side_),
               .facts = document_.analysis().facts(side_)};
-  if (!scene.drawing || !document_.reduced()) return scene;
-  const Provenance& provenance = document_.reduced()->provenance;
+  if (!scene.drawing || !document_.stage()) return scene;
+  const Provenance& provenance = document_.stage()->provenance();
   for (const Box& box : scene.drawing->boxes) {
     scene.changes.push_back(box.node ? provenance.changeOf(box.node) : Change::None);
     for (const BoxLine& line : box.lines) {
@@ -65,15 +66,15 @@ void GraphPane::showCounts() {
   total_->clear();
   marked_->clear();
   const Model* model = document_.model(side_);
-  const ReducedModel* reduced = document_.reduced();
+  const Stage* stage = document_.stage();
   if (!model) return;
   const bool isBefore = side_ == Side::Before;
   total_->setText(
-      qt(formatCount((isBefore ? document_.opened()->statistics : reduced->statistics).nodes, "node")));
-  if (!reduced) return;
+      qt(formatCount((isBefore ? document_.opened()->statistics : stage->statistics()).nodes, "node")));
+  if (!stage) return;
   std::int64_t count = 0;
   forEachNode(*model, Model::kMainGraph, [&](NodeId id) {
-    if (isBefore ? reduced->provenance.removedBy(id) : reduced->provenance.addedBy(id)) ++count;
+    if (isBefore ? stage->provenance().removedBy(id) : stage->provenance().addedBy(id)) ++count;
   });
   if (count > 0)
     marked_->setText((isBefore ? tr("− %1 removed") : tr("+ %1 added")).arg(qt(formatCount(count))));
@@ -85,6 +86,7 @@ QString GraphPane::toolTipOf(int box) const {
   QString text = qt(shown.title + '\n' + document_.model(side_)->labelOf(shown.node));
   const std::vector<Change>& changes = canvas_->scene().changes;
   const Change change = changes.empty() ? Change::None : changes[box];
+  if (canvas_->scene().pinned.contains(shown.node)) text += tr("\nPinned");
   if (change == Change::Removed) text += tr("\nRemoved");
   if (change == Change::Added) text += tr("\nAdded");
   if (change == Change::Changed) text += tr("\nKept, with other inputs or a rewritten subgraph");

@@ -5,22 +5,21 @@
 #include <QGuiApplication>
 #include <QHBoxLayout>
 #include <QPushButton>
-#include <QScrollBar>
 #include <QSplitter>
 #include <QStackedLayout>
-#include <QTextBrowser>
 
 #include "core/base/text.h"
 #include "core/project/report.h"
 #include "ui/common/text.h"
-#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/comparison_view.h"
 #include "ui/graph/cost_panel.h"
 #include "ui/graph/find_bar.h"
-#include "ui/graph/inspector_pages.h"
+#include "ui/graph/inspector/inspector.h"
+#include "ui/graph/rewrite_choices.h"
 #include "ui/graph/rewrites_panel.h"
 #include "ui/graph/rules_panel.h"
+#include "ui/graph/timeline_bar.h"
 #include "ui/graph/verification_panel.h"
 
 namespace gw {
@@ -30,7 +29,8 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
       pages_(new QStackedLayout(this)),
       rewrites_(new RewritesPanel(document_)),
       findBar_(new FindBar(document_)),
-      inspector_(new QTextBrowser),
+      timeline_(new TimelineBar(document_)),
+      inspector_(new Inspector(document_)),
       verification_(new VerificationPanel(document_)),
       costs_(new CostPanel(document_)) {
   // Connected first, so that the panes have their sizes when they choose where to look.
@@ -49,8 +49,16 @@ GraphWorkspace::~GraphWorkspace() {
 }
 
 void GraphWorkspace::createActions() {
-  save_ = makeAction(this, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
-                     [this] { askWhereToSave(); });
+  save_ = makeAction(this, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save, [this] {
+    askWhereToSave(tr("Save Reduced Model"), ".reduced.onnx", &GraphDocument::save);
+  });
+  extract_ = makeAction(this, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E, [this] {
+    askWhereToSave(tr("Extract Subgraph"), ".part.onnx", &GraphDocument::extractSelection);
+  });
+  veto_ = makeAction(this, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
+                     [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); });
+  pin_ = makeAction(this, "pinNodes", tr("&Pin"), Qt::Key_P,
+                    [this] { togglePins(document_, pinnableNodes(document_)); });
   QAction* copy = makeAction(this, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] {
     const Selection& selection = document_.selection();
     const Model* model = document_.model(document_.reduced() ? Side::After : Side::Before);
@@ -75,9 +83,10 @@ void GraphWorkspace::createActions() {
   costs->setCheckable(true);
   connect(costs, &QAction::toggled, costs_, &QWidget::setVisible);
 
-  actions_ = {.file = {save_, makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
-                                         [this] { document_.close(); })},
-              .edit = {copy, find,
+  actions_ = {.file = {save_, extract_,
+                       makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
+                                  [this] { document_.close(); })},
+              .edit = {copy, find, veto_, pin_,
                        makeAction(this, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
                                   [this] { verification_->editSizes(); })},
               .view = {fit, zoomIn, zoomOut, link, costs,
@@ -89,22 +98,16 @@ void GraphWorkspace::createActions() {
                                  [this] { document_.reduce(); }),
                       makeAction(this, "verifyWith", tr("Verify With &Inputs…"), {},
                                  [this] { verification_->askForInputs(); })}};
+  actions_.view += timeline_->steps();
+  rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  rewrites_->addAction(veto_);
   for (const Side side : {Side::Before, Side::After}) {
     comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
-    comparison_->canvas(side).addActions({copy, find, fit, link});
+    comparison_->canvas(side).addActions({pin_, veto_, extract_, copy, find, fit, link});
   }
 }
 
 QWidget* GraphWorkspace::createPage() {
-  inspector_->setObjectName("inspector");
-  inspector_->setFrameShape(QFrame::NoFrame);
-  inspector_->setOpenLinks(false);
-  inspector_->setAcceptDrops(false);
-  inspector_->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-  inspector_->document()->setDocumentMargin(10);
-  connect(inspector_, &QTextBrowser::anchorClicked, this,
-          [this](const QUrl& link) { document_.select(selectionAt(link)); });
-
   auto* save = new QPushButton(tr("Save Reduced Model…"));
   save->setObjectName("saveButton");
   save->setProperty("role", "primary");
@@ -115,7 +118,8 @@ QWidget* GraphWorkspace::createPage() {
 
   QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
   left->setSizes({580, 420});
-  QSplitter* middle = splitter("graphAndCosts", Qt::Vertical, {column({findBar_, comparison_}), costs_});
+  QSplitter* middle =
+      splitter("graphAndCosts", Qt::Vertical, {column({findBar_, comparison_, timeline_}), costs_});
   middle->setSizes({680, 320});
   costs_->hide();
   QSplitter* right =
@@ -131,16 +135,15 @@ QWidget* GraphWorkspace::createPage() {
 void GraphWorkspace::connectDocument() {
   connect(findBar_, &FindBar::closed, this,
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
-  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &GraphWorkspace::showInspector);
-  connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::showInspector);
+  connect(inspector_, &Inspector::actionRequested, this,
+          [this](const QString& name) { findChild<QAction*>(name)->trigger(); });
+  connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::updateActions);
   connect(verification_, &VerificationPanel::refused, this, &Workspace::failed);
   connect(&document_, &GraphDocument::recipeChanged, this, [this] {
     shownContradiction_.clear();
     emit messageOutdated();
   });
   const ModelAnalysis* analysis = &document_.analysis();
-  connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::refreshInspector);
-  connect(analysis, &ModelAnalysis::costsChanged, this, &GraphWorkspace::refreshInspector);
   connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::showContradiction);
   connect(analysis, &ModelAnalysis::verificationChanged, this, &GraphWorkspace::showDifference);
   connect(&document_, &GraphDocument::saved, this, &Workspace::fileSaved);
@@ -152,7 +155,7 @@ void GraphWorkspace::connectDocument() {
       emit fileOpened(qt(source.path.string()));
   });
   connect(&document_, &GraphDocument::reductionChanged, this, [this] {
-    showInspector();
+    updateActions();
     const ReducedModel* reduced = document_.reduced();
     if (reduced && !reduced->reduction.warnings.empty())
       emit warned(qt(join(reduced->reduction.warnings, "\n")));
@@ -164,20 +167,18 @@ void GraphWorkspace::connectDocument() {
 }
 
 void GraphWorkspace::updateActions() {
+  const Selection& selection = document_.selection();
+  const QHash<const QAction*, bool> conditions{
+      {save_, document_.canSave()},
+      {extract_, static_cast<bool>(selection.node)},
+      {pin_, static_cast<bool>(selection.node)},
+      {veto_, selection.others.empty() && rewriteInQuestion(document_)}};
   for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run) {
-    action->setEnabled(action == save_ ? document_.canSave() : document_.opened() != nullptr);
+    if (!timeline_->steps().contains(action))
+      action->setEnabled(conditions.value(action, document_.opened() != nullptr));
   }
+  pin_->setText(arePinned(document_, pinnableNodes(document_)) ? tr("Un&pin") : tr("&Pin"));
   emit summaryChanged();
-}
-
-void GraphWorkspace::showInspector() {
-  inspector_->setHtml(inspectorPage(document_));
-}
-
-void GraphWorkspace::refreshInspector() {
-  const int scrolled = inspector_->verticalScrollBar()->value();
-  showInspector();
-  inspector_->verticalScrollBar()->setValue(scrolled);
 }
 
 void GraphWorkspace::showContradiction() {
@@ -198,13 +199,14 @@ void GraphWorkspace::showDifference() {
   emit failed(qt(explainDifference(document_.reduced()->reduction, *verification)));
 }
 
-void GraphWorkspace::askWhereToSave() {
+void GraphWorkspace::askWhereToSave(const QString& title, const QString& suffix,
+                                    void (GraphDocument::*write)(const QString&)) {
   const ModelSource& source = document_.opened()->source;
   const std::filesystem::path original =
       source.sample.empty() ? source.path : std::filesystem::path(source.sample);
-  const QString suggestion = qt((original.parent_path() / original.stem()).string()) + ".reduced.onnx";
-  askToSave(this, tr("Save Reduced Model"), tr("ONNX models (*.onnx)"), suggestion,
-            [this](const QString& path) { document_.save(path); });
+  const QString suggestion = qt((original.parent_path() / original.stem()).string()) + suffix;
+  askToSave(this, title, tr("ONNX models (*.onnx)"), suggestion,
+            [this, write](const QString& path) { (document_.*write)(path); });
 }
 
 QString GraphWorkspace::documentName() const {

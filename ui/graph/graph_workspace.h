@@ -4,14 +4,15 @@
 #include "ui/graph/graph_document.h"
 
 class QStackedLayout;
-class QTextBrowser;
 
 namespace gw {
 
 class ComparisonView;
 class CostPanel;
 class FindBar;
+class Inspector;
 class RewritesPanel;
+class TimelineBar;
 class VerificationPanel;
 
 /// Rules and rewrites on the left, before and after in the middle, the inspector on the right.
@@ -36,22 +37,26 @@ class GraphWorkspace : public Workspace {
   QWidget* createPage();
   void connectDocument();
   void updateActions();
-  void showInspector();
-  void refreshInspector();
+
   void showContradiction();
   void showDifference();
-  void askWhereToSave();
+  void askWhereToSave(const QString& title, const QString& suffix,
+                      void (GraphDocument::*write)(const QString&));
 
   GraphDocument document_;
   QStackedLayout* pages_;
   ComparisonView* comparison_ = nullptr;
   RewritesPanel* rewrites_;
   FindBar* findBar_;
-  QTextBrowser* inspector_;
+  TimelineBar* timeline_;
+  Inspector* inspector_;
   VerificationPanel* verification_;
   CostPanel* costs_;
   Actions actions_;
   QAction* save_ = nullptr;
+  QAction* extract_ = nullptr;
+  QAction* veto_ = nullptr;
+  QAction* pin_ = nullptr;
   /// So that each is announced once, however often the shapes are inferred again.
   QString shownContradiction_;
 };

@@ -12,44 +12,46 @@ ModelAnalysis::ModelAnalysis() {
   connect(&measuring_, &Job::cancelled, this, &ModelAnalysis::costsChanged);
 }
 
-void ModelAnalysis::restart(const std::shared_ptr<const OpenedModel>& opened,
-                            const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe) {
-  {
-    const QSignalBlocker quiet(this);
-    for (Job* job : jobs()) job->cancel();
-  }
-  before_.reset();
-  after_.reset();
-  verification_.reset();
-  costs_.reset();
-  if (opened) {
-    inferring_.start(tr("Inferring shapes"), [this, opened, reduced,
-                                              bindings = recipe.bindings](const Progress& progress) {
-      const auto before = inferShapes({opened, &opened->model}, bindings, progress);
-      const auto after =
-          reduced ? inferShapes({reduced, &reduced->reduction.model}, bindings, progress) : nullptr;
-      return [this, before, after] {
-        before_ = before;
-        after_ = after;
+void ModelAnalysis::inferShapes(Side side, const std::shared_ptr<const Model>& model,
+                                const Bindings& bindings) {
+  Shapes& shapes = shapes_.at(static_cast<std::size_t>(side));
+  if (shapes.model == model && shapes.bindings == bindings && (shapes.facts || shapes.job.isRunning()))
+    return;
+  shapes.job.cancel();
+  shapes.model = model;
+  shapes.bindings = bindings;
+  shapes.facts.reset();
+  if (model) {
+    shapes.job.start(tr("Inferring shapes"), [this, &shapes, model, bindings](const Progress& progress) {
+      return [this, &shapes, facts = gw::inferShapes(model, bindings, progress)] {
+        shapes.facts = facts;
         emit shapesChanged();
       };
     });
   }
-  if (reduced) verify(reduced, recipe);
   emit shapesChanged();
-  emit verificationChanged();
-  emit costsChanged();
 }
 
 void ModelAnalysis::verify(const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe) {
-  verifying_.start(tr("Verifying"), [this, reduced, recipe](const Progress& progress) {
-    return
-        [this, reduced, bindings = recipe.bindings, result = verifyWithRecipe(*reduced, recipe, progress)] {
-          verification_ = result;
-          measure(reduced, bindings);
-          emit verificationChanged();
-        };
-  });
+  {
+    const QSignalBlocker quiet(this);
+    verifying_.cancel();
+    measuring_.cancel();
+  }
+  verification_.reset();
+  costs_.reset();
+  if (reduced) {
+    verifying_.start(tr("Verifying"), [this, reduced, recipe](const Progress& progress) {
+      return
+          [this, reduced, bindings = recipe.bindings, result = verifyWithRecipe(*reduced, recipe, progress)] {
+            verification_ = result;
+            measure(reduced, bindings);
+            emit verificationChanged();
+          };
+    });
+  }
+  emit verificationChanged();
+  emit costsChanged();
 }
 
 // Only after the verification, which would disturb the times.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -19,13 +20,15 @@ class ModelAnalysis : public QObject {
  public:
   ModelAnalysis();
 
-  /// Forgets what no longer holds and starts on the rest. Either model may be null.
-  void restart(const std::shared_ptr<const OpenedModel>& opened,
-               const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe);
+  /// Does nothing if it has the shapes of that model under those bindings already. The model may be null.
+  void inferShapes(Side side, const std::shared_ptr<const Model>& model, const Bindings& bindings);
+
+  /// Forgets the verdict and the costs, and finds them again unless the model is null.
+  void verify(const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe);
 
   /// Null until they are known.
   const std::shared_ptr<const FactTable>& facts(Side side) const {
-    return side == Side::Before ? before_ : after_;
+    return shapes_.at(static_cast<std::size_t>(side)).facts;
   }
   const Verification* verification() const { return verification_ ? &*verification_ : nullptr; }
   const Costs* costs() const { return costs_.get(); }
@@ -33,7 +36,7 @@ class ModelAnalysis : public QObject {
 
   bool isVerifying() const { return verifying_.isRunning(); }
   bool isMeasuring() const { return measuring_.isRunning(); }
-  QList<Job*> jobs() { return {&verifying_, &measuring_, &inferring_}; }
+  QList<Job*> jobs() { return {&verifying_, &measuring_, &shapes_[0].job, &shapes_[1].job}; }
 
  signals:
   void shapesChanged();
@@ -41,14 +44,19 @@ class ModelAnalysis : public QObject {
   void costsChanged();
 
  private:
-  void verify(const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe);
+  struct Shapes {
+    std::shared_ptr<const Model> model;
+    Bindings bindings;
+    std::shared_ptr<const FactTable> facts;
+    Job job;
+  };
+
   void measure(const std::shared_ptr<const ReducedModel>& reduced, const Bindings& bindings);
 
-  std::shared_ptr<const FactTable> before_;
-  std::shared_ptr<const FactTable> after_;
+  std::array<Shapes, 2> shapes_;
   std::optional<Verification> verification_;
   std::shared_ptr<const Costs> costs_;
-  Job inferring_;
+
   Job verifying_;
   Job measuring_;
 };

@@ -12,6 +12,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/graph/rewrite_choices.h"
 #include "ui/graph/rewrite_list_model.h"
 #include "ui/graph/rewrite_text.h"
 
@@ -35,7 +36,10 @@ class RewriteDelegate : public QStyledItemDelegate {
         metrics.horizontalAdvance(QString::number(document_.reduced()->reduction.journal.size())) + 10;
     const QRect title(option.rect.left() + numberWidth + 8, option.rect.top() + 4,
                       option.rect.width() - numberWidth - 14, metrics.height());
-    painter->setPen(theme().text);
+    // Those that the timeline has not reached are still to come.
+    const bool isAhead =
+        index.data(RewriteListModel::kNumberRole).toULongLong() > document_.stage()->rewrites();
+    painter->setPen(isAhead ? theme().edge : theme().text);
     painter->drawText(title, Qt::TextSingleLine,
                       metrics.elidedText(index.data().toString(), Qt::ElideRight, title.width()));
     painter->setPen(theme().mutedText);
@@ -91,6 +95,7 @@ RewritesPanel::RewritesPanel(GraphDocument& document)
     showReduction();
   });
   connect(&document, &GraphDocument::reductionChanged, this, &RewritesPanel::showReduction);
+  connect(&document, &GraphDocument::stageChanged, list_->viewport(), qOverload<>(&QWidget::update));
   connect(&document, &GraphDocument::selectionChanged, this, &RewritesPanel::showSelection);
 }
 
@@ -127,13 +132,7 @@ void RewritesPanel::showRows() {
 void RewritesPanel::showSelection() {
   if (isSyncing_) return;
   const QScopedValueRollback syncing(isSyncing_, true);
-  const Selection& selection = document_.selection();
-  std::optional<std::size_t> rewrite = selection.rewrite;
-  if (selection.node && document_.reduced()) {
-    const Provenance& provenance = document_.reduced()->provenance;
-    rewrite = provenance.removedBy(selection.node) ? provenance.removedBy(selection.node)
-                                                   : provenance.addedBy(selection.node);
-  }
+  const std::optional<std::size_t> rewrite = rewriteInQuestion(document_);
   list_->setCurrentIndex(rewrite ? model_->indexOf(*rewrite) : QModelIndex());
 }
 

@@ -1,5 +1,6 @@
 #include "ui/graph/rules_panel.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QHBoxLayout>
 #include <QHeaderView>
@@ -13,14 +14,24 @@
 namespace gw {
 
 RulesPanel::RulesPanel(GraphDocument& document)
-    : document_(document), level_(new QComboBox), tree_(new QTreeWidget) {
+    : document_(document),
+      level_(new QComboBox),
+      rounding_(new QCheckBox(tr("Allow rounding changes (≈)"))),
+      tree_(new QTreeWidget) {
   level_->setObjectName("level");
   level_->addItems({tr("Essential"), tr("Normal"), tr("Expensive")});
   level_->setToolTip(tr("Each level also runs the rules of the levels before it"));
 
+  rounding_->setObjectName("allowRounding");
+  rounding_->setToolTip(tr("Without the rules marked ≈, no float operation is replaced or reordered"));
+  auto* footer = new QFrame;
+  footer->setProperty("role", "footer");
+  (new QHBoxLayout(footer))->addWidget(rounding_);
+  footer->layout()->setContentsMargins(8, 4, 8, 4);
+
   tree_->setObjectName("rules");
   tree_->setFrameShape(QFrame::NoFrame);
-  tree_->setColumnCount(2);
+  tree_->setColumnCount(3);
   tree_->setHeaderHidden(true);
   tree_->setRootIsDecorated(false);
   tree_->setItemsExpandable(false);
@@ -28,7 +39,8 @@ RulesPanel::RulesPanel(GraphDocument& document)
   tree_->header()->setStretchLastSection(false);
   tree_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   tree_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
-  tree_->header()->setMinimumSectionSize(20);
+  tree_->header()->setSectionResizeMode(2, QHeaderView::ResizeToContents);
+  tree_->header()->setMinimumSectionSize(16);
   QFont bold = font();
   bold.setBold(true);
   for (const OptimizerSet& set : standardSets()) {
@@ -36,6 +48,8 @@ RulesPanel::RulesPanel(GraphDocument& document)
     group->setFont(0, bold);
     for (const auto& [rule, create] : set.rules()) {
       auto* item = new QTreeWidgetItem(group, {qt(rule.title)});
+      item->setText(2, rule.altersRounding ? "≈" : "");
+      item->setToolTip(2, rule.altersRounding ? tr("May alter rounding") : QString());
       item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
       item->setToolTip(0, plainToolTip(tr("%1%2 Level: %3. Name: %4.")
                                            .arg(qt(rule.description),
@@ -50,7 +64,7 @@ RulesPanel::RulesPanel(GraphDocument& document)
   QHBoxLayout* header = nullptr;
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(tr("Rules"), &header), tree_}));
+  layout->addWidget(column({headerBar(tr("Rules"), &header), tree_, footer}));
   header->addStretch();
   header->addWidget(level_);
 
@@ -58,6 +72,11 @@ RulesPanel::RulesPanel(GraphDocument& document)
   connect(&document, &GraphDocument::recipeChanged, this, &RulesPanel::showRecipe);
   connect(&document, &GraphDocument::reductionChanged, this, &RulesPanel::showCounts);
   connect(tree_, &QTreeWidget::itemChanged, this, &RulesPanel::toggle);
+  connect(rounding_, &QCheckBox::clicked, this, [this](bool allowed) {
+    Recipe recipe = document_.recipe();
+    recipe.reduce.keepsRounding = !allowed;
+    document_.setRecipe(std::move(recipe), allowed ? tr("Allow Rounding Changes") : tr("Keep Rounding"));
+  });
   connect(level_, &QComboBox::activated, this, [this](int index) {
     Recipe recipe = document_.recipe();
     recipe.reduce.level = static_cast<Level>(index);
@@ -69,9 +88,10 @@ void RulesPanel::showRecipe() {
   const QSignalBlocker quiet(tree_);
   const ReduceOptions& options = document_.recipe().reduce;
   level_->setCurrentIndex(static_cast<int>(options.level));
+  rounding_->setChecked(!options.keepsRounding);
   for (const auto& [rule, item] : rules_) {
     item->setCheckState(0, options.skippedRules.contains(rule->name) ? Qt::Unchecked : Qt::Checked);
-    item->setDisabled(rule->level > options.level);
+    item->setDisabled(rule->level > options.level || (rule->altersRounding && options.keepsRounding));
   }
   for (int index = 0; index < tree_->topLevelItemCount(); ++index) {
     QTreeWidgetItem* group = tree_->topLevelItem(index);

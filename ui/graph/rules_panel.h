@@ -4,6 +4,7 @@
 
 #include "ui/graph/graph_document.h"
 
+class QCheckBox;
 class QComboBox;
 class QTreeWidget;
 class QTreeWidgetItem;
@@ -24,6 +25,7 @@ class RulesPanel : public QWidget {
 
   GraphDocument& document_;
   QComboBox* level_;
+  QCheckBox* rounding_;
   QTreeWidget* tree_;
   std::vector<std::pair<const RuleInfo*, QTreeWidgetItem*>> rules_;
 };

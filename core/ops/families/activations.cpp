@@ -66,8 +66,12 @@ void addActivations(OperatorRegistry& ops) {
   const auto add = [&](std::string_view name, std::vector<int> versions, Kernel kernel) {
     ops.add({name, std::move(versions), {&kActivation}, 1, sameShapeAsInput, std::move(kernel)});
   };
-  add("Relu", {6, 13, 14},
-      vectorized(kernels::Unary::Relu, unaryKernel([]<class T>(T x) { return kLarger(x, T(0)); })));
+  ops.add({"Relu",
+           {6, 13, 14},
+           {&kActivation, &kIdempotent},
+           1,
+           sameShapeAsInput,
+           vectorized(kernels::Unary::Relu, unaryKernel([]<class T>(T x) { return kLarger(x, T(0)); }))});
   add("Clip", {6, 11, 12, 13}, clip);
   add("Gelu", {20}, gelu);
   add("Sigmoid", {6, 13}, vectorized(kernels::Unary::Sigmoid, formulaKernel([](double x, double, double) {

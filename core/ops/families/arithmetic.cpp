@@ -123,8 +123,18 @@ void addArithmetic(OperatorRegistry& ops) {
            broadcastFollowing([](const Dims& x) { return x[0] - sizeQuotient(x) * x[1]; }),
            mod});
   ops.add({"Pow", {7, 12, 13, 15}, {&kArithmetic}, 2, broadcastOfInputs, power});
-  ops.add({"Max", {6, 8, 12, 13}, {&kArithmetic}, 1, foldingElements(maxOf), variadicKernel(kLarger)});
-  ops.add({"Min", {6, 8, 12, 13}, {&kArithmetic}, 1, foldingElements(minOf), variadicKernel(kSmaller)});
+  ops.add({"Max",
+           {6, 8, 12, 13},
+           {&kArithmetic, &kAssociative},
+           1,
+           foldingElements(maxOf),
+           variadicKernel(kLarger)});
+  ops.add({"Min",
+           {6, 8, 12, 13},
+           {&kArithmetic, &kAssociative},
+           1,
+           foldingElements(minOf),
+           variadicKernel(kSmaller)});
   ops.add({"Sum", {6, 8, 13}, {&kArithmetic}, 1, broadcastOfInputs, variadicKernel(kPlus)});
   ops.add({"Mean", {6, 8, 13}, {&kArithmetic}, 1, broadcastOfInputs, mean});
 }

@@ -17,7 +17,7 @@ Tensor Compose::operator()(std::string_view opType, const std::vector<Tensor>& i
   for (const Tensor& input : inputs)
     arguments.push_back(isPresent(input) ? &facts.emplace_back(Facts::of(input)) : nullptr);
   const Call call(node, kNewestOpset, arguments);
-  return evaluate(*definition, op_.runtime().isFolding ? call : call.forRunning(), op_.runtime()).front();
+  return evaluate(*definition, op_.isRunning() ? call.forRunning() : call, op_.runtime()).front();
 }
 
 Tensor Compose::input(int index) const {

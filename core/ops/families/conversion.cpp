@@ -32,8 +32,7 @@ void inferCastTo(Inference& op, ElementType type) {
 
 void cast(Execution& op) {
   const ElementType type = op.outputType();
-  if (op.runtime().isFolding && isFloating(op.type(0)) && isInteger(type) &&
-      !fitsInInteger(op.input(0), type)) {
+  if (!op.isRunning() && isFloating(op.type(0)) && isInteger(type) && !fitsInInteger(op.input(0), type)) {
     op.noteDispute("casting a value that does not fit in " + nameOf(type));
   }
   if (type == op.type(0)) return viewOfInput(op);

@@ -120,13 +120,16 @@ void addLogic(OperatorRegistry& ops) {
   addOnIntegers("BitwiseXor", 18, std::bit_xor<>());
   ops.add({"Not",
            {1},
-           {&kLogic},
+           {&kLogic, &kSelfInverse},
            1,
            broadcastFollowing([](const Dims& x) { return 1 - x[0]; }),
            unaryKernel([](std::integral auto x) { return x == 0; })});
-  ops.add({"BitwiseNot", {18}, {&kLogic}, 1, sameShapeAsInput, unaryKernel([](std::integral auto x) {
-             return ~x;
-           })});
+  ops.add({"BitwiseNot",
+           {18},
+           {&kLogic, &kSelfInverse},
+           1,
+           sameShapeAsInput,
+           unaryKernel([](std::integral auto x) { return ~x; })});
   ops.add({"BitShift", {11}, {&kLogic}, 2, broadcastOfInputs, bitShift});
   ops.add({"IsNaN",
            {9, 13, 20},

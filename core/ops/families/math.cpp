@@ -38,18 +38,19 @@ Kernel realFunction(double (*function)(double)) {
 void addMath(OperatorRegistry& ops) {
   ops.add({"Neg",
            {6, 13},
-           {&kArithmetic},
+           {&kArithmetic, &kSelfInverse},
            1,
            broadcastFollowing([](const Dims& x) { return x[0] * -1; }),
            unaryKernel([](auto x) { return negated(x); })});
   ops.add({"Abs",
            {6, 13},
-           {&kArithmetic},
+           {&kArithmetic, &kIdempotent},
            1,
            broadcastFollowing([](const Dims& x) { return maxOf(x[0], x[0] * -1); }),
            unaryKernel([](auto x) { return magnitude(x); })});
-  ops.add(
-      {"Sign", {9, 13}, {&kArithmetic}, 1, sameShapeAsInput, unaryKernel([](auto x) { return sign(x); })});
+  ops.add({"Sign", {9, 13}, {&kArithmetic, &kIdempotent}, 1, sameShapeAsInput, unaryKernel([](auto x) {
+             return sign(x);
+           })});
 
   ops.add({"Sqrt",
            {6, 13},
@@ -70,13 +71,15 @@ void addMath(OperatorRegistry& ops) {
            sameShapeAsInput,
            vectorized(kernels::Unary::Erf, realFunction(std::erf))});
 
-  const auto addReal = [&](std::string_view name, std::vector<int> versions, double (*function)(double)) {
-    ops.add({name, std::move(versions), {&kArithmetic}, 1, sameShapeAsInput, realFunction(function)});
+  const auto addReal = [&](std::string_view name, std::vector<int> versions, double (*function)(double),
+                           const OperatorClass* interface = nullptr) {
+    ops.add(
+        {name, std::move(versions), {&kArithmetic, interface}, 1, sameShapeAsInput, realFunction(function)});
   };
   addReal("Reciprocal", {6, 13}, [](double x) { return 1 / x; });
-  addReal("Floor", {6, 13}, std::floor);
-  addReal("Ceil", {6, 13}, std::ceil);
-  addReal("Round", {11, 22}, std::nearbyint);
+  addReal("Floor", {6, 13}, std::floor, &kIdempotent);
+  addReal("Ceil", {6, 13}, std::ceil, &kIdempotent);
+  addReal("Round", {11, 22}, std::nearbyint, &kIdempotent);
   addReal("Log", {6, 13}, std::log);
   addReal("Sin", {7, 22}, std::sin);
   addReal("Cos", {7, 22}, std::cos);

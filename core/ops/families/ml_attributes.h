@@ -4,9 +4,20 @@
 
 #include "core/base/error.h"
 #include "core/base/overloaded.h"
-#include "core/graph/node.h"
+#include "core/ops/registry.h"
 
 namespace gw {
+
+inline void addMlOperator(OperatorRegistry& ops, std::string_view name, std::vector<int> versions,
+                          ShapeRule rule, Kernel kernel) {
+  ops.add({name,
+           std::move(versions),
+           {&classes::kClassicalMl},
+           1,
+           std::move(rule),
+           std::move(kernel),
+           kMlDomain});
+}
 
 /// The ai.onnx.ml operators have one attribute per element type. This is whichever of them the node has.
 inline Tensor listAmong(const Node& node, std::initializer_list<std::string_view> names) {

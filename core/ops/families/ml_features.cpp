@@ -127,27 +127,18 @@ void labelEncoder(Execution& op) {
 }  // namespace
 
 void addMlFeatures(OperatorRegistry& ops) {
-  const auto add = [&](std::string_view name, std::vector<int> versions, ShapeRule rule, Kernel kernel) {
-    ops.add({name,
-             std::move(versions),
-             {&classes::kClassicalMl},
-             1,
-             std::move(rule),
-             std::move(kernel),
-             kMlDomain});
-  };
-  add("Scaler", {1}, withType(ElementType::Float32, sameShapeAsInput), scaler);
-  add("Imputer", {1}, sameShapeAsInput, imputer);
-  add("Normalizer", {1}, withType(ElementType::Float32, sameShapeAsInput), normalizer);
-  add("Binarizer", {1}, sameShapeAsInput, binarizer);
-  add("ArrayFeatureExtractor", {1}, inferFeatureExtractor, featureExtractor);
-  add("OneHotEncoder", {1}, withType(ElementType::Float32, inferOneHotEncoder), oneHotEncoder);
-  add(
-      "LabelEncoder", {2, 4},
+  addMlOperator(ops, "Scaler", {1}, withType(ElementType::Float32, sameShapeAsInput), scaler);
+  addMlOperator(ops, "Imputer", {1}, sameShapeAsInput, imputer);
+  addMlOperator(ops, "Normalizer", {1}, withType(ElementType::Float32, sameShapeAsInput), normalizer);
+  addMlOperator(ops, "Binarizer", {1}, sameShapeAsInput, binarizer);
+  addMlOperator(ops, "ArrayFeatureExtractor", {1}, inferFeatureExtractor, featureExtractor);
+  addMlOperator(ops, "OneHotEncoder", {1}, withType(ElementType::Float32, inferOneHotEncoder), oneHotEncoder);
+  addMlOperator(
+      ops, "LabelEncoder", {2, 4},
       [](Inference& op) { op.set(0, {encodedValuesOf(op.node()).type(), op.facts(0).shape}); }, labelEncoder);
   // Its result is a list of maps, so it has no tensor facts. The engine carries it as the table that it
   // labels.
-  add("ZipMap", {1}, {}, [](Execution& op) { op.setOutput(0, op.input(0)); });
+  addMlOperator(ops, "ZipMap", {1}, {}, [](Execution& op) { op.setOutput(0, op.input(0)); });
 }
 
 }  // namespace gw

@@ -208,21 +208,13 @@ void treeRegressor(Execution& op) {
 }  // namespace
 
 void addMlModels(OperatorRegistry& ops) {
-  const auto add = [&](std::string_view name, std::vector<int> versions, ShapeRule rule, Kernel kernel) {
-    ops.add({name,
-             std::move(versions),
-             {&classes::kClassicalMl},
-             1,
-             std::move(rule),
-             std::move(kernel),
-             kMlDomain});
-  };
-  add("LinearClassifier", {1}, inferClassifier,
-      [](Execution& op) { finishClassifier(op, linearScores(op, labelsOf(op.node()).count())); });
-  add("LinearRegressor", {1}, regressorRule("targets"),
-      [](Execution& op) { Compose(op).finish(0, transformed(op, linearScores(op, op.outputShape()[1]))); });
-  add("TreeEnsembleClassifier", {1, 3, 5}, inferClassifier, treeClassifier);
-  add("TreeEnsembleRegressor", {1, 3, 5}, regressorRule("n_targets"), treeRegressor);
+  addMlOperator(ops, "LinearClassifier", {1}, inferClassifier,
+                [](Execution& op) { finishClassifier(op, linearScores(op, labelsOf(op.node()).count())); });
+  addMlOperator(ops, "LinearRegressor", {1}, regressorRule("targets"), [](Execution& op) {
+    Compose(op).finish(0, transformed(op, linearScores(op, op.outputShape()[1])));
+  });
+  addMlOperator(ops, "TreeEnsembleClassifier", {1, 3, 5}, inferClassifier, treeClassifier);
+  addMlOperator(ops, "TreeEnsembleRegressor", {1, 3, 5}, regressorRule("n_targets"), treeRegressor);
 }
 
 }  // namespace gw

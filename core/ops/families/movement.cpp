@@ -62,12 +62,11 @@ void concat(Execution& op) {
 }
 
 void inferSplit(Inference& op) {
-  constexpr Call::MovedList kSizes{"split", 1, 13};
   const Dims* input = op.shape(0);
   if (!input) return;
   const std::int64_t axis = op.axis(std::ssize(*input), 0);
   const Dim& total = (*input)[axis];
-  Dims sizes = op.elements(kSizes).value_or(Dims(op.outputCount()));
+  Dims sizes = op.elements(kSplitSizes).value_or(Dims(op.outputCount()));
   if (sizes.empty()) {
     const Dim each = op.opset() >= 18 ? ceilDiv(total, op.outputCount()) : floorDiv(total, op.outputCount());
     sizes.assign(op.outputCount(), each);
@@ -145,7 +144,7 @@ std::optional<Ints> permutationOf(const Node& transpose, std::optional<std::int6
 
 void addMovement(OperatorRegistry& ops) {
   ops.add({"Transpose", {1, 13, 21, 23, 24, 25}, {&kDataMovement}, 1, inferTranspose, transpose});
-  ops.add({"Concat", {4, 11, 13}, {&kDataMovement}, 1, inferConcat, concat});
+  ops.add({"Concat", {4, 11, 13}, {&kDataMovement, &kAssociative}, 1, inferConcat, concat});
   ops.add({"Split", {2, 11, 13, 18}, {&kDataMovement}, 1, inferSplit, split});
   ops.add({"Expand", {8, 13}, {&kDataMovement}, 2, inferExpand, expand});
   ops.add({"Tile", {6, 13}, {&kDataMovement}, 2, inferTile, tile});

@@ -4,27 +4,12 @@
 #include "core/ops/families/families.h"
 #include "core/ops/families/numeric.h"
 #include "core/ops/inference.h"
+#include "core/ops/parameters.h"
 
 namespace gw {
 namespace {
 
 using namespace classes;
-
-/// The amounts before each axis and then after each, whichever axes the node names.
-Dims padsOf(const Call& op, std::int64_t rank) {
-  const std::optional<Dims> given = op.elements({"pads", 1, 11});
-  std::optional<Ints> axes = op.has(3) ? op.integers(3) : Ints(rank);
-  if (!given || !axes) return Dims(2 * rank);
-  if (!op.has(3)) std::iota(axes->begin(), axes->end(), 0);
-  axes = normalizeAxes(*axes, rank);
-  if (given->size() != 2 * axes->size()) fail("has {} pads for {} axes", given->size(), axes->size());
-  Dims pads(2 * rank, 0);
-  for (std::size_t index = 0; index < axes->size(); ++index) {
-    pads[(*axes)[index]] = (*given)[index];
-    pads[(*axes)[index] + rank] = (*given)[index + axes->size()];
-  }
-  return pads;
-}
 
 void inferPad(Inference& op) {
   if (!op.shape(0)) return;
@@ -140,6 +125,21 @@ void reverseSequence(Execution& op) {
 }
 
 }  // namespace
+
+Dims padsOf(const Call& op, std::int64_t rank) {
+  const std::optional<Dims> given = op.elements(kPads);
+  std::optional<Ints> axes = op.has(3) ? op.integers(3) : Ints(rank);
+  if (!given || !axes) return Dims(2 * rank);
+  if (!op.has(3)) std::iota(axes->begin(), axes->end(), 0);
+  axes = normalizeAxes(*axes, rank);
+  if (given->size() != 2 * axes->size()) fail("has {} pads for {} axes", given->size(), axes->size());
+  Dims pads(2 * rank, 0);
+  for (std::size_t index = 0; index < axes->size(); ++index) {
+    pads[(*axes)[index]] = (*given)[index];
+    pads[(*axes)[index] + rank] = (*given)[index + axes->size()];
+  }
+  return pads;
+}
 
 void addRearranging(OperatorRegistry& ops) {
   const ShapeRule sameMatrixShape = [](Inference& op) { op.setShape(0, op.shapeOfRank(0, 2)); };

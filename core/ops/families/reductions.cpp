@@ -5,24 +5,12 @@
 #include "core/ops/families/families.h"
 #include "core/ops/families/vectorized.h"
 #include "core/ops/inference.h"
+#include "core/ops/parameters.h"
 
 namespace gw {
 namespace {
 
 using namespace classes;
-
-/// In ascending order; nothing if they are not known.
-std::optional<Ints> reducedAxes(const Call& op, std::int64_t rank) {
-  std::optional<Ints> axes = op.integers({"axes", 1, op.node().is("ReduceSum") ? 13 : 18});
-  if (!axes) return axes;
-  if (axes->empty() && !op.node().flag("noop_with_empty_axes")) {
-    axes->resize(rank);
-    std::iota(axes->begin(), axes->end(), 0);
-  }
-  axes = normalizeAxes(std::move(*axes), rank);
-  std::ranges::sort(*axes);
-  return axes;
-}
 
 Dims reducedShape(const Node& node, Dims shape, const Ints& axes) {
   std::int64_t removed = 0;
@@ -148,6 +136,18 @@ Kernel cumulative(Combine combine, int neutral) {
 }
 
 }  // namespace
+
+std::optional<Ints> reducedAxes(const Call& op, std::int64_t rank) {
+  std::optional<Ints> axes = op.integers({"axes", 1, op.node().is("ReduceSum") ? 13 : 18});
+  if (!axes) return axes;
+  if (axes->empty() && !op.node().flag("noop_with_empty_axes")) {
+    axes->resize(rank);
+    std::iota(axes->begin(), axes->end(), 0);
+  }
+  axes = normalizeAxes(std::move(*axes), rank);
+  std::ranges::sort(*axes);
+  return axes;
+}
 
 void addReductions(OperatorRegistry& ops) {
   const std::vector<int> versions{1, 11, 13, 18};

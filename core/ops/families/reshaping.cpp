@@ -3,13 +3,12 @@
 #include "core/ops/execution.h"
 #include "core/ops/families/families.h"
 #include "core/ops/inference.h"
+#include "core/ops/parameters.h"
 
 namespace gw {
 namespace {
 
 using namespace classes;
-
-constexpr Call::MovedList kAxes{"axes", 1, 13};
 
 void setShapeKeepingElements(Inference& op, Dims shape) {
   op.setShape(0, std::move(shape));
@@ -70,9 +69,9 @@ void inferFlatten(Inference& op) {
 
 void inferSqueeze(Inference& op) {
   const Dims* input = op.shape(0);
-  const std::optional<Ints> given = op.integers(kAxes);
+  const std::optional<Ints> given = op.integers(kSqueezeAxes);
   if (!input || !given) return;
-  if (given->empty() && op.isGiven(kAxes) &&
+  if (given->empty() && op.isGiven(kSqueezeAxes) &&
       !std::ranges::all_of(*input, [](const Dim& size) { return size.differsFrom(1); })) {
     failUnsupported("an empty list of axes means none to ONNX and all to ONNX Runtime");
   }
@@ -89,7 +88,7 @@ void inferSqueeze(Inference& op) {
 }
 
 void inferUnsqueeze(Inference& op) {
-  const std::optional<Ints> given = op.integers(kAxes);
+  const std::optional<Ints> given = op.integers(kSqueezeAxes);
   if (!op.shape(0) || !given) return;
   Dims shape = *op.shape(0);
   Ints axes = normalizeAxes(*given, std::ssize(shape) + std::ssize(*given));

@@ -1,4 +1,3 @@
-// A sequence travels between kernels as a tensor of a private element type, whose elements are tensors.
 // These operators have no shape rules, so nothing is inferred about a sequence and none is ever folded.
 
 #include <numeric>
@@ -6,23 +5,18 @@
 #include "core/ops/families/compose.h"
 #include "core/ops/families/families.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/sequence.h"
 
 namespace gw {
 namespace {
 
-constexpr auto kSequenceType = static_cast<ElementType>(-1);
-
 void setSequence(Execution& op, std::vector<Tensor> items) {
-  const auto owned = std::make_shared<const std::vector<Tensor>>(std::move(items));
-  const std::string_view bytes(reinterpret_cast<const char*>(owned->data()), owned->size() * sizeof(Tensor));
-  op.setOutput(0, Tensor(kSequenceType, {std::ssize(*owned)}, owned, bytes));
+  op.setOutput(0, sequenceOf(std::move(items)));
 }
 
 std::vector<Tensor> itemsOf(const Execution& op) {
-  const Tensor& sequence = op.input(0);
-  if (sequence.type() != kSequenceType) fail("its input is not a sequence");
-  const auto* first = static_cast<const Tensor*>(sequence.data());
-  return {first, first + sequence.count()};
+  if (!isSequence(op.input(0))) fail("its input is not a sequence");
+  return itemsIn(op.input(0));
 }
 
 /// Counted from either end, and at most `last`, which is also the default.

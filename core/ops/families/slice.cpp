@@ -5,6 +5,7 @@
 #include "core/ops/execution.h"
 #include "core/ops/families/families.h"
 #include "core/ops/inference.h"
+#include "core/ops/parameters.h"
 #include "core/tensor/strided.h"
 
 namespace gw {
@@ -12,12 +13,6 @@ namespace {
 
 // Exporters write "to the end" as the largest 32-bit or 64-bit integer.
 constexpr std::int64_t kFar = std::numeric_limits<std::int32_t>::max();
-
-struct Range {
-  Dim start = 0;
-  Dim count;
-  std::int64_t step = 1;
-};
 
 /// A position counted from either end, held within [low, high].
 Dim clampPosition(const Dim& position, const Dim& size, const Dim& low, const Dim& high) {
@@ -27,7 +22,7 @@ Dim clampPosition(const Dim& position, const Dim& size, const Dim& low, const Di
   return Dim(-1).isAtLeast(position) ? maxOf(size + position, low) : Dim();
 }
 
-Range rangeOf(const Dim& size, const Dim& start, const Dim& end, const Dim& givenStep) {
+SliceRange rangeOf(const Dim& size, const Dim& start, const Dim& end, const Dim& givenStep) {
   if (!givenStep.number()) return {{}, {}};
   if (givenStep.is(0)) fail("a step is zero");
   const std::int64_t step = std::max(*givenStep.number(), -std::numeric_limits<std::int64_t>::max());
@@ -46,35 +41,11 @@ Range rangeOf(const Dim& size, const Dim& start, const Dim& end, const Dim& give
   return {first, ceilDiv(first - minOf(clampPosition(end, size, -1, size - 1), first), -step), step};
 }
 
-/// One range per axis of the input.
-std::vector<Range> rangesOf(const Call& op, const Dims& input) {
-  constexpr Call::MovedList kAxes{"axes", 3, 10};
-  const std::optional<Dims> starts = op.elements({"starts", 1, 10});
-  const std::optional<Dims> ends = op.elements({"ends", 2, 10});
-  std::optional<Ints> axes = op.integers(kAxes);
-  if (!starts || !ends || !axes) return std::vector<Range>(input.size());
-  if (!op.isGiven(kAxes)) {
-    axes->resize(starts->size());
-    std::iota(axes->begin(), axes->end(), 0);
-  }
-  const Dims steps = op.has(4) ? op.elements(4).value_or(Dims(axes->size())) : Dims(axes->size(), 1);
-  if (starts->size() != axes->size() || ends->size() != axes->size() || steps.size() != axes->size()) {
-    fail("starts, ends, axes and steps differ in length");
-  }
-  std::vector<Range> ranges;
-  for (const Dim& size : input) ranges.push_back({0, size});
-  axes = normalizeAxes(*axes, std::ssize(input));
-  for (std::size_t n = 0; n < axes->size(); ++n) {
-    ranges[(*axes)[n]] = rangeOf(input[(*axes)[n]], (*starts)[n], (*ends)[n], steps[n]);
-  }
-  return ranges;
-}
-
 void inferSlice(Inference& op) {
   if (!op.shape(0)) return;
-  const std::vector<Range> ranges = rangesOf(op, *op.shape(0));
+  const std::vector<SliceRange> ranges = sliceRangesOf(op, *op.shape(0));
   Dims shape;
-  for (const Range& range : ranges) shape.push_back(range.count);
+  for (const SliceRange& range : ranges) shape.push_back(range.count);
   op.setShape(0, std::move(shape));
 
   const std::optional<Dims> elements = ranges.size() == 1 ? op.elements(0) : std::nullopt;
@@ -88,7 +59,7 @@ void inferSlice(Inference& op) {
 
 void slice(Execution& op) {
   const Tensor& y = op.output();
-  const std::vector<Range> ranges = rangesOf(op, *op.shape(0));
+  const std::vector<SliceRange> ranges = sliceRangesOf(op, *op.shape(0));
   Ints strides = stridesOf(op.input(0).shape());
   std::int64_t offset = 0;
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
@@ -99,6 +70,28 @@ void slice(Execution& op) {
 }
 
 }  // namespace
+
+std::vector<SliceRange> sliceRangesOf(const Call& op, const Dims& input) {
+  const std::optional<Dims> starts = op.elements(kSliceStarts);
+  const std::optional<Dims> ends = op.elements(kSliceEnds);
+  std::optional<Ints> axes = op.integers(kSliceAxes);
+  if (!starts || !ends || !axes) return std::vector<SliceRange>(input.size());
+  if (!op.isGiven(kSliceAxes)) {
+    axes->resize(starts->size());
+    std::iota(axes->begin(), axes->end(), 0);
+  }
+  const Dims steps = op.has(4) ? op.elements(4).value_or(Dims(axes->size())) : Dims(axes->size(), 1);
+  if (starts->size() != axes->size() || ends->size() != axes->size() || steps.size() != axes->size()) {
+    fail("starts, ends, axes and steps differ in length");
+  }
+  std::vector<SliceRange> ranges;
+  for (const Dim& size : input) ranges.push_back({0, size});
+  axes = normalizeAxes(*axes, std::ssize(input));
+  for (std::size_t n = 0; n < axes->size(); ++n) {
+    ranges[(*axes)[n]] = rangeOf(input[(*axes)[n]], (*starts)[n], (*ends)[n], steps[n]);
+  }
+  return ranges;
+}
 
 void addSlice(OperatorRegistry& ops) {
   ops.add({"Slice", {1, 10, 11, 13}, {&classes::kIndexing}, 1, inferSlice, slice});

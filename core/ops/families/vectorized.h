@@ -31,7 +31,7 @@ inline Kernel vectorized(kernels::Binary function, Kernel otherwise) {
 /// Folding takes the plain loop, so that a saved model does not depend on the processor that reduced it.
 inline Kernel vectorized(kernels::Unary function, Kernel otherwise) {
   return [function, otherwise = std::move(otherwise)](Execution& op) {
-    if (op.type(0) != ElementType::Float32 || op.runtime().isFolding) return otherwise(op);
+    if (op.type(0) != ElementType::Float32 || !op.isRunning()) return otherwise(op);
     const float* x = op.input(0).values<float>().data();
     float* y = op.output().writable<float>().data();
     const std::int64_t count = op.input(0).count();

@@ -5,7 +5,8 @@
 #include "core/base/text.h"
 #include "core/ops/execution.h"
 #include "core/ops/parameters.h"
-#include "core/reduce/rewriter.h"
+#include "core/reduce/replacement.h"
+#include "core/reduce/rules/operands.h"
 #include "core/reduce/rules/standard_sets.h"
 
 namespace gw {
@@ -29,39 +30,64 @@ bool readsOnlyConstants(const Rewriter& graph, const Node& node) {
          std::ranges::all_of(node.inputs, [&](ValueId input) { return !input || graph.constant(input); });
 }
 
-/// Known from the shape rule, so that an oversized result is never computed.
-std::optional<std::int64_t> growthFromFolding(const Rewriter& graph, NodeId id) {
-  const Node& node = graph.node(id);
+/// Those that only take a weight apart go together, so that a weight cut into pieces counts as replaced.
+std::vector<NodeId> foldedWith(const Rewriter& graph, NodeId id) {
+  if (!graph.operatorOf(id).isA(classes::kIndexing)) return {id};
+  std::vector<NodeId> group = siblingsOf(graph, id);
+  std::erase_if(group, [&](NodeId other) { return !readsOnlyConstants(graph, graph.node(other)); });
+  return group.empty() ? std::vector{id} : group;
+}
+
+/// Known from the shape rules, so that an oversized result is never computed.
+std::optional<std::int64_t> growthFromFolding(const Rewriter& graph, const std::vector<NodeId>& group) {
   std::int64_t growth = 0;
-  for (const ValueId output : node.outputs) {
-    const std::optional<std::int64_t> size = output ? graph.facts().of(output).byteSize() : 0;
-    if (!size) return std::nullopt;
-    growth = checkedAdd(growth, *size);
+  std::set<ValueId> inputs;
+  for (const NodeId id : group) {
+    inputs.insert(graph.node(id).inputs.begin(), graph.node(id).inputs.end());
+    for (const ValueId output : graph.node(id).outputs) {
+      const std::optional<std::int64_t> size = output ? graph.facts().of(output).byteSize() : 0;
+      if (!size) return std::nullopt;
+      growth = checkedAdd(growth, *size);
+    }
   }
-  for (const ValueId input : std::set(node.inputs.begin(), node.inputs.end())) {
-    if (input && graph.isReadOnlyBy(input, id)) growth -= graph.constant(input)->byteSize();
+  inputs.erase(ValueId());
+  for (const ValueId input : inputs) {
+    const Value& value = graph.value(input);
+    const auto isInGroup = [&](Use use) { return std::ranges::count(group, use.node) > 0; };
+    if (value.outputOf.empty() && !value.pinned && std::ranges::all_of(value.uses, isInGroup))
+      growth -= graph.constant(input)->byteSize();
   }
   return growth;
 }
 
-Outcome foldConstants(Rewriter& graph, NodeId id, std::int64_t limit) {
+/// Whether every runtime gets the same bits, as it does when no float is computed.
+bool isExact(const Rewriter& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  const BoundOperator op = graph.operatorOf(id);
+  const auto isFloat = [&](ValueId value) { return isFloating(graph.typeOf(value)); };
+  return (op.isA(classes::kDataMovement) && !node.findAttribute("reduction")) || op.isA(classes::kLogic) ||
+         op.isA(classes::kConversion) || node.is("ConstantOfShape") ||
+         std::ranges::none_of(node.outputs, isFloat);
+}
+
+Outcome foldConstants(Rewriter& graph, NodeId id, bool exactOnes) {
   const Node& node = graph.node(id);
   const BoundOperator op = graph.operatorOf(id);
   if (!op.definition || op.isA(classes::kControlFlow) || node.is("Dropout") ||
-      !readsOnlyConstants(graph, node))
+      !readsOnlyConstants(graph, node) || isExact(graph, id) != exactOnes)
     return Outcome::noMatch();
   if (op.isA(classes::kRandom)) return Outcome::declined("its result is random");
   if (op.isA(classes::kQuantization)) return Outcome::declined("quantized weights are kept quantized");
-  const std::optional<std::int64_t> growth = growthFromFolding(graph, id);
+  const std::int64_t limit = graph.options().foldLimitBytes;
+  const std::optional<std::int64_t> growth = growthFromFolding(graph, {id});
   if (!growth) return Outcome::declined("the size of its result is not known in advance");
-  if (*growth > limit) {
+  if (*growth > limit && growthFromFolding(graph, foldedWith(graph, id)).value_or(*growth) > limit) {
     return Outcome::declined(fmt::format("its result would add {} to the file, and the limit is {}",
                                          formatBytes(*growth), formatBytes(limit)));
   }
   std::vector<StoredTensorPtr> results;
   try {
-    const std::vector<const Facts*> inputs = graph.facts().inputsOf(node);
-    for (Tensor& tensor : evaluate(*op.definition, Call(node, op.opset, inputs)))
+    for (Tensor& tensor : evaluate(*op.definition, graph.call(id)))
       results.push_back(store(std::move(tensor)));
   } catch (const Error& error) {
     return Outcome::declined(error.what());
@@ -69,25 +95,14 @@ Outcome foldConstants(Rewriter& graph, NodeId id, std::int64_t limit) {
   return replaceWithWeights(graph, id, results);
 }
 
-Outcome foldKnownSizes(Rewriter& graph, NodeId id) {
-  const Node& node = graph.node(id);
-  const std::optional<Tensor>& known = graph.facts().of(node.output(0)).constant;
-  // Whatever follows from stored constants alone is left to the rule above and its limit.
-  const bool fromSizes = std::ranges::any_of(
-      node.inputs, [&](ValueId input) { return input && !graph.facts().of(input).constant; });
-  if (!known || !fromSizes || node.outputs.size() != 1) return Outcome::noMatch();
-  return replaceWithWeights(graph, id, {store(*known)});
-}
-
 Outcome resolveCastLike(Rewriter& graph, NodeId id) {
-  Node cast = graph.node(id);
-  const ElementType type = graph.facts().of(cast.input(1)).type;
+  const Node& old = graph.node(id);
+  const ElementType type = graph.typeOf(old.input(1));
   if (type == ElementType::Undefined) return Outcome::declined("the type of its second input is not known");
-  cast.opType = "Cast";
-  cast.inputs.resize(1);
-  cast.attributes.push_back({"to", static_cast<std::int64_t>(type)});
-  graph.replace(id, std::move(cast));
-  return Outcome::applied();
+  Replacement replacement(graph, id);
+  Node cast = replacement.draft("Cast", {old.input(0)}, old.attributes);
+  setAttribute(cast, "to", static_cast<std::int64_t>(type));
+  return replacement.finish(std::move(cast));
 }
 
 }  // namespace
@@ -100,23 +115,19 @@ OptimizerSet foldingSet() {
                 .appliesTo = {"Constant"},
                 .level = Level::Essential},
                storeConstant)
-      .declareFactory({.name = "fold-constants",
-                       .title = "Fold constants",
-                       .description = "Computes a node whose inputs are all constant, unless the result "
-                                      "would grow the file past the limit.",
-                       .appliesTo = {"Operator"},
-                       .altersRounding = true},
-                      [](const ReduceOptions& options) {
-                        return [limit = options.foldLimitBytes](Rewriter& graph, NodeId id) {
-                          return foldConstants(graph, id, limit);
-                        };
-                      })
-      .declare(
-          {.name = "fold-sizes",
-           .title = "Fold known sizes",
-           .description = "Replaces shape arithmetic with its result where that is the same for every input.",
-           .appliesTo = {"ShapeQuery", "DataMovement", "Elementwise"}},
-          foldKnownSizes)
+      .declare({.name = "fold-constants",
+                .title = "Fold constants",
+                .description = "Computes a node whose inputs are all constant and whose result is exact, "
+                               "unless that would grow the file past the limit.",
+                .appliesTo = {"Operator"}},
+               [](Rewriter& graph, NodeId id) { return foldConstants(graph, id, true); })
+      .declare({.name = "fold-floats",
+                .title = "Fold float arithmetic",
+                .description =
+                    "Computes float arithmetic on constants, unless that would grow the file past the limit.",
+                .appliesTo = {"Operator"},
+                .altersRounding = true},
+               [](Rewriter& graph, NodeId id) { return foldConstants(graph, id, false); })
       .declare({.name = "cast-like",
                 .title = "Resolve CastLike",
                 .description = "Turns a CastLike into a Cast when the target type is known.",

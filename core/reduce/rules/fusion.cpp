@@ -1,94 +1,140 @@
 #include <algorithm>
+#include <cmath>
 
-#include <Eigen/Core>
-
-#include "core/reduce/rewriter.h"
+#include "core/ops/parameters.h"
+#include "core/reduce/replacement.h"
+#include "core/reduce/rules/operands.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
 
 namespace gw {
 namespace {
 
-using Eigen::ArrayXd;
-
-ArrayXd arrayOf(const Tensor& tensor) {
-  const Tensor wide = convert(tensor, ElementType::Float64);
-  return Eigen::Map<const ArrayXd>(wide.values<double>().data(), wide.count());
+std::optional<std::string> obstacleToFusing(const Rewriter& graph, const Match& match,
+                                            const std::string& opType) {
+  const int since = OperatorRegistry::standard().find("", opType)->versions.front();
+  if (graph.opset() < since)
+    return fmt::format("{} needs opset {}, and the model has {}", opType, since, graph.opset());
+  const ElementType type = graph.typeOf(match["x"]);
+  if (type != ElementType::Float32 && type != ElementType::Float16)
+    return fmt::format("runtimes offer {} only for float32 and float16", opType);
+  if (!match.isSelfContained()) return "a step of its formula is also used elsewhere";
+  return std::nullopt;
 }
 
-/// Nothing if the type cannot hold the values: they overflow, or the small ones are lost to underflow.
-/// Each of `rows` equal parts is judged by its own largest value.
-std::optional<Tensor> narrowed(const ArrayXd& values, ElementType type, const Shape& shape,
-                               Eigen::Index rows) {
-  Tensor result = convert(Tensor::of<double>(shape, {values.begin(), values.end()}), type);
-  const ArrayXd error = (arrayOf(result) - values).abs();
-  const double precision =
-      type == ElementType::BFloat16 ? 0x1p-7 : (type == ElementType::Float16 ? 0x1p-10 : 0x1p-22);
-  const auto largest = [&](const ArrayXd& all) {
-    return ArrayXd(all.reshaped(all.size() / rows, rows).colwise().maxCoeff());
-  };
-  // Weights that are tiny beside the rest of the layer belong to dead channels, and may vanish.
-  const ArrayXd scale = largest(values.abs()).max(values.abs().maxCoeff() * precision);
-  if (!error.allFinite() || (largest(error) > scale * precision).any()) return std::nullopt;
-  return result;
+Outcome fuse(Rewriter& graph, const Match& match, const std::string& opType,
+             std::vector<Attribute> attributes = {}) {
+  if (auto obstacle = obstacleToFusing(graph, match, opType)) return Outcome::declined(std::move(*obstacle));
+  Replacement replacement(graph, match.root());
+  return replacement.finish(replacement.draft(opType, {match["x"]}, std::move(attributes)));
 }
 
-bool isInference(const Node& norm) {
-  return !norm.flag("training_mode") && norm.flag("spatial", true) &&
-         std::none_of(norm.outputs.begin() + 1, norm.outputs.end(),
-                      [](ValueId output) { return static_cast<bool>(output); });
+/// How many axes at the end a ReduceMean averages over, keeping them; zero if it does anything else.
+std::int64_t trailingAxesOf(const Rewriter& graph, NodeId mean, std::int64_t rank) {
+  const Ints axes = reducedAxes(graph.call(mean), rank).value_or(Ints());
+  return !axes.empty() && axes.front() == rank - std::ssize(axes) && graph.node(mean).flag("keepdims", true)
+             ? std::ssize(axes)
+             : 0;
 }
 
-Outcome foldBatchNormalization(Rewriter& graph, NodeId id) {
-  const Node& norm = graph.node(id);
-  const NodeId convId = graph.producer(norm.input(0), "Conv");
-  if (!convId || graph.node(convId).graph != norm.graph) return Outcome::noMatch();
-  Node conv = graph.node(convId);
-  if (!isInference(norm)) return Outcome::declined("it runs in training mode");
-  if (!graph.isReadOnlyBy(norm.input(0), id))
-    return Outcome::declined("the Conv's result is also used elsewhere");
-  const Tensor* weight = graph.constant(conv.input(1));
-  if (!weight || !isFloating(weight->type()) || weight->rank() < 3 || weight->count() == 0) {
-    return Outcome::declined("the Conv's weight is not a constant");
-  }
+/// The scale starts as ones, and absorbs the Mul that follows like any other layer's weight.
+Outcome fuseNorm(Rewriter& graph, const Match& match, const std::string& opType) {
+  const Dims* shape = graph.shapeOf(match["x"]);
+  const Tensor& epsilon = match.constant("epsilon");
+  if (!shape || epsilon.count() != 1 || epsilon.rank() > std::ssize(*shape)) return Outcome::noMatch();
+  const std::int64_t axes = trailingAxesOf(graph, match.node("variance"), std::ssize(*shape));
+  if (axes == 0 || (match["mean"] && trailingAxesOf(graph, match.node("mean"), std::ssize(*shape)) != axes))
+    return Outcome::declined("it does not normalize over the last axes");
+  if (auto obstacle = obstacleToFusing(graph, match, opType)) return Outcome::declined(std::move(*obstacle));
+  const std::optional<Shape> normalized = toNumbers({shape->end() - axes, shape->end()});
+  if (!normalized) return Outcome::declined("the size that it normalizes over is dynamic");
+  const ElementType type = graph.typeOf(match["x"]);
+  const NodeId next = graph.soleReader(graph.node(match.root()).output(0));
+  const std::optional<ConstantStep> step = next ? constantStepOf(graph, next) : std::nullopt;
+  const bool isAbsorbed = axes == 1 && step && step->scales && step->constant->shape() == *normalized;
+  if (!isAbsorbed && byteCount(type, *normalized) > graph.options().foldLimitBytes)
+    return Outcome::declined("the scale of ones that it needs would grow the file");
 
-  const std::int64_t channels = weight->shape()[0];
-  std::vector<ArrayXd> vectors;
-  for (const ValueId input : {norm.input(1), norm.input(2), norm.input(3), norm.input(4), conv.input(2)}) {
-    const Tensor* vector = graph.constant(input);
-    if (input && (!vector || vector->shape() != Shape{channels}))
-      return Outcome::declined("its parameters are not one constant per channel");
-    vectors.push_back(input ? arrayOf(*vector) : ArrayXd::Zero(channels));
-  }
-  const ArrayXd factor = vectors[0] / (vectors[3] + static_cast<double>(norm.real("epsilon", 1e-5F))).sqrt();
-  ArrayXd scaled = arrayOf(*weight);
-  scaled.reshaped(scaled.size() / channels, channels).rowwise() *= factor.transpose();
-  std::optional<Tensor> newWeight = narrowed(scaled, weight->type(), weight->shape(), channels);
-  std::optional<Tensor> newBias =
-      narrowed((vectors[4] - vectors[2]) * factor + vectors[1], weight->type(), {channels}, 1);
-  if (!newWeight || !newBias)
-    return Outcome::declined("the folded weights would not fit in " + nameOf(weight->type()));
+  Replacement replacement(graph, match.root());
+  const ValueId ones =
+      replacement.constant("scale", tensorOf(std::vector(elementCount(*normalized), 1.0), *normalized, type));
+  return replacement.finish(replacement.draft(
+      opType, {match["x"], ones}, {{"axis", -axes}, {"epsilon", static_cast<float>(toScalar(epsilon))}}));
+}
 
-  // Always new tensors, since other nodes may share the old ones.
-  const std::string stem = graph.value(conv.input(1)).name;
-  conv.inputs = {conv.input(0), graph.addWeight(conv.graph, stem + "_folded", std::move(*newWeight)),
-                 graph.addWeight(conv.graph, stem + "_folded_bias", std::move(*newBias))};
-  conv.outputs = {norm.output(0)};
-  graph.remove(id);
-  graph.replace(convId, std::move(conv));
-  return Outcome::applied();
+/// x / 2 * gate, in each order that exporters write it.
+std::string halfGated(const std::string& gate) {
+  return fmt::format(
+      "Mul(Mul(x, {0}), 0.5) | Div(Mul(x, {0}), 2) | Mul(Mul(x, 0.5) | Div(x, 2), {0}) | Mul(x, Mul({0}, "
+      "0.5))",
+      gate);
+}
+
+bool clipsToSix(const Rewriter& graph, const Match& match) {
+  const std::optional<Bounds> bounds = boundsOf(graph, match.node("clip"));
+  return bounds && bounds->low == 0 && bounds->high == 6;
+}
+
+Outcome fuseHardSigmoid(Rewriter& graph, const Match& match) {
+  return clipsToSix(graph, match) ? fuse(graph, match, "HardSigmoid", {{"alpha", 1.0F / 6}, {"beta", 0.5F}})
+                                  : Outcome::noMatch();
+}
+
+Outcome fuseHardSwish(Rewriter& graph, const Match& match) {
+  const Node* gate = match["gate"] ? &graph.node(match.node("gate")) : nullptr;
+  const bool fits =
+      gate ? std::abs(gate->real("alpha", 0.2F) * 6.0 - 1) < 1e-6 && gate->real("beta", 0.5F) == 0.5F
+           : clipsToSix(graph, match);
+  return fits ? fuse(graph, match, "HardSwish") : Outcome::noMatch();
 }
 
 }  // namespace
 
 OptimizerSet fusionSet() {
-  return OptimizerSet("Fusion").declare(
-      {.name = "conv-batchnorm",
-       .title = "Fold BatchNorm into Conv",
-       .description = "Folds an inference BatchNormalization into the weight and bias of the Conv before it.",
-       .appliesTo = {"BatchNormalization"},
-       .altersRounding = true},
-      foldBatchNormalization);
+  return OptimizerSet("Fusion")
+      .declare(
+          {.name = "layer-norm",
+           .title = "Fuse LayerNorm",
+           .description = "Replaces the formula of a layer norm with LayerNormalization, from opset 17.",
+           .pattern = "Div(d = Sub(x, mean = ReduceMean(x)), Sqrt(Add(variance = ReduceMean(Pow(d, 2) | "
+                      "Mul(d, d)), #epsilon)))",
+           .altersRounding = true},
+          [](Rewriter& graph, const Match& match) { return fuseNorm(graph, match, "LayerNormalization"); })
+      .declare({.name = "rms-norm",
+                .title = "Fuse RMSNorm",
+                .description = "Replaces the formula of an RMS norm with RMSNormalization, from opset 23.",
+                .pattern = "Div(x, Sqrt(Add(variance = ReduceMean(Pow(x, 2) | Mul(x, x)), #epsilon)))",
+                .altersRounding = true},
+               [](Rewriter& graph, const Match& match) { return fuseNorm(graph, match, "RMSNormalization"); })
+      .declare({.name = "gelu",
+                .title = "Fuse GELU",
+                .description = "Replaces the formula of GELU with Gelu, from opset 20.",
+                .pattern = halfGated("Add(Erf(Div(x, 1.414213562) | Mul(x, 0.707106781)), 1)"),
+                .altersRounding = true},
+               [](Rewriter& graph, const Match& match) { return fuse(graph, match, "Gelu"); })
+      .declare({.name = "gelu-tanh",
+                .title = "Fuse tanh GELU",
+                .description = "Replaces GELU's approximation by tanh with Gelu, from opset 20.",
+                .pattern = halfGated(
+                    "Add(Tanh(Mul(Add(x, Mul(Pow(x, 3) | Mul(x, Mul(x, x)), 0.044715)), 0.797884561) | "
+                    "Mul(Mul(x, 0.797884561), Add(Mul(Mul(x, 0.044715), x), 1))), 1)"),
+                .altersRounding = true},
+               [](Rewriter& graph, const Match& match) {
+                 return fuse(graph, match, "Gelu", {{"approximate", std::string("tanh")}});
+               })
+      .declare({.name = "hard-sigmoid",
+                .title = "Fuse HardSigmoid",
+                .description = "Replaces relu6(x + 3) / 6 with HardSigmoid.",
+                .pattern = "Div(clip = Clip(Add(x, 3)), 6) | Mul(clip = Clip(Add(x, 3)), 0.166666667)",
+                .altersRounding = true},
+               fuseHardSigmoid)
+      .declare({.name = "hard-swish",
+                .title = "Fuse HardSwish",
+                .description = "Replaces x times its hard sigmoid with HardSwish, from opset 14.",
+                .pattern = "Mul(x, gate = HardSigmoid(x)) | Div(Mul(x, clip = Clip(Add(x, 3))), 6) | "
+                           "Mul(Mul(x, clip = Clip(Add(x, 3))), 0.166666667)",
+                .altersRounding = true},
+               fuseHardSwish);
 }
 
 }  // namespace gw

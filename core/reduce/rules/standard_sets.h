@@ -10,11 +10,16 @@ namespace gw {
 const std::vector<OptimizerSet>& standardSets();
 
 OptimizerSet deadCodeSet();
-OptimizerSet functionSet();
+OptimizerSet inliningSet();
 OptimizerSet identitySet();
 OptimizerSet foldingSet();
 OptimizerSet duplicateSet();
-OptimizerSet chainSet();
+OptimizerSet sizeSet();
+OptimizerSet layoutSet();
+OptimizerSet sliceSet();
 OptimizerSet fusionSet();
+OptimizerSet chainSet();
+OptimizerSet scaleSet();
+OptimizerSet layerSet();
 
 }  // namespace gw

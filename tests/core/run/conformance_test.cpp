@@ -10,6 +10,7 @@
 #include "core/ops/fact_table.h"
 #include "core/run/difference.h"
 #include "core/run/executor.h"
+#include "core/tensor/sequence.h"
 #include "tests/support/models.h"
 
 using namespace gw;
@@ -57,7 +58,7 @@ class ConformanceTest : public QObject {
       const std::vector<ValueId>& outputs = model.node(id).outputs;
       for (std::size_t index = 0; index < outputs.size(); ++index) {
         if (!outputs[index]) continue;
-        if (results[index].type() < ElementType::Undefined) continue;  // A sequence.
+        if (isSequence(results[index])) continue;
         fault += contradictionBetween(facts.of(outputs[index]), results[index]);
         ++tensors_;
         if (facts.of(outputs[index]).byteSize()) ++fullyInferred_;

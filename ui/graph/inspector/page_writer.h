@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <QString>
 
 namespace gw {
@@ -22,6 +24,16 @@ class PageWriter {
 
   /// A label with two numbers aligned to the right.
   void comparison(const QString& label, const QString& before, const QString& after, bool isHeading = false);
+
+  /// A row of a histogram: two bars, each with its number and its share of the full length.
+  struct Bar {
+    QString text;
+    double share;
+  };
+  void bars(const QString& label, const Bar& before, const Bar& after);
+
+  /// Side by side on one line.
+  void links(const std::vector<Cell>& cells);
 
   QString finish();
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -6,35 +7,45 @@
 #include "core/graph/traversal.h"
 #include "core/reduce/rewriter.h"
 #include "core/reduce/rules/standard_sets.h"
+#include "core/tensor/convert.h"
 
 namespace gw {
 namespace {
 
-/// Copies one function's body to one call.
+/// Copies a function's body or a branch to the place of the node that runs it.
 class Inliner {
  public:
-  Inliner(Rewriter& graph, NodeId callId, const Function& function)
+  /// `function` is null for a branch.
+  Inliner(Rewriter& graph, NodeId callId, GraphId body, const Function* function)
       : graph_(graph),
         model_(graph.model()),
+        callId_(callId),
         call_(graph.node(callId)),
+        body_(body),
         function_(function),
-        prefix_(model_.labelOf(callId) + '/') {}
+        prefix_(function ? model_.labelOf(callId) + '/' : "") {
+    for (const GraphId nested : graphsWithin(model_, body)) sorted_[nested] = sortedNodes(model_, nested);
+    for (const auto& [nested, nodes] : sorted_) outputs_[nested] = model_.graph(nested).outputs;
+  }
 
   void run() {
-    const Graph& body = model_.graph(function_.body);
+    graph_.remove(callId_);
+    const Graph& body = model_.graph(body_);
     for (std::size_t index = 0; index < body.inputs.size(); ++index)
       copies_[body.inputs[index].value] = call_.input(index);
-    // An output that is also an input or an earlier output needs a node to carry its name.
+    copyWeights(body_, call_.graph);
+    // An output that is also an input, a weight or an earlier output needs a node to carry its name.
     std::vector<std::pair<ValueId, ValueId>> aliases;
-    for (std::size_t index = 0; index < body.outputs.size(); ++index) {
+    for (std::size_t index = 0; index < outputs_[body_].size(); ++index) {
+      const ValueId source = outputs_[body_][index].value;
       const ValueId result = call_.output(index);
-      if (result && !copies_.emplace(body.outputs[index].value, result).second)
-        aliases.emplace_back(body.outputs[index].value, result);
+      if (result && (isFromOutside(source) || !copies_.emplace(source, result).second))
+        aliases.emplace_back(source, result);
     }
-    copyNodes(function_.body, call_.graph);
+    copyNodes(body_, call_.graph);
     for (const auto& [source, result] : aliases) {
       graph_.addNode({.opType = "Identity",
-                      .inputs = {copies_.at(source)},
+                      .inputs = {copyOf(source, call_.graph)},
                       .outputs = {result},
                       .graph = call_.graph,
                       .position = call_.position});
@@ -42,16 +53,24 @@ class Inliner {
   }
 
  private:
+  bool isFromOutside(ValueId id) const { return !sorted_.contains(model_.value(id).graph); }
+
   ValueId copyOf(ValueId original, GraphId target) {
-    if (!original) return {};
+    if (!original || isFromOutside(original)) return original;
     const auto [entry, isNew] = copies_.try_emplace(original);
     if (isNew) entry->second = graph_.addValue(target, prefix_ + model_.value(original).name);
     return entry->second;
   }
 
+  void copyWeights(GraphId source, GraphId target) {
+    for (const ValueId value : model_.graph(source).values) {
+      if (model_.value(value).weight) graph_.setWeight(copyOf(value, target), model_.value(value).weight);
+    }
+  }
+
   void copyNodes(GraphId source, GraphId target) {
-    for (const NodeId id : sortedNodes(model_, source)) {
-      Node node = CallFrame(model_, call_, function_).bind(model_.node(id));
+    for (const NodeId id : sorted_[source]) {
+      Node node = function_ ? CallFrame(model_, call_, *function_).bind(model_.node(id)) : model_.node(id);
       for (ValueId& input : node.inputs) input = copyOf(input, target);
       for (ValueId& output : node.outputs) output = copyOf(output, target);
       copySubgraphs(node, target);
@@ -65,13 +84,11 @@ class Inliner {
   GraphId copySubgraph(GraphId sourceId, GraphId parent) {
     const Graph& source = model_.graph(sourceId);
     const GraphId target = graph_.addSubgraph(parent, source);
-    for (const ValueId value : source.values) {
-      if (model_.value(value).weight) graph_.setWeight(copyOf(value, target), model_.value(value).weight);
-    }
+    copyWeights(sourceId, target);
     for (const Port& port : source.inputs)
       graph_.addSubgraphInput(target, {copyOf(port.value, target), port.declared, port.extras});
     copyNodes(sourceId, target);
-    for (const Port& port : source.outputs)
+    for (const Port& port : outputs_[sourceId])
       graph_.addSubgraphOutput(target, {copyOf(port.value, target), port.declared, port.extras});
     return target;
   }
@@ -87,9 +104,14 @@ class Inliner {
 
   Rewriter& graph_;
   const Model& model_;
+  NodeId callId_;
   const Node& call_;
-  const Function& function_;
+  GraphId body_;
+  const Function* function_;
   std::string prefix_;
+  /// Read beforehand, since removing an If empties its branches.
+  std::map<GraphId, std::vector<NodeId>> sorted_;
+  std::map<GraphId, std::vector<Port>> outputs_;
   std::unordered_map<ValueId, ValueId> copies_;
 };
 
@@ -102,6 +124,17 @@ bool meansTheSameInModel(const Model& model, const Function& function, const Nod
   const OperatorDefinition* definition = OperatorRegistry::standard().find(node.domain, node.opType);
   return definition && definition->versionAt(*inside) != 0 &&
          definition->versionAt(*inside) == definition->versionAt(*outside);
+}
+
+std::optional<std::string> obstacleToCopying(const Model& model, GraphId body) {
+  for (const GraphId nested : graphsWithin(model, body)) {
+    for (const ValueId id : model.graph(nested).values) {
+      const Value& value = model.value(id);
+      if (value.pinned || (value.weight && value.isInput))
+        return fmt::format("'{}' inside it cannot be copied", value.name);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> obstacleToInlining(const Model& model, const Node& call,
@@ -120,14 +153,7 @@ std::optional<std::string> obstacleToInlining(const Model& model, const Node& ca
     if (!call.input(index) && !model.value(body.inputs[index].value).outputOf.empty())
       return "its function returns an input that the call leaves out";
   }
-  for (const GraphId nested : graphsWithin(model, function.body)) {
-    for (const ValueId id : model.graph(nested).values) {
-      const Value& value = model.value(id);
-      if (value.pinned || (value.weight && value.isInput))
-        return fmt::format("'{}' in its function cannot be copied", value.name);
-    }
-  }
-  std::optional<std::string> obstacle;
+  std::optional<std::string> obstacle = obstacleToCopying(model, function.body);
   forEachNode(model, function.body, [&](NodeId id) {
     if (!meansTheSameInModel(model, function, model.node(id))) {
       obstacle = fmt::format("its function uses {} from an opset that the model does not import",
@@ -145,40 +171,53 @@ class InlineCalls {
     const Function& function = *model.calledFunction(graph.node(id));
     if (auto obstacle = obstacleToInlining(model, graph.node(id), function))
       return Outcome::declined(std::move(*obstacle));
-    graph.remove(id);
-    Inliner(graph, id, function).run();
-    removeIfUncalled(graph, function);
+    const bool isLast = isLastCall(model, id, function);
+    Inliner(graph, id, function.body, &function).run();
+    if (isLast) graph.removeFunction(function);
     return Outcome::applied();
   }
 
  private:
-  void removeIfUncalled(Rewriter& graph, const Function& function) {
-    const Model& model = graph.model();
+  /// Asked before any change, so that the counts stay right if the rewrite is taken back.
+  bool isLastCall(const Model& model, NodeId id, const Function& function) {
     for (; indexed_ < model.nodeIdCount(); ++indexed_) {
       if (const Function* called = model.calledFunction(model.node(NodeId::at(indexed_))))
         calls_[called].push_back(NodeId::at(indexed_));
     }
+    if (functionOfBody_.empty()) {
+      for (const Function& each : model.functions()) functionOfBody_[each.body] = &each;
+    }
     const auto isGone = [&](NodeId call) {
       GraphId root = model.node(call).graph;
       while (model.graph(root).parent) root = model.graph(root).parent;
-      return !model.node(call).present || removedBodies_.contains(root);
+      return !model.node(call).present || (root != Model::kMainGraph && !functionOfBody_.at(root)->present);
     };
     std::vector<NodeId>& calls = calls_[&function];
-    while (!calls.empty() && isGone(calls.back())) calls.pop_back();
-    if (!calls.empty()) return;
-    graph.removeFunction(function);
-    removedBodies_.insert(function.body);
+    while (isGone(calls.back())) calls.pop_back();
+    return std::all_of(calls.rbegin(), calls.rend(), [&](NodeId call) { return call == id || isGone(call); });
   }
 
   std::unordered_map<const Function*, std::vector<NodeId>> calls_;
-  std::set<GraphId> removedBodies_;
+  std::unordered_map<GraphId, const Function*> functionOfBody_;
   std::size_t indexed_ = 0;
 };
 
+Outcome inlineBranch(Rewriter& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  const std::optional<Tensor>& condition = graph.facts().of(node.input(0)).constant;
+  if (!condition) return Outcome::noMatch();
+  const GraphId branch = node.required<GraphId>(toScalar(*condition) != 0 ? "then_branch" : "else_branch");
+  if (auto obstacle = obstacleToCopying(graph.model(), branch))
+    return Outcome::declined(std::move(*obstacle));
+  Inliner(graph, id, branch, nullptr).run();
+  graph.removeOrphansOf(id);
+  return Outcome::applied();
+}
+
 }  // namespace
 
-OptimizerSet functionSet() {
-  return OptimizerSet("Functions")
+OptimizerSet inliningSet() {
+  return OptimizerSet("Inlining")
       .declareFactory(
           {.name = "inline-functions",
            .title = "Inline functions",
@@ -186,7 +225,14 @@ OptimizerSet functionSet() {
                "Replaces a call of a local function with its body, which the other rules can then reduce.",
            .appliesTo = {"FunctionCall"},
            .level = Level::Essential},
-          [](const ReduceOptions&) { return InlineCalls(); });
+          [](const ReduceOptions&) { return InlineCalls(); })
+      .declare(
+          {.name = "known-if",
+           .title = "Resolve If",
+           .description =
+               "Replaces an If whose condition is the same for every input with the branch that it takes.",
+           .appliesTo = {"If"}},
+          inlineBranch);
 }
 
 }  // namespace gw

@@ -1,4 +1,4 @@
-#include "ui/graph/page_writer.h"
+#include "ui/graph/inspector/page_writer.h"
 
 #include "ui/common/theme.h"
 
@@ -65,6 +65,33 @@ void PageWriter::comparison(const QString& label, const QString& before, const Q
   };
   html_ += QString("<tr><td style='padding:1px 0'>%1</td>%2%3</tr>")
                .arg(muted(label), number(before), number(after));
+}
+
+void PageWriter::bars(const QString& label, const Bar& before, const Bar& after) {
+  constexpr int kFullLength = 64;
+  const auto bar = [](double share, const QColor& color) {
+    return QString(
+               "<table cellspacing='0' cellpadding='0' style='margin-top:1px'><tr><td width='%1' %2 "
+               "style='font-size:4px'>&nbsp;</td></tr></table>")
+        .arg(std::max(qRound(share * kFullLength), 1))
+        .arg(share > 0 ? QString("bgcolor='%1'").arg(color.name()) : QString());
+  };
+  setInTable(true);
+  html_ +=
+      QString("<tr><td style='padding:1px 6px 1px 0'>%1</td><td width='%2' style='padding-top:2px'>%3%4</td>")
+          .arg(escaped(label), QString::number(kFullLength), bar(before.share, theme().edge),
+               bar(after.share, theme().accent));
+  html_ += QString(
+               "<td align='right' style='padding:1px 0 1px 6px; white-space:nowrap'>%1</td>"
+               "<td align='right' style='padding:1px 0 1px 8px; white-space:nowrap; color:%2'>%3</td></tr>")
+               .arg(muted(before.text), theme().accent.name(), escaped(after.text));
+}
+
+void PageWriter::links(const std::vector<Cell>& cells) {
+  setInTable(false);
+  QStringList parts;
+  for (const Cell& cell : cells) parts << markupOf(cell);
+  html_ += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(parts.join(muted(" \u00A0·\u00A0 ")));
 }
 
 QString PageWriter::finish() {

@@ -1,0 +1,45 @@
+#include "core/reduce/objections.h"
+
+#include <algorithm>
+
+namespace gw {
+
+std::optional<std::string> objectionTo(const Rewriter& graph, const std::string& rule, Subject subject) {
+  const ReduceOptions& options = graph.options();
+  if (options.pinnedNodes.empty() && options.vetoes.empty()) return std::nullopt;
+  const Model& model = graph.model();
+
+  // A rule that joins siblings starts from any of them, so every removed node counts as its subject.
+  std::vector<Subject> affected{subject};
+  for (const Edit& edit : graph.changes()) {
+    const auto* presence = std::get_if<edits::NodePresence>(&edit);
+    if (!presence || presence->present) continue;
+    if (options.pinnedNodes.contains(presence->node))
+      return (presence->node == subject.node ? "it" : model.describe(presence->node)) + " is pinned";
+    affected.push_back({.node = presence->node});
+  }
+  const auto isVetoed = [&](Subject one) {
+    return options.vetoes.contains({rule, formerName(model, graph.changes(), tensorOf(model, one)),
+                                    one.node ? model.node(one.node).graph : model.value(one.weight).graph});
+  };
+  if (std::ranges::any_of(affected, isVetoed)) return "the rewrite is vetoed";
+  return std::nullopt;
+}
+
+ValueId tensorOf(const Model& model, Subject subject) {
+  if (!subject.node) return subject.weight;
+  for (const ValueId output : model.node(subject.node).outputs) {
+    if (output) return output;
+  }
+  return {};
+}
+
+std::string formerName(const Model& model, const std::vector<Edit>& changes, ValueId id) {
+  for (const Edit& edit : changes) {
+    const auto* renaming = std::get_if<edits::Name>(&edit);
+    if (renaming && renaming->value == id) return renaming->before;
+  }
+  return id ? model.value(id).name : std::string();
+}
+
+}  // namespace gw

@@ -1,0 +1,60 @@
+#include "ui/graph/inspector/inspector.h"
+
+#include <QScrollBar>
+
+#include "ui/common/theme.h"
+#include "ui/graph/inspector/inspector_page.h"
+#include "ui/graph/rewrite_choices.h"
+
+namespace gw {
+
+Inspector::Inspector(GraphDocument& document) : document_(document) {
+  setObjectName("inspector");
+  setFrameShape(QFrame::NoFrame);
+  setOpenLinks(false);
+  setAcceptDrops(false);
+  setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  QTextBrowser::document()->setDocumentMargin(10);
+  connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
+  connect(&document, &GraphDocument::selectionChanged, this, &Inspector::showSelection);
+  connect(&document, &GraphDocument::reductionChanged, this, &Inspector::showSelection);
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &Inspector::refresh);
+  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this, &Inspector::refresh);
+  connect(&document.analysis(), &ModelAnalysis::costsChanged, this, &Inspector::refresh);
+}
+
+void Inspector::showSelection() {
+  if (!document_.opened()) return clear();
+  InspectorPage page(document_);
+  const Selection& selection = document_.selection();
+  if (selection.rewrite) {
+    writeRewritePage(page, *selection.rewrite);
+  } else if (!selection.others.empty()) {
+    writeNodesPage(page, selection.nodes());
+  } else if (selection.node) {
+    writeNodePage(page, selection.node);
+  } else if (selection.port) {
+    writePortPage(page, *selection.port);
+  } else {
+    writeModelPage(page);
+  }
+  setHtml(page.finish());
+}
+
+void Inspector::refresh() {
+  const int scrolled = verticalScrollBar()->value();
+  showSelection();
+  verticalScrollBar()->setValue(scrolled);
+}
+
+void Inspector::follow(const QUrl& link) {
+  const std::size_t index = link.path().toULongLong();
+  if (link.scheme() == "action") return emit actionRequested(link.path());
+  if (link.scheme() == "veto")
+    return liftVeto(document_, Veto(*std::next(document_.recipe().reduce.vetoes.begin(),
+                                               static_cast<std::ptrdiff_t>(index))));
+  document_.select(link.scheme() == "node" ? Selection{.node = NodeId::at(index)}
+                                           : Selection{.rewrite = index});
+}
+
+}  // namespace gw

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QCoreApplication>
+
+#include "ui/graph/graph_document.h"
+#include "ui/graph/inspector/page_writer.h"
+
+namespace gw {
+
+/// A page being written about a document, with the links and lists that every kind of page uses.
+class InspectorPage : public PageWriter {
+  Q_DECLARE_TR_FUNCTIONS(Inspector)
+
+ public:
+  static constexpr std::size_t kMostListed = 24;
+
+  explicit InspectorPage(const GraphDocument& shown)
+      : document(shown), opened(*shown.opened()), reduced(shown.reduced()) {}
+
+  /// An original node is shown as the file has it, and any other as the reduction made it.
+  Side sideOf(NodeId id) const;
+  const Model& modelOf(Side side) const {
+    return side == Side::Before ? opened.model : reduced->reduction.model;
+  }
+
+  Cell linkTo(NodeId id) const;
+  Cell linkTo(std::size_t rewrite) const;
+  /// Triggers the workspace's action of that name.
+  static Cell actionLink(const QString& text, const char* action) {
+    return {text, QString("action:") + action};
+  }
+
+  template <class Item, class Write>
+  void list(const QString& heading, const std::vector<Item>& items, const Write& writeOne) {
+    if (items.empty()) return;
+    section(heading);
+    for (std::size_t index = 0; index < std::min(items.size(), kMostListed); ++index) writeOne(items[index]);
+    if (items.size() > kMostListed) hint(tr("and %1 more").arg(count(std::ssize(items) - kMostListed)));
+  }
+
+  void nodes(const QString& heading, const std::vector<NodeId>& ids);
+  void measuredSizes();
+
+  static QString count(std::int64_t number);
+  static QString describe(const Tensor& tensor);
+
+  const GraphDocument& document;
+  const OpenedModel& opened;
+  const ReducedModel* reduced;
+};
+
+void writeModelPage(InspectorPage& page);
+void writePortPage(InspectorPage& page, const std::string& name);
+void writeNodePage(InspectorPage& page, NodeId id);
+void writeNodesPage(InspectorPage& page, const std::vector<NodeId>& nodes);
+void writeRewritePage(InspectorPage& page, std::size_t index);
+
+}  // namespace gw

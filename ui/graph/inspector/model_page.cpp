@@ -1,0 +1,83 @@
+#include "core/base/text.h"
+#include "ui/common/text.h"
+#include "ui/graph/cost_text.h"
+#include "ui/graph/inspector/inspector_page.h"
+#include "ui/graph/rewrite_text.h"
+
+namespace gw {
+namespace {
+
+using Page = InspectorPage;
+
+void writeHeader(Page& page) {
+  const ModelHeader& header = page.opened.model.header();
+  page.section(Page::tr("Model"));
+  if (!header.producer.empty()) page.row(Page::tr("Producer"), {qt(header.producer)});
+  page.row(Page::tr("IR version"), {QString::number(header.irVersion)});
+  page.row(Page::tr("Opsets"), {qt(join(header.opsets, "\n", [](const Opset& opset) {
+             return (opset.domain.empty() ? "ai.onnx" : opset.domain) + ' ' + std::to_string(opset.version);
+           }))});
+}
+
+void writeChoices(Page& page) {
+  const ReduceOptions& options = page.document.recipe().reduce;
+  int index = 0;
+  page.list(Page::tr("Vetoes"), std::vector(options.vetoes.begin(), options.vetoes.end()),
+            [&](const Veto& veto) {
+              page.paragraph({Page::tr("Allow “%1” again").arg(titleOfRule(veto.rule)),
+                              QString("veto:%1").arg(index++), qt(veto.tensor)});
+            });
+  page.nodes(Page::tr("Pinned"), {options.pinnedNodes.begin(), options.pinnedNodes.end()});
+}
+
+void writeSize(Page& page) {
+  const ModelStatistics& before = page.opened.statistics;
+  const ModelStatistics* after = page.reduced ? &page.reduced->statistics : nullptr;
+  const QString unknown = "–";
+  page.section(Page::tr("Size"));
+  page.comparison({}, Page::tr("Before"), Page::tr("After"), true);
+  page.comparison(Page::tr("Nodes"), Page::count(before.nodes), after ? Page::count(after->nodes) : unknown);
+  page.comparison(Page::tr("Weights"), qt(formatBytes(before.weightBytes)),
+                  after ? qt(formatBytes(after->weightBytes)) : unknown);
+  if (const Costs* costs = page.document.analysis().costs()) {
+    page.comparison(Page::tr("Parameters"), parametersText(costs->before.total),
+                    parametersText(costs->after.total));
+    page.comparison(Page::tr("FLOPs"), totalFlopsText(costs->before), totalFlopsText(costs->after));
+    page.comparison(Page::tr("Time"), timeText(costs->before.total), timeText(costs->after.total));
+    page.measuredSizes();
+  }
+}
+
+void writeOperators(Page& page) {
+  using Counts = std::pair<std::int64_t, std::int64_t>;
+  std::map<std::string, Counts> operators;
+  for (const auto& [name, number] : page.opened.statistics.nodesByOperator) operators[name].first = number;
+  if (page.reduced) {
+    for (const auto& [name, number] : page.reduced->statistics.nodesByOperator)
+      operators[name].second = number;
+  }
+  std::vector<std::pair<std::string, Counts>> sorted(operators.begin(), operators.end());
+  std::ranges::stable_sort(sorted, std::greater<>(), [](const auto& entry) { return entry.second; });
+  double largest = 1;
+  for (const auto& [name, numbers] : sorted)
+    largest = std::max(largest, static_cast<double>(std::max(numbers.first, numbers.second)));
+  page.section(Page::tr("Operators before and after"));
+  for (const auto& [name, numbers] : sorted) {
+    page.bars(
+        qt(name), {Page::count(numbers.first), static_cast<double>(numbers.first) / largest},
+        {page.reduced ? Page::count(numbers.second) : "–", static_cast<double>(numbers.second) / largest});
+  }
+}
+
+}  // namespace
+
+void writeModelPage(Page& page) {
+  page.title(qt(page.opened.source.displayName()));
+  page.hint(Page::tr("Click a node or a rewrite to inspect it."));
+  writeChoices(page);
+  writeSize(page);
+  writeOperators(page);
+  writeHeader(page);
+}
+
+}  // namespace gw

@@ -1,0 +1,192 @@
+#include <set>
+
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
+#include "core/ops/input_names.h"
+#include "core/tensor/convert.h"
+#include "ui/common/text.h"
+#include "ui/graph/cost_text.h"
+#include "ui/graph/inspector/inspector_page.h"
+#include "ui/graph/rewrite_choices.h"
+#include "ui/graph/rewrite_text.h"
+
+namespace gw {
+namespace {
+
+using Page = InspectorPage;
+
+constexpr std::int64_t kMostElements = 16;
+
+QString describe(const Model& model, const Attribute& attribute) {
+  return std::visit(
+      Overloaded{
+          [](std::monostate) { return Page::tr("a type or a sparse tensor"); },
+          [](std::int64_t number) { return QString::number(number); },
+          [](float number) { return qt(formatNumber(roundToDigits(number, 7))); },
+          [](const std::string& text) { return qt(text); },
+          [](const StoredTensorPtr& stored) { return Page::describe(stored->tensor); },
+          [](const std::vector<StoredTensorPtr>& all) { return qt(formatCount(std::ssize(all), "tensor")); },
+          [](const std::vector<GraphId>& all) { return qt(formatCount(std::ssize(all), "graph")); },
+          [&](GraphId id) {
+            return qt("graph of " + formatCount(std::ssize(sortedNodes(model, id)), "node"));
+          },
+          []<class T>(const std::vector<T>& items) {
+            return qt(formatElements(Tensor::list(items), kMostElements));
+          }},
+      attribute.content);
+}
+
+std::vector<NodeId> readersOf(const Model& model, const std::vector<ValueId>& values) {
+  std::set<NodeId> readers;
+  for (const ValueId value : values) {
+    if (value)
+      std::ranges::transform(model.value(value).uses, std::inserter(readers, readers.end()), &Use::node);
+  }
+  return {readers.begin(), readers.end()};
+}
+
+PageWriter::Cell cellOf(const Page& page, Side side, ValueId id, NodeId self) {
+  const Value& value = page.modelOf(side).value(id);
+  PageWriter::Cell cell{qt(value.name)};
+  if (value.producer && value.producer != self) cell.link = page.linkTo(value.producer).link;
+  if (const auto& facts = page.document.analysis().facts(side)) {
+    const Facts& known = facts->of(id);
+    cell.detail = known.constant ? Page::describe(*known.constant) : qt(known.tensorType().toString());
+    if (known.elements)
+      cell.detail +=
+          qt(" · [" + join(*known.elements, ", ", [](const Dim& size) { return size.toString(); }) + "]");
+  }
+  if (value.weight) cell.detail = Page::describe(value.weight->tensor);
+  return cell;
+}
+
+void writeActions(Page& page) {
+  std::vector<PageWriter::Cell> links{Page::actionLink(
+      arePinned(page.document, pinnableNodes(page.document)) ? Page::tr("Unpin") : Page::tr("Pin"),
+      "pinNodes")};
+  if (page.document.selection().others.empty() && rewriteInQuestion(page.document))
+    links.push_back(Page::actionLink(Page::tr("Veto"), "vetoRewrite"));
+  links.push_back(Page::actionLink(Page::tr("Extract…"), "extractSubgraph"));
+  page.links(links);
+}
+
+void writeNewInputs(Page& page, NodeId id) {
+  const Model& result = page.modelOf(Side::After);
+  const Node& node = result.node(id);
+  page.section(Page::tr("After reduction"));
+  for (std::size_t index = 0; index < std::min(node.inputs.size(), Page::kMostListed); ++index) {
+    const ValueId now = node.inputs[index];
+    const bool differs = now != page.opened.model.node(id).inputs[index] ||
+                         (now && result.value(now).weight != page.opened.model.value(now).weight);
+    if (differs) page.row(qt(inputNameOf(node, index)), cellOf(page, Side::After, now, id));
+  }
+  if (!node.subgraphs().empty())
+    page.paragraph({Page::tr("Rewrites inside its subgraphs are in the list too.")});
+}
+
+void writeFate(Page& page, NodeId id) {
+  const Provenance& provenance = page.reduced->provenance;
+  if (const auto rewrite = provenance.addedBy(id)) {
+    page.section(Page::tr("Added by"));
+    page.paragraph(page.linkTo(*rewrite));
+    page.nodes(Page::tr("Came from"), provenance.inOriginal(id));
+  }
+  if (const auto rewrite = provenance.removedBy(id)) {
+    page.section(Page::tr("Removed by"));
+    page.paragraph(page.linkTo(*rewrite));
+    page.nodes(Page::tr("Went into"), provenance.inResult(id));
+  }
+  if (provenance.changeOf(id) == Change::Changed) writeNewInputs(page, id);
+  const auto& nearMisses = page.reduced->reduction.nearMisses;
+  if (const auto misses = nearMisses.find(id); misses != nearMisses.end()) {
+    page.list(Page::tr("Why it stayed"), misses->second, [&](const NearMiss& miss) {
+      page.paragraph({Page::tr("Because %1.").arg(qt(miss.reason)), {}, titleOfRule(miss.rule)});
+    });
+  }
+}
+
+void writeOperator(Page& page, const Model& model, const Node& node) {
+  page.section(Page::tr("Operator"));
+  std::vector<const OperatorClass*> lineage = operatorOf(model, node).operatorClass->lineage();
+  std::erase_if(lineage, [&](const OperatorClass* one) {
+    return one == &classes::kOperator || one->name == node.opType;
+  });
+  if (!lineage.empty())
+    page.row(Page::tr("Class"),
+             {qt(join(lineage, ", ", [](const OperatorClass* one) { return std::string(one->name); }))});
+  const std::optional<std::int64_t> opset = versionOf(model.header().opsets, node.domain);
+  page.row(Page::tr("Opset"), {(node.isStandard() ? "ai.onnx" : qt(node.domain)) +
+                               (opset ? QString(" %1").arg(*opset) : Page::tr(", not imported"))});
+  if (node.graph != Model::kMainGraph) page.row(Page::tr("Subgraph"), {qt(model.graph(node.graph).name)});
+}
+
+void writeCost(Page& page, NodeId id) {
+  const ModelCost* all = page.document.analysis().cost(page.sideOf(id));
+  if (!all || !all->nodes.contains(id)) return;
+  const Cost& cost = all->nodes.at(id);
+  page.section(Page::tr("Cost"));
+  page.row(Page::tr("Parameters"), {Page::count(cost.parameters)});
+  page.row(Page::tr("FLOPs"), {flopsText(cost)});
+  page.row(Page::tr("Time"), {timeText(cost)});
+  page.measuredSizes();
+}
+
+}  // namespace
+
+void writePortPage(Page& page, const std::string& name) {
+  const Model& model = page.opened.model;
+  for (const auto* ports : {&model.graph().inputs, &model.graph().outputs}) {
+    for (const Port& port : *ports) {
+      const Value& value = model.value(port.value);
+      if (value.name != name) continue;
+      page.title(qt(name), value.isInput ? Page::tr("Model input") : Page::tr("Model output"));
+      page.section(Page::tr("Declared type"));
+      page.paragraph({qt(port.declared.toString())});
+      if (value.weight) page.row(Page::tr("Default"), {Page::describe(value.weight->tensor)});
+      if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
+      page.nodes(Page::tr("Read by"), readersOf(model, {port.value}));
+      return;
+    }
+  }
+}
+
+void writeNodePage(Page& page, NodeId id) {
+  const Side side = page.sideOf(id);
+  const Model& model = page.modelOf(side);
+  const Node& node = model.node(id);
+  page.title(qt(node.opType), qt(node.name));
+  writeActions(page);
+  if (const auto& facts = page.document.analysis().facts(side);
+      facts && facts->contradictions().contains(id)) {
+    page.section(Page::tr("Contradiction"));
+    page.paragraph({qt(facts->contradictions().at(id))});
+  }
+  if (page.reduced) writeFate(page, id);
+  writeOperator(page, model, node);
+  page.list(Page::tr("Attributes"), node.attributes,
+            [&](const Attribute& attribute) { page.row(qt(attribute.name), {describe(model, attribute)}); });
+  std::size_t index = 0;
+  page.list(Page::tr("Inputs"), node.inputs, [&](ValueId input) {
+    if (input) page.row(qt(inputNameOf(node, index)), cellOf(page, side, input, id));
+    ++index;
+  });
+  page.list(Page::tr("Outputs"), node.outputs, [&](ValueId output) {
+    if (output) page.paragraph(cellOf(page, side, output, id));
+  });
+  writeCost(page, id);
+  page.nodes(Page::tr("Read by"), readersOf(model, node.outputs));
+  if (!node.docString.empty()) {
+    page.section(Page::tr("Notes in the file"));
+    page.paragraph({qt(node.docString)});
+  }
+}
+
+void writeNodesPage(Page& page, const std::vector<NodeId>& nodes) {
+  page.title(qt(formatCount(std::ssize(nodes), "node")));
+  writeActions(page);
+  page.hint(Page::tr("Extracting saves them, and the nodes between them, as a model of their own."));
+  page.nodes(Page::tr("Selected"), nodes);
+}
+
+}  // namespace gw

@@ -1,0 +1,37 @@
+#include "core/reduce/rules/standard_sets.h"
+#include "ui/common/text.h"
+#include "ui/graph/inspector/inspector_page.h"
+#include "ui/graph/rewrite_text.h"
+
+namespace gw {
+
+void writeRewritePage(InspectorPage& page, std::size_t index) {
+  using Page = InspectorPage;
+  const Reduction& reduction = page.reduced->reduction;
+  const Rewrite& rewrite = reduction.journal[index];
+  page.title(titleOfRule(rewrite.rule), Page::tr("Rewrite %1 of %2")
+                                            .arg(Page::count(static_cast<std::int64_t>(index) + 1),
+                                                 Page::count(std::ssize(reduction.journal))));
+  page.links({Page::actionLink(Page::tr("Veto"), "vetoRewrite")});
+  const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
+  if (rule)
+    page.hint(qt(rule->description) + (rule->altersRounding ? Page::tr(" May alter rounding.") : QString()));
+  page.nodes(Page::tr("Removed"), rewrite.removedNodes());
+  page.nodes(Page::tr("Added"), rewrite.addedNodes());
+  page.nodes(Page::tr("Given other inputs"), rewrite.rewiredNodes());
+  std::vector<PageWriter::Cell> added;
+  std::vector<PageWriter::Cell> removed;
+  for (const Edit& edit : rewrite.edits) {
+    const auto* weight = std::get_if<edits::Weight>(&edit);
+    if (!weight) continue;
+    (weight->after ? added : removed)
+        .push_back({qt(reduction.model.value(weight->value).name),
+                    {},
+                    Page::describe((weight->after ? weight->after : weight->before)->tensor)});
+  }
+  page.list(Page::tr("Weights added"), added, [&](const PageWriter::Cell& cell) { page.paragraph(cell); });
+  page.list(Page::tr("Weights removed"), removed,
+            [&](const PageWriter::Cell& cell) { page.paragraph(cell); });
+}
+
+}  // namespace gw

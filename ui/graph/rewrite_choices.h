@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "ui/graph/graph_document.h"
+
+/// Vetoes and pins. Each change is one step of the document's history, and reduces again.
+namespace gw {
+
+/// The selected rewrite, or the one that removed or added the selected node.
+std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document);
+
+/// Selects what the rewrite acted on, so that the inspector shows why that now stays.
+void vetoRewrite(GraphDocument& document, std::size_t rewrite);
+void liftVeto(GraphDocument& document, const Veto& veto);
+
+/// The original's nodes that the selected nodes are or came from.
+std::vector<NodeId> pinnableNodes(const GraphDocument& document);
+bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes);
+
+/// Unpins them if all are pinned, and otherwise pins them.
+void togglePins(GraphDocument& document, const std::vector<NodeId>& nodes);
+
+}  // namespace gw
