@@ -3,10 +3,10 @@ set(CMAKE_AUTOMOC ON)
 # Test code gains nothing from optimisation, and compiles in half the time without it.
 add_compile_options(-O0)
 
-add_library(gw_test_support STATIC support/models.cpp support/random_graphs.cpp)
+add_library(gw_test_support STATIC support/graph_text.cpp support/models.cpp support/random_graphs.cpp)
 target_link_libraries(gw_test_support PUBLIC gw_project gw_layout gw_schedule Qt6::Test)
 
-add_library(gw_window_support STATIC support/window_driver.cpp)
+add_library(gw_window_support STATIC support/graph_driver.cpp support/window_driver.cpp)
 target_link_libraries(gw_window_support PUBLIC gw_test_support gw_ui)
 
 # graphwright_tests(LIBRARY PATH...) makes a test program from each PATH_test.cpp.
@@ -22,9 +22,10 @@ endfunction()
 
 graphwright_tests(gw_test_support
   core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
-  core/reduce/engine core/reduce/rules core/reduce/properties core/layout/layout core/schedule/schedule
+  core/reduce/engine core/reduce/rules core/reduce/patterns core/reduce/shape_rules core/reduce/weight_rules
+  core/reduce/properties core/project/extraction core/layout/layout core/schedule/schedule
   core/run/conformance core/run/executor core/run/verification app/command_line)
-graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/analysis ui/schedule_workspace)
+graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/rewrite_control ui/analysis ui/schedule_workspace)
 
 target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
 set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")

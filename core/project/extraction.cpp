@@ -123,7 +123,8 @@ class Extractor {
   Port portOf(ValueId id) const {
     const Graph& graph = model_.graph();
     for (const std::vector<Port>* ports : {&graph.inputs, &graph.outputs}) {
-      if (const auto found = std::ranges::find(*ports, id, &Port::value); found != ports->end())
+      if (const auto found = std::ranges::find(*ports, id, &Port::value);
+          found != ports->end() && found->declared.element != ElementType::Undefined)
         return *found;
     }
     if (facts_.of(id).type != ElementType::Undefined) return {id, facts_.of(id).tensorType()};

@@ -36,6 +36,33 @@ QString listing(const Model& model, GraphId graph) {
   }));
 }
 
+QString outline(const Model& model) {
+  return QString::fromStdString(join(sortedNodes(model), "; ", [&](NodeId id) {
+    const Node& node = model.node(id);
+    std::string text = node.opType;
+    for (const Attribute& attribute : node.attributes) {
+      if (const auto* number = std::get_if<std::int64_t>(&attribute.content))
+        text += fmt::format(" {}={}", attribute.name, *number);
+      if (const auto* list = std::get_if<Ints>(&attribute.content))
+        text += fmt::format(" {}={}", attribute.name, formatElements(Tensor::list(*list), 12));
+    }
+    for (const ValueId input : node.inputs) {
+      if (input && model.value(input).weight)
+        text += ' ' + formatElements(model.value(input).weight->tensor, 12);
+    }
+    return text;
+  }));
+}
+
+QString nearMisses(const Model& model, const ReduceOptions& options) {
+  QStringList reasons;
+  for (const auto& [node, misses] : reduce(model, standardSets(), options).nearMisses) {
+    for (const NearMiss& miss : misses) reasons << QString::fromStdString(miss.rule + ": " + miss.reason);
+  }
+  reasons.sort();
+  return reasons.join('\n');
+}
+
 Model reduced(const Model& model, const ReduceOptions& options) {
   const Reduction reduction = reduce(model, standardSets(), options);
   if (!reduction.warnings.empty()) fail("{}", reduction.warnings.front());

@@ -20,8 +20,14 @@ Model modelOf(const std::string& graph, int opset = 18, int irVersion = 8);
 /// The nodes in order, as "y = Relu(x); z = Neg(y)", with subgraphs in braces.
 QString listing(const Model& model, GraphId graph = Model::kMainGraph);
 
+/// The operators in order, with their attributes and short constants: "Reshape [0, -1]; Softmax axis=1".
+QString outline(const Model& model);
+
 /// Reduced by the standard rules, then saved and read again, so that the result is known to be a valid file.
 Model reduced(const Model& model, const ReduceOptions& options = {});
+
+/// Why each rule that nearly applied left a node of the result alone.
+QString nearMisses(const Model& model, const ReduceOptions& options = {});
 
 ValueId valueNamed(const Model& model, const std::string& name);
 

@@ -11,7 +11,7 @@
 #include <QTreeWidget>
 
 #include "core/onnx/model_file.h"
-#include "tests/support/window_driver.h"
+#include "tests/support/graph_driver.h"
 #include "ui/graph/graph_canvas.h"
 
 using namespace gw;
@@ -27,38 +27,17 @@ class GraphWorkspaceTest : public QObject {
     ["<b>norm</b>"] b = BatchNormalization(c, k, k, k, k)
     [act] y = Sin(b) })";
 
-  GraphCanvas& before() { return user_->find<GraphCanvas>("beforeCanvas"); }
-  GraphCanvas& after() { return user_->find<GraphCanvas>("afterCanvas"); }
-  QString inspector() { return user_->find<QTextBrowser>("inspector").toPlainText(); }
-
-  static int boxTitled(const GraphCanvas& canvas, const std::string& title) {
-    const std::vector<Box>& boxes = canvas.scene().drawing->boxes;
-    return static_cast<int>(std::ranges::find(boxes, title, &Box::title) - boxes.begin());
-  }
-
-  static void clickBox(GraphCanvas& canvas, const std::string& title) {
-    QTest::mouseClick(&canvas, Qt::LeftButton, {},
-                      canvas.toPixel(canvas.boxRect(boxTitled(canvas, title)).center()).toPoint());
-  }
-
-  static QString selectedIn(const GraphCanvas& canvas) {
-    QStringList titles;
-    for (const int box : canvas.scene().selected)
-      titles << QString::fromStdString(canvas.scene().drawing->boxes[box].title);
-    return titles.join(' ');
-  }
-
   void toggleRule(const QString& title) {
     auto& rules = user_->find<QTreeWidget>("rules");
     WindowDriver::clickRow(rules, rules.indexFromItem(rules.findItems(title, Qt::MatchRecursive).at(0)));
     user_->waitUntilIdle();
   }
 
-  std::unique_ptr<WindowDriver> user_;
+  std::unique_ptr<GraphDriver> user_;
 
  private slots:
   void init() {
-    user_ = std::make_unique<WindowDriver>();
+    user_ = std::make_unique<GraphDriver>();
     user_->openText(kConvNorm);
   }
 
@@ -66,26 +45,26 @@ class GraphWorkspaceTest : public QObject {
 
   void marksWhatWasRemovedAndAdded() {
     using enum Change;
-    QCOMPARE(before().scene().changes, (std::vector{None, Removed, Removed, Removed, None, None}));
-    QCOMPARE(after().scene().changes, (std::vector{None, Added, None, None}));
+    QCOMPARE(user_->before().scene().changes, (std::vector{None, Removed, Removed, Removed, None, None}));
+    QCOMPARE(user_->after().scene().changes, (std::vector{None, Added, None, None}));
     VERIFY_CONTAINS(user_->summary(), "4 → 2 nodes");
   }
 
   void aClickedNodeShowsWhereItWent() {
-    clickBox(before(), "BatchNormalization");
-    QCOMPARE(selectedIn(after()), "Conv");
-    VERIFY_CONTAINS(inspector(), "Removed by\nFold BatchNorm into Conv");
-    QCOMPARE(user_->find<QListView>("rewrites").currentIndex().data(), "Fold BatchNorm into Conv");
+    clickBox(user_->before(), "BatchNormalization");
+    QCOMPARE(selectedIn(user_->after()), "Conv");
+    VERIFY_CONTAINS(user_->inspector(), "Removed by\nFold BatchNorm");
+    QCOMPARE(user_->find<QListView>("rewrites").currentIndex().data(), "Fold BatchNorm");
 
-    clickBox(after(), "Conv");
-    QCOMPARE(selectedIn(before()), "Conv BatchNormalization");
+    clickBox(user_->after(), "Conv");
+    QCOMPARE(selectedIn(user_->before()), "Conv BatchNormalization");
     user_->press(Qt::Key_Escape);
-    QCOMPARE(selectedIn(before()), "");
+    QCOMPARE(selectedIn(user_->before()), "");
   }
 
   void namesFromTheFileStayText() {
-    clickBox(before(), "BatchNormalization");
-    VERIFY_CONTAINS(inspector(), "<b>norm</b>");
+    clickBox(user_->before(), "BatchNormalization");
+    VERIFY_CONTAINS(user_->inspector(), "<b>norm</b>");
     user_->press(Qt::Key_C, Qt::ControlModifier);
     QCOMPARE(QGuiApplication::clipboard()->text(), "<b>norm</b>");
   }
@@ -94,36 +73,36 @@ class GraphWorkspaceTest : public QObject {
     auto& list = user_->find<QListView>("rewrites");
     const QAbstractItemModelTester tester(list.model());
     WindowDriver::clickRow(list, list.model()->index(1, 0));
-    QCOMPARE(selectedIn(before()), "Conv BatchNormalization");
-    QCOMPARE(selectedIn(after()), "Conv");
-    VERIFY_CONTAINS(inspector(), "Rewrite 2 of 2");
+    QCOMPARE(selectedIn(user_->before()), "Conv BatchNormalization");
+    QCOMPARE(selectedIn(user_->after()), "Conv");
+    VERIFY_CONTAINS(user_->inspector(), "Rewrite 2 of 2");
 
     user_->press(Qt::Key_F8, Qt::ShiftModifier);
-    QCOMPARE(selectedIn(before()), "Identity");
+    QCOMPARE(selectedIn(user_->before()), "Identity");
     QTest::keyClick(&user_->find<QComboBox>("rewriteFilter"), Qt::Key_Down);
     QCOMPARE(list.model()->rowCount(), 1);
   }
 
   void inspectorLinksSelect() {
-    clickBox(before(), "Identity");
+    clickBox(user_->before(), "Identity");
     auto& page = user_->find<QTextBrowser>("inspector");
     QTextCursor link = page.document()->find("Remove Identity");
     link.setPosition(link.selectionStart() + 3);
     QTest::mouseClick(page.viewport(), Qt::LeftButton, {}, page.cursorRect(link).center());
-    VERIFY_CONTAINS(inspector(), "Rewrite 1 of 2");
+    VERIFY_CONTAINS(user_->inspector(), "Rewrite 1 of 2");
   }
 
   void theInspectorSaysWhyANodeStayed() {
     user_->openText("g (float x) => (float y) { y = Identity(x) }");
-    clickBox(after(), "Identity");
-    VERIFY_CONTAINS(inspector(), "Because its result is an output");
-    clickBox(after(), "x");
-    VERIFY_CONTAINS(inspector(), "Model input");
-    QCOMPARE(selectedIn(before()), "x");
+    clickBox(user_->after(), "Identity");
+    VERIFY_CONTAINS(user_->inspector(), "Because its result is an output");
+    clickBox(user_->after(), "x");
+    VERIFY_CONTAINS(user_->inspector(), "Model input");
+    QCOMPARE(selectedIn(user_->before()), "x");
   }
 
   void aRuleCheckboxReducesAgainAndCanBeUndone() {
-    toggleRule("Fold BatchNorm into Conv");
+    toggleRule("Fold BatchNorm");
     VERIFY_CONTAINS(user_->summary(), "4 → 3 nodes");
     toggleRule("Identities");
     VERIFY_CONTAINS(user_->summary(), "4 → 4 nodes");
@@ -141,7 +120,7 @@ class GraphWorkspaceTest : public QObject {
   }
 
   void savesWhatIsShown() {
-    toggleRule("Fold BatchNorm into Conv");
+    toggleRule("Fold BatchNorm");
     user_->click("saveButton");
     user_->chooseFile(user_->pathOf("out"));
     QCOMPARE(listing(loadModel(user_->scratch().path("out.onnx"))),
@@ -152,17 +131,17 @@ class GraphWorkspaceTest : public QObject {
   }
 
   void zoomKeepsThePointUnderThePointerAndIsLinked() {
-    const QPoint pointer = before().rect().center() + QPoint(20, -40);
-    const QPointF under = before().toDrawing(pointer);
-    const double scale = before().camera().scale;
-    WindowDriver::turnWheel(before(), pointer, 2);
-    QVERIFY(before().camera().scale > scale);
-    QVERIFY((before().toDrawing(pointer) - under).manhattanLength() < 0.01);
-    QCOMPARE(after().camera().scale, before().camera().scale);
+    const QPoint pointer = user_->before().rect().center() + QPoint(20, -40);
+    const QPointF under = user_->before().toDrawing(pointer);
+    const double scale = user_->before().camera().scale;
+    WindowDriver::turnWheel(user_->before(), pointer, 2);
+    QVERIFY(user_->before().camera().scale > scale);
+    QVERIFY((user_->before().toDrawing(pointer) - under).manhattanLength() < 0.01);
+    QCOMPARE(user_->after().camera().scale, user_->before().camera().scale);
 
     user_->press(Qt::Key_L, Qt::ControlModifier);
     user_->press(Qt::Key_Minus, Qt::ControlModifier);
-    QVERIFY(after().camera().scale > before().camera().scale);
+    QVERIFY(user_->after().camera().scale > user_->before().camera().scale);
   }
 
   void panningKeepsTheSamePartOfTheModelInBothPanes() {
@@ -178,36 +157,37 @@ class GraphWorkspaceTest : public QObject {
     const auto showsCos = [](const GraphCanvas& canvas) {
       return canvas.isInView(canvas.boxRect(boxTitled(canvas, "Cos")));
     };
-    QVERIFY(!showsCos(after()));
-    for (int drags = 0; drags < 40 && !showsCos(before()); ++drags)
-      WindowDriver::drag(before(), {20, 400}, {20, 200});
-    QVERIFY(showsCos(before()) && showsCos(after()));
-    QCOMPARE(selectedIn(before()), "");
+    QVERIFY(!showsCos(user_->after()));
+    for (int drags = 0; drags < 40 && !showsCos(user_->before()); ++drags)
+      WindowDriver::drag(user_->before(), {20, 400}, {20, 200});
+    QVERIFY(showsCos(user_->before()) && showsCos(user_->after()));
+    QCOMPARE(selectedIn(user_->before()), "");
 
     user_->press(Qt::Key_Home);
-    QVERIFY(after().isInView(after().boxRect(0)));
+    QVERIFY(user_->after().isInView(user_->after().boxRect(0)));
     user_->press(Qt::Key_F);
-    QVERIFY(before().isInView(before().boxRect(0)) && showsCos(before()) && showsCos(after()));
+    QVERIFY(user_->before().isInView(user_->before().boxRect(0)) && showsCos(user_->before()) &&
+            showsCos(user_->after()));
   }
 
   void arrowsWalkAlongEdges() {
-    clickBox(before(), "x");
+    clickBox(user_->before(), "x");
     user_->press(Qt::Key_Down);
     user_->press(Qt::Key_Down);
-    QCOMPARE(selectedIn(before()), "Conv");
+    QCOMPARE(selectedIn(user_->before()), "Conv");
     user_->press(Qt::Key_Up);
-    QCOMPARE(selectedIn(before()), "Identity");
+    QCOMPARE(selectedIn(user_->before()), "Identity");
   }
 
   void findsByNameOrOperator() {
     user_->press(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(QApplication::focusWidget(), "CO");
-    QCOMPARE(selectedIn(before()), "Identity");
+    QCOMPARE(selectedIn(user_->before()), "Identity");
     user_->press(Qt::Key_Return);
-    QCOMPARE(selectedIn(before()), "Conv");
+    QCOMPARE(selectedIn(user_->before()), "Conv");
     QCOMPARE(user_->find<QLabel>("findPosition").text(), "2 of 2");
     user_->press(Qt::Key_Escape);
-    QVERIFY(before().hasFocus());
+    QVERIFY(user_->before().hasFocus());
   }
 };
 

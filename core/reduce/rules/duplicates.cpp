@@ -26,9 +26,10 @@ std::size_t hashOf(const Tensor& tensor) {
 template <class Id>
 class Lookalikes {
  public:
-  template <class Matches>
-  Id findOrRemember(std::size_t hash, Id id, const Matches& matches) {
+  template <class IsGone, class Matches>
+  Id findOrRemember(std::size_t hash, Id id, const IsGone& isGone, const Matches& matches) {
     std::vector<Id>& seen = byHash_[hash];
+    std::erase_if(seen, isGone);
     const auto self = std::ranges::find(seen, id);
     const auto twin =
         std::find_if(seen.begin(), seen.end(), [&](Id other) { return other != id && matches(other); });
@@ -48,10 +49,10 @@ class DuplicateWeights {
     const Value& weight = graph.value(id);
     if (!tensor || weight.uses.empty() || !weight.outputOf.empty() || weight.pinned)
       return Outcome::noMatch();
-    const ValueId twin =
-        seen_.findOrRemember(mixed(hashOf(*tensor), weight.graph.index), id, [&](ValueId other) {
-          return graph.value(other).graph == weight.graph && graph.constant(other) &&
-                 *graph.constant(other) == *tensor;
+    const ValueId twin = seen_.findOrRemember(
+        mixed(hashOf(*tensor), weight.graph.index), id, [&](ValueId other) { return !graph.constant(other); },
+        [&](ValueId other) {
+          return graph.value(other).graph == weight.graph && *graph.constant(other) == *tensor;
         });
     if (!twin) return Outcome::noMatch();
     graph.replaceUses(id, twin);
@@ -69,9 +70,9 @@ class DuplicateNodes {
     const BoundOperator op = graph.operatorOf(id);
     if (!op.definition || op.isA(classes::kControlFlow) || node.is("Constant")) return Outcome::noMatch();
     const bool commutes = op.isA(classes::kCommutative);
-    const NodeId twin = seen_.findOrRemember(hashOf(node, commutes), id, [&](NodeId other) {
-      return computeTheSame(node, graph.node(other), commutes);
-    });
+    const NodeId twin = seen_.findOrRemember(
+        hashOf(node, commutes), id, [&](NodeId other) { return !graph.node(other).present; },
+        [&](NodeId other) { return computeTheSame(node, graph.node(other), commutes); });
     if (!twin) return Outcome::noMatch();
     if (op.isA(classes::kRandom)) return Outcome::declined("its twin draws other random values");
     for (std::size_t index = 0; index < node.outputs.size(); ++index) {
@@ -100,7 +101,7 @@ class DuplicateNodes {
       return other && attribute.hasSameContent(*other);
     };
     const auto bothOrNeither = [](ValueId x, ValueId y) { return !x == !y; };
-    return b.present && a.graph == b.graph && a.opType == b.opType &&
+    return a.graph == b.graph && a.opType == b.opType &&
            (commutes ? std::ranges::is_permutation(a.inputs, b.inputs) : a.inputs == b.inputs) &&
            std::ranges::equal(a.outputs, b.outputs, bothOrNeither) &&
            a.attributes.size() == b.attributes.size() && std::ranges::all_of(a.attributes, hasSameInB);

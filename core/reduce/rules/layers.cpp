@@ -227,14 +227,14 @@ OptimizerSet layerSet() {
            .pattern = "y = Reshaping(product = Gemm(Reshaping(x), #w))",
            .altersRounding = true},
           unwrapGemm)
-      .declare(
-          {.name = "merge-projections",
-           .title = "Merge projections",
-           .description =
-               "Replaces MatMuls of one tensor, such as query, key and value, with one MatMul and a Split.",
-           .pattern = "MatMul(x, #w)",
-           .altersRounding = true},
-          mergeProjections);
+      .declare({.name = "merge-projections",
+                .title = "Merge projections",
+                .description = "Replaces MatMuls of one tensor, such as query, key and value, with one "
+                               "MatMul and a Split, whose copy can cost time.",
+                .pattern = "MatMul(x, #w)",
+                .level = Level::Expensive,
+                .altersRounding = true},
+               mergeProjections);
 }
 
 }  // namespace gw

@@ -107,6 +107,19 @@ std::optional<Stretch> stretchOf(const Rewriter& graph, NodeId id) {
   return found;
 }
 
+/// Replaces the nodes `parts`, of which `id` is one, with a Split.
+Outcome splitInto(Rewriter& graph, NodeId id, const std::vector<NodeId>& parts, ValueId input,
+                  std::int64_t axis, const Ints& sizes) {
+  Replacement replacement(graph, id);
+  Node split = replacement.draft("Split", {input}, {{"axis", axis}});
+  replacement.setList(split, kSplitSizes, sizes);
+  for (const NodeId part : parts) {
+    split.outputs.push_back(graph.node(part).output(0));
+    if (part != id) graph.remove(part);
+  }
+  return replacement.finish(std::move(split));
+}
+
 Outcome joinIntoSplit(Rewriter& graph, NodeId id) {
   const ValueId input = graph.node(id).input(0);
   // The contents of sizes and constants are not followed through a Split.
@@ -129,14 +142,58 @@ Outcome joinIntoSplit(Rewriter& graph, NodeId id) {
   if (!graph.shapeOf(input)->at(own->axis).is(covered) || std::ranges::count(parts, id) == 0)
     return Outcome::noMatch();
 
-  Replacement replacement(graph, id);
-  Node split = replacement.draft("Split", {input}, {{"axis", own->axis}});
-  replacement.setList(split, kSplitSizes, sizes);
-  for (const NodeId part : parts) {
-    split.outputs.push_back(graph.node(part).output(0));
-    if (part != id) graph.remove(part);
+  return splitInto(graph, id, parts, input, own->axis, sizes);
+}
+
+/// One Gather for each position of an axis, in order; empty if any is missing.
+std::vector<NodeId> gathersAlong(const Rewriter& graph, NodeId id, std::int64_t axis, std::int64_t count) {
+  const std::vector<NodeId> siblings = siblingsOf(graph, id);
+  if (std::ssize(siblings) != count || std::ssize(graph.value(graph.node(id).input(0)).uses) != count)
+    return {};
+  std::vector<NodeId> gathers(count);
+  const std::int64_t rank = *graph.rankOf(graph.node(id).input(0));
+  for (const NodeId sibling : siblings) {
+    const Node& gather = graph.node(sibling);
+    const std::optional<double> index =
+        graph.rankOf(gather.input(1)) == 0 ? uniformValue(graph, gather.input(1)) : std::nullopt;
+    if (!index || *index < 0 || *index >= static_cast<double>(count) ||
+        normalizeAxis(gather.integer("axis", 0), rank) != axis)
+      return {};
+    gathers[static_cast<std::size_t>(*index)] = sibling;
   }
-  return replacement.finish(std::move(split));
+  return std::ranges::count(gathers, NodeId()) == 0 ? gathers : std::vector<NodeId>();
+}
+
+/// The axis of `whole` that is cut into `count` tensors of the shape `part`.
+std::optional<std::int64_t> dividedAxis(const Dims& whole, const Dims& part, std::int64_t count) {
+  if (whole.size() != part.size()) return std::nullopt;
+  for (std::int64_t axis = 0; axis < std::ssize(part); ++axis) {
+    Dims joined = part;
+    joined[axis] = joined[axis] * count;
+    if (part[axis].isAtLeast(1) && part[axis].number() && areSame(&joined, &whole)) return axis;
+  }
+  return std::nullopt;
+}
+
+Outcome unpackIntoSplit(Rewriter& graph, const Match& match) {
+  const Dims* whole = graph.shapeOf(match["x"]);
+  const Dims* packed = graph.shapeOf(match["packed"]);
+  const Dims* part = graph.shapeOf(graph.node(match.root()).output(0));
+  if (!whole || !packed || !part || holdsSizes(graph, match["x"])) return Outcome::noMatch();
+  const std::int64_t axis = normalizeAxis(graph.node(match.root()).integer("axis", 0), std::ssize(*packed));
+  std::int64_t packedAxis = axis;
+  if (match["moved"]) {
+    Ints order = *permutationOf(graph.node(match.node("moved")), std::ssize(*packed));
+    packedAxis = order[axis];
+    order.erase(order.begin() + axis);
+    if (!std::ranges::is_sorted(order)) return Outcome::noMatch();
+  }
+  const std::int64_t count = (*packed)[packedAxis].number().value_or(0);
+  if (count < 2 || dividedAxis(*whole, *part, count) != packedAxis) return Outcome::noMatch();
+  const std::vector<NodeId> gathers = gathersAlong(graph, match.root(), axis, count);
+  return gathers.empty() ? Outcome::noMatch()
+                         : splitInto(graph, match.root(), gathers, match["x"], packedAxis,
+                                     Ints(count, *(*part)[packedAxis].number()));
 }
 
 std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node) {
@@ -226,6 +283,13 @@ OptimizerSet sliceSet() {
                 .description = "Replaces Slices that divide one axis of a tensor among them with a Split.",
                 .appliesTo = {"Slice"}},
                joinIntoSplit)
+      .declare(
+          {.name = "gathers-to-split",
+           .title = "Unpack with a Split",
+           .description =
+               "Replaces the Reshape, Transpose and Gathers that unpack query, key and value with a Split.",
+           .pattern = "Gather(moved = Transpose(packed = Reshape(x)) | packed = Reshape(x), #index)"},
+          unpackIntoSplit)
       .declare({.name = "concat-inputs",
                 .title = "Tidy Concat inputs",
                 .description =

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "core/reduce/provenance.h"
-#include "core/reduce/rules/bypass.h"
+#include "core/reduce/replacement.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/models.h"
 

@@ -1,7 +1,11 @@
 #include <QTest>
 
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
 #include "core/onnx/model_file.h"
+#include "core/project/extraction.h"
 #include "core/reduce/rules/standard_sets.h"
+#include "core/run/executor.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
 
@@ -11,46 +15,72 @@ using namespace gw::testing;
 class PropertiesTest : public QObject {
   Q_OBJECT
 
-  static constexpr std::uint64_t kSeeds = 300;
+  static constexpr std::uint64_t kSeeds = 240;
+  const ReduceOptions everything_{.level = Level::Expensive};
+  std::vector<Model> graphs_;
 
   static QByteArray about(std::uint64_t seed, const Model& model) {
     return QString("seed %1: %2").arg(seed).arg(listing(model)).toUtf8();
   }
 
+  static bool areClose(const Tensor& expected, const Tensor& actual) {
+    const auto isClose = [](float a, float b) { return std::abs(a - b) <= 2e-3F * (1 + std::abs(a)); };
+    return expected.shape() == actual.shape() &&
+           std::ranges::equal(expected.values<float>(), actual.values<float>(), isClose);
+  }
+
+  static bool agree(const Model& original, const Model& result, std::int64_t size = 5) {
+    const Tensor input = randomFloats(size, {size, 4, 6});
+    return std::ranges::equal(run(original, {input}), run(result, {input}), areClose);
+  }
+
  private slots:
-  void reducedGraphsGiveTheSameBitsAtEverySize() {
-    std::set<std::string> rulesSeen;
-    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-      const Model original = randomGraph(seed, 25);
-      const Model result = reduced(original);
-      for (const Rewrite& rewrite : reduce(original, standardSets()).journal) rulesSeen.insert(rewrite.rule);
-      for (const std::int64_t size : {1, 3}) {
-        const Tensor input = randomFloats(seed, {size, 2, 6});
-        QVERIFY2(run(original, {input}) == run(result, {input}), about(seed, original));
-      }
+  void initTestCase() {
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed)
+      graphs_.push_back(randomGraph(seed, 8, std::array{11, 14, 18, 23}[seed % 4]));
+  }
+
+  void reducedGraphsAgreeAtEverySize() {
+    std::set<std::string> untried;
+    for (const OptimizerSet& set : standardSets()) {
+      for (const OptimizerSet::Declaration& rule : set.rules()) untried.insert(rule.info.name);
     }
-    QVERIFY(rulesSeen.size() >= 10);
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+      const Model result = reduced(graphs_[seed], everything_);
+      for (const Rewrite& rewrite : reduce(graphs_[seed], standardSets(), everything_).journal)
+        untried.erase(rewrite.rule);
+      for (const std::int64_t size : {1, 5, 7})
+        QVERIFY2(agree(graphs_[seed], result, size), about(seed, graphs_[seed]));
+    }
+    QCOMPARE(join(untried, " ").c_str(), "cast-like dropout inline-functions unused-weights zero-state");
+  }
+
+  void withoutRoundingRulesTheBitsAreTheSame() {
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+      const Model result = reduced(graphs_[seed], {.level = Level::Expensive, .keepsRounding = true});
+      const Tensor input = randomFloats(5, {5, 4, 6});
+      QVERIFY2(run(graphs_[seed], {input}) == run(result, {input}), about(seed, graphs_[seed]));
+    }
   }
 
   void everyMomentOfTheJournalIsTheSameModel() {
     for (std::uint64_t seed = 0; seed < kSeeds / 10; ++seed) {
-      const Model original = randomGraph(seed, 15);
-      const Reduction reduction = reduce(original, standardSets());
-      const Tensor input = randomFloats(seed, {2, 2, 6});
-      QVERIFY(serializeModel(modelAfter(0, reduction.journal, reduction.model)) == serializeModel(original));
+      const Reduction reduction = reduce(graphs_[seed], standardSets(), everything_);
+      QVERIFY(serializeModel(modelAfter(0, reduction.journal, reduction.model)) ==
+              serializeModel(graphs_[seed]));
       for (std::size_t count = 1; count < reduction.journal.size(); ++count) {
         const Model moment =
             parseModel(serializeModel(modelAfter(count, reduction.journal, reduction.model)));
-        QVERIFY2(run(moment, {input}) == run(original, {input}), about(seed, moment));
+        QVERIFY2(agree(graphs_[seed], moment), about(seed, moment));
       }
     }
   }
 
   void reducingIsRepeatableAndLeavesNothingToDo() {
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-      const Model result = reduced(randomGraph(seed, 25));
-      QVERIFY(serializeModel(result) == serializeModel(reduced(randomGraph(seed, 25))));
-      QVERIFY2(reduce(result, standardSets()).journal.empty(), about(seed, result));
+      const Model result = reduced(graphs_[seed], everything_);
+      QVERIFY(serializeModel(result) == serializeModel(reduced(graphs_[seed], everything_)));
+      QVERIFY2(reduce(result, standardSets(), everything_).journal.empty(), about(seed, result));
     }
   }
 
@@ -58,14 +88,48 @@ class PropertiesTest : public QObject {
     std::uint64_t seed = 0;
     for (const OptimizerSet& set : standardSets()) {
       for (const OptimizerSet::Declaration& rule : set.rules()) {
-        for (int trial = 0; trial < 10; ++trial) {
-          const Model original = randomGraph(++seed, 25);
-          const Tensor input = randomFloats(seed, {2, 2, 6});
-          QVERIFY2(
-              run(reduced(original, {.skippedRules = {rule.info.name}}), {input}) == run(original, {input}),
-              rule.info.name.c_str());
+        for (int trial = 0; trial < 20; ++trial) {
+          const Model& original = graphs_[++seed % kSeeds];
+          QVERIFY2(agree(original, reduced(original, {Level::Expensive, {rule.info.name}})),
+                   rule.info.name.c_str());
         }
       }
+    }
+  }
+
+  void vetoedRewritesDoNotHappenAndPinnedNodesStay() {
+    for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+      const Model& original = graphs_[seed];
+      Random random(seed);
+      const Reduction free = reduce(original, standardSets());
+      if (free.journal.empty()) continue;
+      const Veto veto = vetoOf(free.model, random.pick(free.journal));
+      const Reduction vetoed = reduce(original, standardSets(), {.vetoes = {veto}});
+      QVERIFY(std::ranges::none_of(
+          vetoed.journal, [&](const Rewrite& rewrite) { return vetoOf(vetoed.model, rewrite) == veto; }));
+      const NodeId node = random.pick(sortedNodesWithSubgraphs(original));
+      const Reduction pinned = reduce(original, standardSets(), {.pinnedNodes = {node}});
+      QVERIFY(pinned.model.node(node).present);
+      for (const Reduction* result : {&vetoed, &pinned})
+        QVERIFY2(result->warnings.empty() && agree(original, result->model), about(seed, original));
+    }
+  }
+
+  void anExtractedPartComputesWhatItDidInTheWhole() {
+    for (std::uint64_t seed = 0; seed < kSeeds / 4; ++seed) {
+      const Model& whole = graphs_[seed];
+      Random random(seed);
+      const std::vector<NodeId> nodes = sortedNodes(whole);
+      const Model part =
+          parseModel(serializeModel(extractSubgraph(whole, {random.pick(nodes), random.pick(nodes)})));
+      NamedTensors values{{"x", randomFloats(5, {5, 4, 6})}};
+      const auto record = [&](NodeId id, const std::vector<Tensor>& results, double) {
+        for (std::size_t index = 0; index < results.size(); ++index)
+          values[whole.value(whole.node(id).output(index)).name] = results[index];
+      };
+      Executor(whole).run(NamedTensors(values), {.afterNode = record});
+      for (const auto& [name, tensor] : Executor(part).run(fitToInputs(part, values)))
+        QVERIFY2(tensor == values.at(name), about(seed, part));
     }
   }
 };

@@ -107,8 +107,8 @@ class RulesTest : public QObject {
     addCase("Reshapes",
             "(float[n,6] x) => (y) <int64[2] s = {-1,3}> { a = Flatten <axis = 0> (x) y = Reshape(a, s) }",
             "y = Reshape(x, s)");
-    addCase("0 copies a size",
-            "(float[n,6] x) => (y) <int64[3] s = {0,2,-1}> { a = Flatten <axis = 0> (x) y = Reshape(a, s) }",
+    addCase("0 copies a size that is not known",
+            "(float[] x) => (y) <int64[3] s = {0,2,-1}> { a = Flatten <axis = 0> (x) y = Reshape(a, s) }",
             kUnchanged);
     const auto convNorm = [](const std::string& outputs, const std::string& attributes) {
       return "(float[1,1,n] x) => (" + outputs + ") <" + kConvWeights +
