@@ -30,6 +30,7 @@ struct Command {
 
 Command compareCommand();
 Command reduceCommand();
+Command renderCommand();
 Command runCommand();
 Command rulesCommand();
 Command sampleCommand();

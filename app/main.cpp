@@ -32,7 +32,7 @@ int run(int argc, char** argv) {
   parser.require_subcommand(0, 1);
   std::vector<std::string> files;
   parser.add_option("FILE", files, "A model or a schedule to open in the window")->type_name("");
-  const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),
+  const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),     renderCommand(),
                                       rulesCommand(),  sampleCommand(),  scheduleCommand()};
   for (const Command& command : commands) addTo(parser, command);
   try {

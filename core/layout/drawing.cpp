@@ -2,127 +2,90 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include <fmt/core.h>
-
-#include "core/base/error.h"
-#include "core/graph/traversal.h"
-#include "core/ops/input_names.h"
-#include "core/ops/parameters.h"
-#include "core/ops/registry.h"
-#include "core/tensor/convert.h"
+#include <limits>
+#include <tuple>
 
 namespace gw {
 namespace {
 
 constexpr double kLeastWidth = 76;
+constexpr double kLeastGroupWidth = 150;
 constexpr double kLargestWidth = 220;
-constexpr std::size_t kMostLines = 6;
-
-std::string summaryOf(const StoredTensor& stored) {
-  const Tensor& tensor = stored.tensor;
-  const bool isShort = tensor.rank() <= 1 && tensor.count() <= (isFloating(tensor.type()) ? 1 : 6);
-  std::string text = isShort ? formatElements(tensor, 6) : "";
-  if (text.empty()) return fmt::format("⟨{}⟩", formatShape(tensor.shape()));
-  // How exporters write "to the end".
-  for (const std::string_view largest : {"9223372036854775807", "9223372036854775808"}) {
-    for (std::size_t at = text.find(largest); at != std::string::npos; at = text.find(largest))
-      text.replace(at, largest.size(), "∞");
-  }
-  return text;
-}
-
-class Composer {
- public:
-  explicit Composer(const Model& model) : model_(model) {}
-
-  Drawing compose() {
-    for (const Port& input : model_.graph().inputs) sources_[input.value] = addPort(input);
-    for (const NodeId id : sortedNodes(model_)) {
-      if (!inlineTensorOf(model_.node(id).output(0))) addNode(id);
-    }
-    for (const Port& output : model_.graph().outputs) connect(output.value, addPort(output));
-    return std::move(drawing_);
-  }
-
- private:
-  /// The tensor of a value that is drawn inside its readers; null if the value gets an edge.
-  StoredTensorPtr inlineTensorOf(ValueId id) const {
-    if (!id) return nullptr;
-    const Value& value = model_.value(id);
-    if (value.isConstant()) return value.weight;
-    const bool isReadHere =
-        !value.uses.empty() && value.outputOf.empty() &&
-        std::ranges::all_of(value.uses, [&](Use use) { return model_.node(use.node).graph == value.graph; });
-    if (!value.producer || !model_.node(value.producer).is("Constant") || !isReadHere) return nullptr;
-    return model_.node(value.producer).attributes.size() == 1 ? tensorOf(model_.node(value.producer))
-                                                              : nullptr;
-  }
-
-  int add(Box box) {
-    drawing_.boxes.push_back(std::move(box));
-    return static_cast<int>(drawing_.boxes.size()) - 1;
-  }
-
-  int addPort(const Port& port) {
-    Box box{.port = port.value, .title = model_.value(port.value).name};
-    if (port.declared.shape) box.lines.push_back({.text = formatDims(*port.declared.shape)});
-    return add(std::move(box));
-  }
-
-  void addNode(NodeId id) {
-    const Node& node = model_.node(id);
-    const int index =
-        add({.node = id, .operatorClass = operatorOf(model_, node).operatorClass, .title = node.opType});
-    show(id, index);
-    std::vector<BoxLine>& lines = drawing_.boxes[index].lines;
-    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      const StoredTensorPtr tensor = inlineTensorOf(node.inputs[input]);
-      if (!tensor) continue;
-      const NodeId constant = model_.value(node.inputs[input]).producer;
-      lines.push_back({inputNameOf(node, input), summaryOf(*tensor), constant});
-      if (constant) show(constant, index);
-    }
-    if (lines.size() > kMostLines) {
-      lines[kMostLines - 1] = {.text = fmt::format("and {} more", lines.size() - kMostLines + 1)};
-      lines.resize(kMostLines);
-    }
-    for (const GraphId subgraph : node.subgraphs())
-      forEachNode(model_, subgraph, [&](NodeId inner) { show(inner, index); });
-    for (const ValueId input : dependencies(model_, node)) connect(input, index);
-    for (const ValueId output : node.outputs) sources_[output] = index;
-  }
-
-  void show(NodeId node, int box) { drawing_.boxesShowing[node].push_back(box); }
-
-  void connect(ValueId value, int reader) {
-    const auto source = sources_.find(value);
-    if (source == sources_.end()) return;
-    const auto [entry, isNew] = netOf_.try_emplace(value, drawing_.nets.size());
-    if (isNew) {
-      drawing_.nets.push_back({.source = source->second});
-      drawing_.netValues.push_back(value);
-    }
-    std::vector<int>& readers = drawing_.nets[entry->second].readers;
-    if (readers.empty() || readers.back() != reader) readers.push_back(reader);
-  }
-
-  const Model& model_;
-  Drawing drawing_;
-  std::unordered_map<ValueId, int> sources_;
-  std::unordered_map<ValueId, std::size_t> netOf_;
-};
 
 Size sizeOf(const Box& box, const BoxMetrics& metrics) {
-  double width = metrics.titleWidth(box.title);
-  for (const BoxLine& line : box.lines) {
+  const bool opens = box.hasBody || !box.group.empty();
+  double width = metrics.titleWidth(box.title) + (opens ? 2 * BoxMetrics::kSignWidth : 0);
+  for (const BoxLine& line : box.lines)
     width =
         std::max(width, metrics.lineWidth(line.label) + BoxMetrics::kLabelGap + metrics.lineWidth(line.text));
-  }
   const double lines = static_cast<double>(box.lines.size()) * BoxMetrics::kLineHeight;
   // An even width keeps both sides on whole pixels.
-  return {std::clamp(2 * std::ceil(width / 2 + BoxMetrics::kSidePadding + 1), kLeastWidth, kLargestWidth),
+  return {std::clamp(2 * std::ceil(width / 2 + BoxMetrics::kSidePadding + 1),
+                     box.group.empty() ? kLeastWidth : kLeastGroupWidth, kLargestWidth),
           BoxMetrics::kTitleHeight + (box.lines.empty() ? 0 : lines + 2 * BoxMetrics::kLinesPadding)};
+}
+
+void addNets(Drawing& drawing, std::vector<Edge> edges) {
+  const auto tensorOf = [](const Edge& edge) { return std::tuple(edge.from, edge.value, edge.presence); };
+  std::ranges::stable_sort(edges, {}, tensorOf);
+  for (auto first = edges.begin(), end = first; first != edges.end(); first = end) {
+    Net net{first->from};
+    for (; end != edges.end() && tensorOf(*end) == tensorOf(*first); ++end) net.readers.push_back(end->to);
+    std::ranges::sort(net.readers);
+    net.readers.erase(std::unique(net.readers.begin(), net.readers.end()), net.readers.end());
+
+    auto twin = std::ssize(drawing.nets) - 1;
+    const auto isRival = [&] {
+      return twin >= 0 && drawing.nets[twin].source == net.source && !drawing.boxes[net.source].group.empty();
+    };
+    while (isRival() &&
+           (drawing.nets[twin].readers != net.readers || drawing.cargo[twin].presence != first->presence))
+      --twin;
+    if (isRival()) {
+      ++drawing.cargo[twin].tensors;
+    } else {
+      drawing.nets.push_back(std::move(net));
+      drawing.cargo.push_back({first->value, 1, first->presence});
+    }
+  }
+}
+
+void indexBoxes(Drawing& drawing) {
+  for (int index = 0; index < std::ssize(drawing.boxes); ++index) {
+    const Box& box = drawing.boxes[index];
+    if (box.node) drawing.boxesShowing[box.node].push_back(index);
+    for (const NodeId id : box.inside) drawing.boxesShowing[id].push_back(index);
+    if (box.port) drawing.ports[box.title].push_back(index);
+    if (!box.group.empty()) drawing.groups[box.group].push_back(index);
+  }
+}
+
+/// Tells each net where the guide has it come down, as seen from the box that reads it.
+void followGuide(Drawing& drawing, const Drawing& guide) {
+  std::unordered_map<ValueId, double> arrivals;
+  for (const Link& link : guide.layout.links) {
+    if (link.reader >= 0) arrivals.try_emplace(guide.cargo[link.net].value, link.from.x);
+  }
+  for (std::size_t index = 0; index < drawing.nets.size(); ++index) {
+    const auto arrival = arrivals.find(drawing.cargo[index].value);
+    if (arrival != arrivals.end()) drawing.nets[index].wishedX = arrival->second;
+  }
+}
+
+/// Groups side by side share rows; the later one then starts where the earlier one ends.
+void addSections(Drawing& drawing, const std::vector<Group>& open) {
+  std::vector<double> taken;
+  for (const Group& group : open) {
+    Section section{group, std::numeric_limits<double>::infinity(),
+                    drawing.layout.boxes[group.end - 1].bottom()};
+    for (int box = group.first; box < group.end; ++box)
+      section.top = std::min(section.top, drawing.layout.boxes[box].y);
+    taken.resize(std::max<std::size_t>(taken.size(), group.depth + 1), 0);
+    section.top = std::max(section.top, taken[group.depth]);
+    section.bottom = std::max(section.bottom, section.top);
+    taken[group.depth] = section.bottom;
+    drawing.sections.push_back(std::move(section));
+  }
 }
 
 }  // namespace
@@ -138,12 +101,26 @@ std::vector<int> Drawing::boxesOf(const std::vector<NodeId>& nodes) const {
   return found;
 }
 
-Drawing drawGraph(const Model& model, const BoxMetrics& metrics, const Progress& progress) {
-  Drawing drawing = Composer(model).compose();
+int Drawing::counterpartOf(const Box& box) const {
+  if (box.port) return ports.contains(box.title) ? ports.at(box.title).front() : -1;
+  if (box.node) return boxesShowing.contains(box.node) ? boxesShowing.at(box.node).front() : -1;
+  if (const auto same = groups.find(box.group); same != groups.end() && same->second.size() == 1)
+    return same->second.front();
+  const std::vector<int> members = boxesOf(box.inside);
+  return members.empty() ? -1 : members.front();
+}
+
+Drawing draw(Outline outline, const DrawOptions& options, const Progress& progress) {
+  GroupedOutline grouped = collapse(std::move(outline), options.collapsed);
+  Drawing drawing{.boxes = std::move(grouped.outline.boxes)};
+  addNets(drawing, std::move(grouped.outline.edges));
+  indexBoxes(drawing);
+  if (options.guide) followGuide(drawing, *options.guide);
   std::vector<Size> sizes;
   sizes.reserve(drawing.boxes.size());
-  for (const Box& box : drawing.boxes) sizes.push_back(sizeOf(box, metrics));
+  for (const Box& box : drawing.boxes) sizes.push_back(sizeOf(box, options.metrics));
   drawing.layout = layOut(sizes, drawing.nets, progress);
+  addSections(drawing, grouped.open);
   return drawing;
 }
 

@@ -5,28 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/graph/model.h"
+#include "core/layout/groups.h"
 #include "core/layout/layout.h"
-#include "core/ops/operator_class.h"
 
 namespace gw {
-
-/// A line of text under a box's title: a constant input, or the type of a graph input.
-struct BoxLine {
-  std::string label;
-  std::string text;
-  /// The Constant node that this line stands for, if it is one.
-  NodeId constant;
-};
-
-struct Box {
-  /// Empty for the graph's inputs and outputs, which have `port` instead.
-  NodeId node;
-  ValueId port;
-  const OperatorClass* operatorClass = nullptr;
-  std::string title;
-  std::vector<BoxLine> lines;
-};
 
 struct BoxMetrics {
   static constexpr double kTitleHeight = 24;
@@ -34,6 +16,8 @@ struct BoxMetrics {
   static constexpr double kLinesPadding = 3;
   static constexpr double kSidePadding = 9;
   static constexpr double kLabelGap = 10;
+  /// For the sign on a box that can be opened.
+  static constexpr double kSignWidth = 12;
 
   std::function<double(const std::string&)> titleWidth = [](const std::string& text) {
     return 8.0 * static_cast<double>(text.size());
@@ -43,20 +27,48 @@ struct BoxMetrics {
   };
 };
 
-/// The picture of one graph. Weights and Constant nodes are drawn inside the boxes that read them.
+/// What a net carries. Between collapsed groups one net stands for all tensors that go the same way.
+struct Cargo {
+  ValueId value;
+  int tensors = 1;
+  Presence presence = Presence::Both;
+};
+
+/// An open group, and the stretch of the drawing that is its own.
+struct Section {
+  Group group;
+  double top;
+  double bottom;
+};
+
+/// The picture of one graph.
 struct Drawing {
   std::vector<Box> boxes;
   std::vector<Net> nets;
-  /// The value that each net carries.
-  std::vector<ValueId> netValues;
+  /// One per net.
+  std::vector<Cargo> cargo;
   Layout layout;
-  /// For a Constant, the boxes that read it. For a node in a subgraph, the box of the node that holds it.
+  /// Each before those inside it. Those of one depth do not overlap.
+  std::vector<Section> sections;
   std::unordered_map<NodeId, std::vector<int>> boxesShowing;
+  /// Port boxes by title, and group boxes by path.
+  std::unordered_map<std::string, std::vector<int>> ports;
+  std::unordered_map<std::string, std::vector<int>> groups;
 
   /// The distinct boxes that show any of the nodes, from top to bottom.
   std::vector<int> boxesOf(const std::vector<NodeId>& nodes) const;
+
+  /// The box that shows what a box of another drawing shows, or the start of it; -1 if there is none.
+  int counterpartOf(const Box& box) const;
 };
 
-Drawing drawGraph(const Model& model, const BoxMetrics& metrics = {}, const Progress& progress = {});
+struct DrawOptions {
+  BoxMetrics metrics;
+  Collapsed collapsed;
+  /// A drawing of the same model at another stage, whose order from left to right is kept where it can be.
+  const Drawing* guide = nullptr;
+};
+
+Drawing draw(Outline outline, const DrawOptions& options = {}, const Progress& progress = {});
 
 }  // namespace gw

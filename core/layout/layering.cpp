@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -20,6 +21,21 @@ std::vector<int> rankBoxes(int count, const std::vector<Net>& nets) {
       ranks[box] = ranks[std::ranges::min(readers[box], {}, [&](int reader) { return ranks[reader]; })] - 1;
   }
   return ranks;
+}
+
+/// Sorts the inputs of each box whose nets all have a wish.
+void followWishes(Layers& layers, const std::vector<Net>& nets) {
+  std::unordered_map<int, std::vector<std::pair<double, int>>> wishes;
+  for (const Layers::Edge& edge : layers.edges) {
+    if (nets[edge.net].wishedX && layers.vertices[edge.to].above.size() > 1)
+      wishes[edge.to].emplace_back(*nets[edge.net].wishedX, edge.from);
+  }
+  for (auto& [box, wished] : wishes) {
+    std::vector<int>& above = layers.vertices[box].above;
+    if (wished.size() < above.size()) continue;
+    std::ranges::sort(wished);
+    std::ranges::transform(wished, above.begin(), &std::pair<double, int>::second);
+  }
 }
 
 /// Depth first from the outputs, which draws a tree of inputs without any crossing.
@@ -79,6 +95,7 @@ Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets
     }
     for (const int reader : net.readers) connect(index, trunk[ranks[reader] - ranks[net.source] - 1], reader);
   }
+  followWishes(layers, nets);
   orderByDepthFirstSearch(layers, boxCount);
   return layers;
 }

@@ -85,6 +85,20 @@ int Layout::rowAt(double y) const {
   return std::max(static_cast<int>(std::ranges::upper_bound(rows, y, {}, &Row::top) - rows.begin()) - 1, 0);
 }
 
+Point Bend::at(double along) const {
+  const double rest = 1 - along;
+  const auto blend = [&](double Point::* axis) {
+    return rest * rest * (rest * from.*axis + 3 * along * firstControl().*axis) +
+           along * along * (3 * rest * secondControl().*axis + along * to.*axis);
+  };
+  return {blend(&Point::x), blend(&Point::y)};
+}
+
+Bend Layout::bendOf(const Link& link) const {
+  return {{link.from.x, rows[rowAt(link.from.y)].bottom},
+          {link.to.x, link.to.y - (link.reader >= 0 ? Link::kArrowLength : 0)}};
+}
+
 int Layout::boxAt(Point point) const {
   if (rows.empty()) return -1;
   for (const int index : rows[rowAt(point.y)].boxes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/base/progress.h"
@@ -31,11 +32,15 @@ struct Rect {
 struct Net {
   int source = 0;
   std::vector<int> readers;
+  /// Of the nets that enter one box, those with a lesser wish start out further left.
+  std::optional<double> wishedX;
 };
 
 /// The part of a net between two neighbouring rows. It runs straight down from `from` to the bottom of its
 /// row, bends across the gap, and ends at `to` on the next row's top edge. So it never meets a box.
 struct Link {
+  static constexpr double kArrowLength = 6;
+
   int net = 0;
   Point from;
   Point to;
@@ -43,6 +48,17 @@ struct Link {
   int reader = -1;
   /// The link that leads here, or -1 if it starts at the net's source.
   int previous = -1;
+};
+
+/// The S-curve by which a link crosses the gap between two rows. It starts and ends straight down.
+struct Bend {
+  Point from;
+  Point to;
+
+  Point firstControl() const { return {from.x, (from.y + to.y) / 2}; }
+  Point secondControl() const { return {to.x, (from.y + to.y) / 2}; }
+  /// For `along` from 0 to 1.
+  Point at(double along) const;
 };
 
 /// Rows are sorted from top to bottom, which makes them the spatial index too.
@@ -64,6 +80,9 @@ struct Layout {
 
   /// The last row that starts at or above `y`, or the first row.
   int rowAt(double y) const;
+
+  /// Ends above the arrowhead, if the link has one.
+  Bend bendOf(const Link& link) const;
 
   /// -1 if there is none.
   int boxAt(Point point) const;

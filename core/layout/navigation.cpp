@@ -36,6 +36,17 @@ int nearestBox(const Layout& layout, Point point) {
   return layout.rows.empty() ? -1 : nearestOf(layout, layout.rows[layout.rowAt(point.y)].boxes, point);
 }
 
+std::vector<int> boxesWithin(const Layout& layout, const Rect& area) {
+  const auto overlaps = [&](int index) {
+    const Rect& box = layout.boxes[index];
+    return box.right() > area.x && box.x < area.right() && box.bottom() > area.y && box.y < area.bottom();
+  };
+  std::vector<int> boxes;
+  for (int row = layout.rowAt(area.y); row <= layout.rowAt(area.bottom()) && !layout.rows.empty(); ++row)
+    std::ranges::copy_if(layout.rows[row].boxes, std::back_inserter(boxes), overlaps);
+  return boxes;
+}
+
 bool isMostlyBlank(const Layout& layout, const Rect& view) {
   if (layout.rows.empty()) return false;
   const auto first = layout.rows.begin() + layout.rowAt(view.y);

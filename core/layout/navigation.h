@@ -15,6 +15,9 @@ int neighbourOf(const Drawing& drawing, int box, Direction direction);
 /// Within the row at the point's height.
 int nearestBox(const Layout& layout, Point point);
 
+/// Those that reach into the area.
+std::vector<int> boxesWithin(const Layout& layout, const Rect& area);
+
 /// Whether fewer than a quarter of the rows in view have a box in view.
 bool isMostlyBlank(const Layout& layout, const Rect& view);
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
+#include "core/base/random.h"
 #include "core/layout/layers.h"
 
 namespace gw {
@@ -8,16 +10,21 @@ namespace {
 
 using Side = std::vector<int> Layers::Vertex::*;
 
-constexpr int kSweeps = 8;
+constexpr Side kAbove = &Layers::Vertex::above;
+constexpr Side kBelow = &Layers::Vertex::below;
+
+Side opposite(Side side) {
+  return side == kAbove ? kBelow : kAbove;
+}
 
 void renumber(Layers& layers, const std::vector<int>& layer) {
   for (int position = 0; position < std::ssize(layer); ++position)
     layers.vertices[layer[position]].position = position;
 }
 
-/// Counts inversions with a Fenwick tree, after Barth, Jünger and Mutzel.
-std::int64_t countCrossings(const Layers& layers) {
-  std::int64_t crossings = 0;
+/// The crossings below each layer, counted as inversions with a Fenwick tree, after Barth, Jünger and Mutzel.
+std::vector<std::int64_t> countCrossings(const Layers& layers) {
+  std::vector<std::int64_t> crossings(layers.order.size());
   std::vector<int> endingAtOrAfter;
   for (std::size_t index = 0; index + 1 < layers.order.size(); ++index) {
     const int width = static_cast<int>(layers.order[index + 1].size());
@@ -25,7 +32,7 @@ std::int64_t countCrossings(const Layers& layers) {
     for (const int vertex : layers.order[index]) {
       for (const int end : layers.vertices[vertex].below) {
         for (int at = layers.vertices[end].position + 2; at <= width; at += at & -at)
-          crossings += endingAtOrAfter[at];
+          crossings[index] += endingAtOrAfter[at];
       }
       for (const int end : layers.vertices[vertex].below) {
         for (int at = layers.vertices[end].position + 1; at > 0; at -= at & -at) ++endingAtOrAfter[at];
@@ -35,16 +42,21 @@ std::int64_t countCrossings(const Layers& layers) {
   return crossings;
 }
 
-/// Vertices without a neighbour on that side keep their places.
-void sortByBarycenter(Layers& layers, std::vector<int>& layer, Side side) {
+/// Vertices without a neighbour on that side keep their places. `noise` settles ties by chance, and if it is
+/// large shakes the order out of a local optimum.
+void sortByBarycenter(Layers& layers, std::vector<int>& layer, Side side, double noise, Random& random) {
+  if (layer.size() < 2) return;
   std::vector<std::pair<double, int>> movable;
+  movable.reserve(layer.size());
   for (const int vertex : layer) {
     const std::vector<int>& neighbours = layers.vertices[vertex].*side;
     double sum = 0;
     for (const int neighbour : neighbours) sum += layers.vertices[neighbour].position;
-    if (!neighbours.empty()) movable.emplace_back(sum / static_cast<double>(neighbours.size()), vertex);
+    const double nudge = random.uniform(0, noise) + 1e-9 * layers.vertices[vertex].position;
+    if (!neighbours.empty())
+      movable.emplace_back(sum / static_cast<double>(neighbours.size()) + nudge, vertex);
   }
-  std::ranges::stable_sort(movable, {}, &std::pair<double, int>::first);
+  std::ranges::sort(movable);
   auto next = movable.begin();
   for (int& vertex : layer) {
     if (!(layers.vertices[vertex].*side).empty()) vertex = (next++)->second;
@@ -52,47 +64,91 @@ void sortByBarycenter(Layers& layers, std::vector<int>& layer, Side side) {
   renumber(layers, layer);
 }
 
-/// How many crossings vanish if two neighbours trade places.
-std::int64_t gainFromSwapping(const Layers& layers, int left, int right) {
+/// How many crossings on one side vanish if two neighbours trade places.
+std::int64_t gainFromSwapping(const Layers& layers, int left, int right, Side side) {
+  // Comparing two hubs edge by edge would take quadratic time.
+  constexpr std::size_t kMostPairs = 4096;
+  if ((layers.vertices[left].*side).size() * (layers.vertices[right].*side).size() > kMostPairs) return 0;
   std::int64_t gain = 0;
-  for (const Side side : {&Layers::Vertex::above, &Layers::Vertex::below}) {
-    for (const int a : layers.vertices[left].*side) {
-      for (const int b : layers.vertices[right].*side) {
-        gain += std::clamp(layers.vertices[a].position - layers.vertices[b].position, -1, 1);
-      }
-    }
+  for (const int a : layers.vertices[left].*side) {
+    for (const int b : layers.vertices[right].*side)
+      gain += std::clamp(layers.vertices[a].position - layers.vertices[b].position, -1, 1);
   }
   return gain;
 }
 
-void swapNeighbours(Layers& layers, std::vector<int>& layer) {
+/// Swapping at no gain lets a crossing travel along the layers until it can vanish.
+void swapNeighbours(Layers& layers, std::vector<int>& layer, Side towards) {
   for (std::size_t at = 0; at + 1 < layer.size(); ++at) {
-    if (gainFromSwapping(layers, layer[at], layer[at + 1]) <= 0) continue;
+    const std::int64_t ahead = gainFromSwapping(layers, layer[at], layer[at + 1], towards);
+    const std::int64_t behind = gainFromSwapping(layers, layer[at], layer[at + 1], opposite(towards));
+    if (ahead + behind < (behind > 0 ? 0 : 1)) continue;
     std::swap(layers.vertices[layer[at]].position, layers.vertices[layer[at + 1]].position);
     std::swap(layer[at], layer[at + 1]);
   }
 }
 
+/// The best order so far. In a deep graph every sweep improves some parts and spoils others, so each stretch
+/// between two layers on which both orders agree is judged by itself.
+class BestOrder {
+ public:
+  explicit BestOrder(const Layers& layers) : order_(layers.order), crossings_(countCrossings(layers)) {}
+
+  bool isPerfect() const { return std::reduce(crossings_.begin(), crossings_.end()) == 0; }
+
+  void learnFrom(const Layers& layers) {
+    const std::vector<std::int64_t> crossings = countCrossings(layers);
+    std::int64_t gain = 0;
+    for (std::size_t first = 0, end = 1; end <= order_.size(); ++end) {
+      gain += crossings_[end - 1] - crossings[end - 1];
+      if (end < order_.size() && order_[end] != layers.order[end]) continue;
+      for (; first < end; ++first) {
+        if (gain <= 0) continue;
+        order_[first] = layers.order[first];
+        crossings_[first] = crossings[first];
+      }
+      gain = 0;
+    }
+  }
+
+  void restore(Layers& layers) const {
+    layers.order = order_;
+    for (const std::vector<int>& layer : layers.order) renumber(layers, layer);
+  }
+
+ private:
+  std::vector<std::vector<int>> order_;
+  std::vector<std::int64_t> crossings_;
+};
+
+template <class Visit>
+void sweep(Layers& layers, bool downwards, const Visit& visit) {
+  for (std::size_t step = 0; step < layers.order.size(); ++step)
+    visit(layers.order[downwards ? step : layers.order.size() - 1 - step], downwards ? kBelow : kAbove);
+}
+
 }  // namespace
 
 void reduceCrossings(Layers& layers, const Progress& progress) {
-  std::vector<std::vector<int>> best = layers.order;
-  std::int64_t fewest = countCrossings(layers);
-  for (int sweep = 0; sweep < kSweeps && fewest > 0; ++sweep) {
-    progress.report(static_cast<double>(sweep) / kSweeps);
-    const bool downwards = sweep % 2 == 0;
-    for (std::size_t step = 0; step < layers.order.size(); ++step) {
-      std::vector<int>& layer = layers.order[downwards ? step : layers.order.size() - 1 - step];
-      sortByBarycenter(layers, layer, downwards ? &Layers::Vertex::above : &Layers::Vertex::below);
+  constexpr int kRounds = 6;
+  constexpr int kSweepsPerRound = 4;
+  BestOrder best(layers);
+  Random random(0);
+  for (int round = 0; round < kRounds && !best.isPerfect(); ++round) {
+    progress.report(static_cast<double>(round) / kRounds);
+    for (int step = 0; step < kSweepsPerRound; ++step) {
+      const bool downwards = (round + step) % 2 == 0;
+      const double noise = round == 0 || step > 1 ? 0 : (step == 0 ? 1.5 : 0.01);
+      sweep(layers, downwards, [&](std::vector<int>& layer, Side towards) {
+        sortByBarycenter(layers, layer, opposite(towards), noise, random);
+      });
+      for (const bool direction : {!downwards, downwards})
+        sweep(layers, direction,
+              [&](std::vector<int>& layer, Side towards) { swapNeighbours(layers, layer, towards); });
+      best.learnFrom(layers);
     }
-    for (std::vector<int>& layer : layers.order) swapNeighbours(layers, layer);
-    if (const std::int64_t crossings = countCrossings(layers); crossings < fewest) {
-      fewest = crossings;
-      best = layers.order;
-    }
+    best.restore(layers);
   }
-  layers.order = std::move(best);
-  for (const std::vector<int>& layer : layers.order) renumber(layers, layer);
 }
 
 }  // namespace gw

@@ -1,5 +1,5 @@
 graphwright_library(ops
-  SOURCES call.cpp call_frame.cpp execution.cpp fact_table.cpp inference.cpp input_names.cpp operator_class.cpp
+  SOURCES call.cpp call_frame.cpp descriptions.cpp execution.cpp fact_table.cpp inference.cpp input_names.cpp operator_class.cpp
           registry.cpp families/activations.cpp families/arithmetic.cpp families/attention.cpp
           families/classified.cpp families/compose.cpp families/control_flow.cpp families/conversion.cpp
           families/convolution.cpp families/einsum.cpp families/element_rule.cpp families/gather.cpp

@@ -1,4 +1,5 @@
 graphwright_library(project
-  SOURCES analysis.cpp extraction.cpp pipeline.cpp report.cpp stage.cpp
-  USES gw_onnx gw_run gw_samples
+  SOURCES analysis.cpp extraction.cpp model_difference.cpp pairing.cpp pictures.cpp pipeline.cpp report.cpp
+          search.cpp stage.cpp
+  USES gw_layout gw_onnx gw_run gw_samples
   HIDES nlohmann_json::nlohmann_json)

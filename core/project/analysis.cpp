@@ -32,9 +32,12 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
 Verification verifyWithRecipe(const ReducedModel& reduced, const Recipe& recipe, const Progress& progress) {
   try {
     requireDataUnchanged(reduced.original->model);
+    requireDataUnchanged(reduced.reduction.model);
     // One core is left for whoever is waiting.
     VerifyOptions options{.bindings = recipe.bindings, .threads = std::max(availableThreads() - 1, 1)};
     if (!recipe.inputsFile.empty()) options.inputs = loadNpz(recipe.inputsFile);
+    if (reduced.comparedWith)
+      return compareModels(reduced.original->model, reduced.reduction.model, options, progress);
     return verifyReduction(reduced.original->model, reduced.reduction, options, progress);
   } catch (const Error& error) {
     return {.reason = error.what()};

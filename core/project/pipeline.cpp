@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/onnx/model_file.h"
+#include "core/project/model_difference.h"
 #include "core/samples/samples.h"
 
 namespace gw {
@@ -10,11 +11,13 @@ std::string ModelSource::displayName() const {
   return sample.empty() ? path.filename().string() : std::string(sampleNamed(sample).title);
 }
 
-ReducedModel::ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result)
+ReducedModel::ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result,
+                           std::optional<ModelSource> second)
     : original(std::move(from)),
       reduction(std::move(result)),
       statistics(statisticsOf(reduction.model)),
-      provenance(original->model, reduction) {}
+      provenance(original->model, reduction),
+      comparedWith(std::move(second)) {}
 
 std::map<std::string, std::int64_t> ReducedModel::rewritesByRule() const {
   std::map<std::string, std::int64_t> counts;
@@ -37,6 +40,14 @@ std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedMode
   requireDataUnchanged(opened->model);
   Reduction reduction = reduce(opened->model, sets, options, {.progress = progress});
   return std::make_shared<const ReducedModel>(std::move(opened), std::move(reduction));
+}
+
+std::shared_ptr<const ReducedModel> compareWith(std::shared_ptr<const OpenedModel> opened,
+                                                const OpenedModel& other, const Progress& progress) {
+  requireDataUnchanged(opened->model);
+  requireDataUnchanged(other.model);
+  Reduction difference = differenceBetween(opened->model, other.model, progress);
+  return std::make_shared<const ReducedModel>(std::move(opened), std::move(difference), other.source);
 }
 
 }  // namespace gw

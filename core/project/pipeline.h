@@ -33,6 +33,8 @@ struct Recipe {
   Bindings bindings;
   /// An .npz to verify with; empty for made-up inputs.
   std::filesystem::path inputsFile;
+  /// A second model to show in place of the reduction; empty for none.
+  std::filesystem::path comparedWith;
 
   bool operator==(const Recipe&) const = default;
 };
@@ -44,7 +46,8 @@ struct OpenedModel {
 };
 
 struct ReducedModel {
-  ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result);
+  ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result,
+               std::optional<ModelSource> second = {});
   ReducedModel(const ReducedModel&) = delete;
   ReducedModel& operator=(const ReducedModel&) = delete;
 
@@ -52,6 +55,8 @@ struct ReducedModel {
   Reduction reduction;
   ModelStatistics statistics;
   Provenance provenance;
+  /// Set if `reduction` is only the difference from this other model.
+  std::optional<ModelSource> comparedWith;
 
   /// How often each rule applied; rules that never did are absent.
   std::map<std::string, std::int64_t> rewritesByRule() const;
@@ -63,5 +68,8 @@ std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Pr
 std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
                                                 const ReduceOptions& options, const Progress& progress = {},
                                                 const std::vector<OptimizerSet>& sets = standardSets());
+
+std::shared_ptr<const ReducedModel> compareWith(std::shared_ptr<const OpenedModel> opened,
+                                                const OpenedModel& other, const Progress& progress = {});
 
 }  // namespace gw

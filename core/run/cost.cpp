@@ -74,6 +74,16 @@ ValueId parameterBehind(const Model& model, const FactTable& facts, ValueId id) 
   return known.constant && !isIndex && known.constant->count() > 1 ? id : ValueId();
 }
 
+std::optional<double> bytesOf(const Node& node, const FactTable& facts) {
+  double bytes = 0;
+  for (const ValueId output : node.outputs) {
+    const std::optional<std::int64_t> size = output ? facts.of(output).byteSize() : 0;
+    if (!size) return std::nullopt;
+    bytes += static_cast<double>(*size);
+  }
+  return bytes;
+}
+
 void measureTimes(const Model& model, const Bindings& sizes, const Progress& progress, ModelCost& cost) {
   std::unordered_map<NodeId, double> best;
   double spent = 0;
@@ -115,6 +125,7 @@ ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress&
       own.parameters += facts.of(parameter).constant->count();
       if (counted.insert(parameter).second) cost.total.parameters += facts.of(parameter).constant->count();
     }
+    own.bytes = bytesOf(node, facts);
     const double flops = facts.contradictions().contains(id) ? std::nan("") : flopsOf(node, op, facts);
     if (std::isfinite(flops)) {
       own.flops = flops;

@@ -16,6 +16,8 @@ struct Cost {
   /// A multiply-add counts as two; moving data counts as none.
   std::optional<double> flops;
   std::optional<double> seconds;
+  /// Of its results; a total has none.
+  std::optional<double> bytes;
 };
 
 struct ModelCost {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tests/support/window_driver.h"
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/canvas/graph_canvas.h"
 
 namespace gw::testing {
 

@@ -10,7 +10,7 @@
 
 #include "tests/support/window_driver.h"
 #include "tests/support/wrong_rules.h"
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/canvas/graph_canvas.h"
 #include "ui/graph/graph_workspace.h"
 
 using namespace gw;

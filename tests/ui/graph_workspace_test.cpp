@@ -12,7 +12,7 @@
 
 #include "core/onnx/model_file.h"
 #include "tests/support/graph_driver.h"
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/canvas/graph_canvas.h"
 
 using namespace gw;
 using namespace gw::testing;

@@ -1,6 +1,8 @@
 #include "ui/common/theme.h"
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 #include <QApplication>
 #include <QPainter>
@@ -44,25 +46,33 @@ constexpr Theme kDark{.isDark = true,
                       .changed = QColor(0xE8, 0xB0, 0x45)};
 
 struct ClassColor {
-  const OperatorClass* operatorClass;
+  const char* name;
   QRgb color;
+  std::array<const OperatorClass*, 3> classes;
 };
 
-// The first class that an operator belongs to decides.
-constexpr std::array<ClassColor, 12> kClassColors{{
-    {&classes::kLayer, 0x3B7BE8},
-    {&classes::kClassicalMl, 0x3B7BE8},
-    {&classes::kActivation, 0xF0902B},
-    {&classes::kElementwise, 0xC9B037},
-    {&classes::kNormalization, 0x1FB0C9},
-    {&classes::kPooling, 0x8B62E0},
-    {&classes::kReduction, 0x8B62E0},
-    {&classes::kResampling, 0x8B62E0},
-    {&classes::kDataMovement, 0xA58A72},
-    {&classes::kQuantization, 0xD060C0},
-    {&classes::kControlFlow, 0x5557D9},
-    {&classes::kFunctionCall, 0x5557D9},
+// The first that an operator belongs to decides.
+constexpr std::array<ClassColor, 8> kClassColors{{
+    {QT_TRANSLATE_NOOP("Theme", "Layer"), 0x3B7BE8, {&classes::kLayer, &classes::kClassicalMl}},
+    {QT_TRANSLATE_NOOP("Theme", "Activation"), 0xF0902B, {&classes::kActivation}},
+    {QT_TRANSLATE_NOOP("Theme", "Elementwise"), 0xC9B037, {&classes::kElementwise}},
+    {QT_TRANSLATE_NOOP("Theme", "Norm"), 0x1FB0C9, {&classes::kNormalization}},
+    {QT_TRANSLATE_NOOP("Theme", "Pool, reduce"),
+     0x8B62E0,
+     {&classes::kPooling, &classes::kReduction, &classes::kResampling}},
+    {QT_TRANSLATE_NOOP("Theme", "Movement"), 0xA58A72, {&classes::kDataMovement}},
+    {QT_TRANSLATE_NOOP("Theme", "Quantize"), 0xD060C0, {&classes::kQuantization}},
+    {QT_TRANSLATE_NOOP("Theme", "Control"), 0x5557D9, {&classes::kControlFlow, &classes::kFunctionCall}},
 }};
+
+/// The table's size for a class that has no colour of its own.
+std::size_t colorIndexOf(const OperatorClass& operatorClass) {
+  const auto includes = [&](const OperatorClass* listed) { return listed && operatorClass.isA(*listed); };
+  return std::ranges::find_if(
+             kClassColors,
+             [&](const ClassColor& entry) { return std::ranges::any_of(entry.classes, includes); }) -
+         kClassColors.begin();
+}
 
 constexpr const char* kStyleSheet = R"(
   QMenuBar, QStatusBar { background: @window; }
@@ -180,11 +190,30 @@ QString styleSheetOf(const Theme& colors) {
 }  // namespace
 
 QColor Theme::fillOf(const OperatorClass& operatorClass) const {
-  const double share = isDark ? 0.45 : 0.3;
-  for (const ClassColor& entry : kClassColors) {
-    if (operatorClass.isA(*entry.operatorClass)) return tinted(QColor(entry.color), share);
+  const std::size_t index = colorIndexOf(operatorClass);
+  return tinted(index < kClassColors.size() ? QColor(kClassColors[index].color) : edge, isDark ? 0.45 : 0.3);
+}
+
+QColor Theme::groupFill() const {
+  return tinted(QColor(0x5E, 0x86, 0xB8), isDark ? 0.3 : 0.18);
+}
+
+QColor Theme::heat(double share) const {
+  const QColor glow = QColor::fromHsvF(static_cast<float>(0.14 - 0.1 * share), 0.95F, isDark ? 0.8F : 1.0F);
+  return tinted(glow, 0.06 + 0.74 * share);
+}
+
+std::vector<std::pair<QString, QColor>> Theme::legendOf(const std::set<const OperatorClass*>& shown) const {
+  std::map<std::size_t, const OperatorClass*> examples;
+  for (const OperatorClass* operatorClass : shown) examples[colorIndexOf(*operatorClass)] = operatorClass;
+  std::vector<std::pair<QString, QColor>> legend;
+  legend.reserve(examples.size());
+  for (const auto& [index, example] : examples) {
+    const char* name =
+        index < kClassColors.size() ? kClassColors[index].name : QT_TRANSLATE_NOOP("Theme", "Other");
+    legend.emplace_back(QCoreApplication::translate("Theme", name), fillOf(*example));
   }
-  return tinted(edge, share);
+  return legend;
 }
 
 QColor Theme::tinted(const QColor& color, double share) const {

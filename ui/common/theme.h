@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <utility>
+#include <vector>
 
 #include <QColor>
 #include <QObject>
@@ -27,6 +30,13 @@ struct Theme {
 
   /// A box's title band. Red and green are kept for removed and added.
   QColor fillOf(const OperatorClass& operatorClass) const;
+
+  QColor groupFill() const;
+  /// For a cost from 0 to 1. Text stays readable on all of it.
+  QColor heat(double share) const;
+
+  /// The names and fills that explain these classes.
+  std::vector<std::pair<QString, QColor>> legendOf(const std::set<const OperatorClass*>& shown) const;
 
   /// The panel colour with a share of another mixed in.
   QColor tinted(const QColor& color, double share) const;

@@ -76,6 +76,12 @@ QAction* makeAction(QWidget* owner, const char* name, const QString& text, const
   return action;
 }
 
+QAction* separator(QObject* owner) {
+  auto* line = new QAction(owner);
+  line->setSeparator(true);
+  return line;
+}
+
 QTableView* rowTable(const char* name) {
   auto* table = new QTableView;
   table->setObjectName(name);
@@ -102,6 +108,7 @@ QToolButton* toolButton(QAction* action) {
   auto* button = new QToolButton;
   button->setDefaultAction(action);
   button->setAutoRaise(true);
+  button->setFocusPolicy(Qt::TabFocus);
   return button;
 }
 
@@ -118,6 +125,9 @@ void askToSave(QWidget* parent, const QString& title, const QString& filters, co
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
   dialog->selectFile(suggestion);
+  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+    dialog->setDefaultSuffix(filter.section("*.", 1, 1).section(')', 0, 0));
+  });
   dialog->open();
 }
 

@@ -8,6 +8,7 @@
 
 class QAction;
 class QHBoxLayout;
+class QObject;
 class QSplitter;
 class QTableView;
 class QToolButton;
@@ -28,6 +29,8 @@ QSplitter* splitter(const char* name, Qt::Orientation orientation, std::initiali
 /// Named so that tests can find it.
 QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& shortcut,
                     const std::function<void()>& onTrigger);
+
+QAction* separator(QObject* owner);
 
 /// A plain table in which one whole row is selected at a time.
 QTableView* rowTable(const char* name);

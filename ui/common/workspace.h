@@ -38,6 +38,8 @@ class Workspace : public QWidget {
   void warned(const QString& message);
   void fileOpened(const QString& path);
   void fileSaved(const QString& path);
+  /// A file that the window cannot open again.
+  void exported(const QString& path);
 };
 
 }  // namespace gw

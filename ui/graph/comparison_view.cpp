@@ -7,6 +7,7 @@
 
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_pane.h"
+#include "ui/graph/view_moves.h"
 
 namespace gw {
 namespace {
@@ -50,13 +51,21 @@ ComparisonView::ComparisonView(GraphDocument& document)
       if (linked_) follow(side, from);
     });
     connect(&canvas(side), &GraphCanvas::boxPicked, this, [this, side](int box) {
-      pick(side, box >= 0 ? selectionOf(canvas(side).scene().drawing->boxes[box]) : Selection());
+      pick(side, box >= 0 ? Selection::of(canvas(side).scene().drawing->boxes[box]) : Selection());
     });
     connect(&canvas(side), &GraphCanvas::boxesAdded, this,
             [this, side](const std::vector<int>& boxes) { extendSelection(side, boxes); });
+    connect(&canvas(side), &GraphCanvas::openRequested, this, [this] { openSelection(document_); });
+    connect(&canvas(side), &GraphCanvas::sectionClicked, this, [this, side](const std::string& path) {
+      active_ = side;
+      setGroupOpen(document_, path, false);
+    });
   }
-  connect(&document, &GraphDocument::modelChanged, this, &ComparisonView::showModel);
-  connect(&document, &GraphDocument::stageChanged, this, &ComparisonView::showReduction);
+  connect(&document, &GraphDocument::modelChanged, this, [this] {
+    active_ = Side::Before;
+    shownView_.reset();
+  });
+  connect(&document, &GraphDocument::picturesChanged, this, &ComparisonView::showPictures);
   connect(&document, &GraphDocument::selectionChanged, this, &ComparisonView::revealSelection);
 }
 
@@ -88,25 +97,55 @@ void ComparisonView::setLinked(bool linked) {
   if (linked) canvas(otherThan(leader)).setCamera(counterpartOf(leader, canvas(leader).camera()));
 }
 
-void ComparisonView::showModel() {
-  active_ = Side::Before;
-  before_->showDocument();
-  after_->showDocument();
-  canvas(Side::Before).setCamera(canvas(Side::Before).startingCamera());
+void ComparisonView::showPictures() {
+  const View& view = document_.pictures().view;
+  const bool isSamePlace = shownView_ && shownView_->path == view.path && shownView_->focus == view.focus;
+  const Side leader = isSamePlace && canvas(active_).scene().drawing && document_.picture(active_).drawing
+                          ? active_
+                          : Side::Before;
+  const bool followerKeepsPlace = isSamePlace && !linked_ && canvas(otherThan(leader)).scene().drawing;
+  shownView_ = view;
+  if (view.isOverlay && canvas(Side::After).hasFocus()) canvas(Side::Before).setFocus();
+  after_->setVisible(!view.isOverlay);
+  for (GraphPane* pane : {before_, after_})
+    pane->showDocument(isSamePlace ? GraphCanvas::Transition::Glide : GraphCanvas::Transition::Cut);
+
+  GraphCanvas& first = canvas(leader);
+  GraphCanvas& second = canvas(otherThan(leader));
+  if (!isSamePlace) {
+    first.setCamera(first.startingCamera());
+    if (!first.scene().selected.empty()) bringIntoView(first, selectedArea(first));
+  }
+  if (!followerKeepsPlace) second.setCamera(second.withBoxesInView(counterpartOf(leader, first.camera())));
 }
 
-void ComparisonView::showReduction() {
-  before_->showDocument();
-  after_->showDocument();
-  GraphCanvas& after = canvas(Side::After);
-  after.setCamera(after.withBoxesInView(counterpartOf(Side::Before, canvas(Side::Before).camera())));
+void ComparisonView::selectChange(int direction) {
+  const Side side = activeSide();
+  const Scene& scene = canvas(side).scene();
+  if (!scene.drawing) return;
+  const Layout& layout = scene.drawing->layout;
+  std::vector<int> order;
+  for (const Row& row : layout.rows) std::ranges::copy(row.boxes, std::back_inserter(order));
+  if (direction < 0) std::ranges::reverse(order);
+  // On from the selection if there is one, and otherwise from the edge of the view.
+  const QRectF visible = canvas(side).visibleRect();
+  const std::set<int> selected(scene.selected.begin(), scene.selected.end());
+  const auto isStart = [&](int box) {
+    if (!selected.empty()) return selected.contains(box);
+    return direction > 0 ? layout.boxes[box].y >= visible.top()
+                         : layout.boxes[box].bottom() <= visible.bottom();
+  };
+  std::ranges::rotate(order, std::ranges::find_if(order, isStart));
+  const auto found =
+      std::ranges::find_if(order, [&](int box) { return scene.showsChange(box) && !selected.contains(box); });
+  if (found != order.end()) pick(side, Selection::of(scene.drawing->boxes[*found]));
 }
 
 void ComparisonView::pick(Side side, Selection selection) {
   active_ = side;
   picking_ = side;
   selection.side = side;
-  document_.select(std::move(selection));
+  document_.pick(std::move(selection));
   picking_.reset();
 }
 
@@ -115,15 +154,10 @@ void ComparisonView::extendSelection(Side side, const std::vector<int>& boxes) {
   const Scene& scene = canvas(side).scene();
   std::set<int> all(scene.selected.begin(), scene.selected.end());
   if (boxes.size() != 1 || all.erase(boxes.front()) == 0) all.insert(boxes.begin(), boxes.end());
-  Selection selection;
-  for (const int box : all) {
-    if (scene.drawing->boxes[box].node) selection.others.push_back(scene.drawing->boxes[box].node);
-  }
-  if (!selection.others.empty()) {
-    selection.node = selection.others.back();
-    selection.others.pop_back();
-  }
-  pick(side, std::move(selection));
+  std::vector<NodeId> nodes;
+  for (const int box : all)
+    std::ranges::copy(Selection::of(scene.drawing->boxes[box]).nodes(), std::back_inserter(nodes));
+  pick(side, Selection::of(nodes));
 }
 
 void ComparisonView::revealSelection() {
@@ -145,7 +179,7 @@ void ComparisonView::revealSelection() {
 
 Camera ComparisonView::counterpartOf(Side leader, const Camera& camera) const {
   const Point center{camera.center.x(), camera.center.y()};
-  const Correspondence& link = document_.beforeToAfter();
+  const Correspondence& link = document_.pictures().beforeToAfter;
   const Point mapped = leader == Side::Before ? link.map(center) : link.reversed().map(center);
   // The follower leaves its drawing's sides only as far as the leader has left its own.
   const double overshoot = camera.center.x() - canvas(leader).withoutBlankEnds(camera).center.x();

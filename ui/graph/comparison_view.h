@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/canvas/graph_canvas.h"
 #include "ui/graph/graph_document.h"
 
 namespace gw {
@@ -27,9 +27,11 @@ class ComparisonView : public QWidget {
   void zoomBy(double factor);
   void setLinked(bool linked);
 
+  /// Selects the next (+1) or previous (-1) box of the active pane in which something changed.
+  void selectChange(int direction);
+
  private:
-  void showModel();
-  void showReduction();
+  void showPictures();
   void pick(Side side, Selection selection);
   void extendSelection(Side side, const std::vector<int>& boxes);
   void revealSelection();
@@ -42,6 +44,8 @@ class ComparisonView : public QWidget {
   GraphPane* before_;
   GraphPane* after_;
   Side active_ = Side::Before;
+  /// Nothing until a newly opened model has been shown.
+  std::optional<View> shownView_;
   /// Set while a pick in that pane is being announced.
   std::optional<Side> picking_;
   bool linked_ = true;

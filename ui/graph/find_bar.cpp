@@ -10,25 +10,12 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
+#include "core/project/search.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
 namespace gw {
-namespace {
-
-bool matches(const Model& model, const Box& box, const std::string& query) {
-  const auto has = [&](const std::string& text) { return lowerCase(text).find(query) != std::string::npos; };
-  if (has(box.title) || !box.node) return has(box.title);
-  const Node& node = model.node(box.node);
-  return has(node.name) ||
-         std::ranges::any_of(node.outputs, [&](ValueId id) { return id && has(model.value(id).name); }) ||
-         std::ranges::any_of(node.inputs, [&](ValueId id) {
-           return id && model.value(id).weight && has(model.value(id).name);
-         });
-}
-
-}  // namespace
 
 FindBar::FindBar(GraphDocument& document)
     : document_(document), query_(new QLineEdit), position_(plainLabel({}, "muted")) {
@@ -51,7 +38,8 @@ FindBar::FindBar(GraphDocument& document)
 
   connect(this, &FindBar::closed, this, &QWidget::hide);
   connect(&document, &GraphDocument::modelChanged, this, &QWidget::hide);
-  connect(&document, &GraphDocument::stageChanged, this, &FindBar::search);
+  connect(&document, &GraphDocument::reductionChanged, this, &FindBar::search);
+  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this, &FindBar::search);
   connect(query_, &QLineEdit::textEdited, this, [this] {
     search();
     step(1);
@@ -62,7 +50,7 @@ FindBar::FindBar(GraphDocument& document)
 void FindBar::begin(Side side) {
   side_ = side;
   query_->setPlaceholderText(
-      tr("Find an operator, node or tensor in %1").arg(side == Side::Before ? tr("Before") : tr("After")));
+      tr("Find an operator, name or shape in %1").arg(side == Side::Before ? tr("Before") : tr("After")));
   show();
   search();
   query_->selectAll();
@@ -80,15 +68,17 @@ void FindBar::search() {
   matches_.clear();
   current_ = -1;
   position_->clear();
-  const std::string query = lowerCase(query_->text().trimmed().toStdString());
-  const Drawing* drawing = document_.picture(side_).drawing.get();
-  if (isHidden() || query.empty() || !drawing) return;
-  for (const Row& row : drawing->layout.rows) {
-    for (const int index : row.boxes) {
-      const gw::Box& box = drawing->boxes[index];
-      if (matches(*document_.model(side_), box, query)) matches_.push_back(selectionOf(box));
+  const std::string query = query_->text().trimmed().toStdString();
+  const Model* model = document_.model(side_);
+  if (isHidden() || query.empty() || !model) return;
+  for (const auto* ports : {&model->graph().inputs, &model->graph().outputs}) {
+    for (const Port& port : *ports) {
+      const std::string& name = model->value(port.value).name;
+      if (lowerCase(name).find(lowerCase(query)) != std::string::npos) matches_.push_back({.port = name});
     }
   }
+  for (const NodeId id : findNodes(*model, document_.analysis().facts(side_).get(), query))
+    matches_.push_back({.node = id, .side = side_});
   position_->setText(matches_.empty() ? tr("No match")
                                       : tr("%1 found").arg(qt(formatCount(std::ssize(matches_)))));
 }

@@ -1,79 +1,37 @@
 #include "ui/graph/graph_document.h"
 
-#include <map>
-
-#include "core/base/error.h"
 #include "core/onnx/model_file.h"
 #include "core/project/extraction.h"
 #include "ui/common/text.h"
 
 namespace gw {
-namespace {
-
-Picture pictureOf(const Model& model, const BoxMetrics& metrics, const Progress& progress) {
-  try {
-    return {std::make_shared<const Drawing>(drawGraph(model, metrics, progress))};
-  } catch (const Error& error) {
-    return {nullptr, qt(error.what())};
-  }
-}
-
-Correspondence correspondenceOf(const Drawing& before, const Drawing& after, const Provenance& provenance) {
-  std::map<std::string, int> ports;
-  for (int box = 0; box < std::ssize(before.boxes); ++box) {
-    if (before.boxes[box].port) ports[before.boxes[box].title] = box;
-  }
-  std::vector<Correspondence::Anchor> anchors;
-  for (int box = 0; box < std::ssize(after.boxes); ++box) {
-    const Box& shown = after.boxes[box];
-    const std::vector<int> origins =
-        shown.node ? before.boxesOf(provenance.inOriginal(shown.node)) : std::vector{ports.at(shown.title)};
-    if (!origins.empty())
-      anchors.push_back({before.layout.boxes[origins.front()].center(), after.layout.boxes[box].center()});
-  }
-  return Correspondence(std::move(anchors));
-}
-
-}  // namespace
-
-std::vector<NodeId> Selection::nodes() const {
-  std::vector<NodeId> all = others;
-  if (node) all.push_back(node);
-  return all;
-}
-
-GraphDocument::DrawnStage GraphDocument::draw(std::shared_ptr<const Stage> stage, const Drawing* before,
-                                              const BoxMetrics& metrics, const Progress& progress) {
-  Picture after = pictureOf(stage->model(), metrics, progress);
-  Correspondence link = before && after.drawing
-                            ? correspondenceOf(*before, *after.drawing, stage->provenance())
-                            : Correspondence();
-  return {std::move(stage), std::move(after), std::move(link)};
-}
 
 GraphDocument::GraphDocument(BoxMetrics metrics)
     : metrics_(std::move(metrics)), recipe_({}, [this] { followRecipe(); }) {
   // A result for other rules than those shown must not stay, or it could be saved.
-  const auto dropResult = [this] { adopt(nullptr, DrawnStage()); };
-  connect(&reducing_, &Job::cancelled, this, dropResult);
-  connect(&reducing_, &Job::failed, this, dropResult);
+  connect(&reducing_, &Job::cancelled, this, &GraphDocument::dropReduction);
+  connect(&reducing_, &Job::failed, this, &GraphDocument::dropReduction);
+  connect(&analysis_, &ModelAnalysis::costsChanged, this, [this] {
+    if (coloring_ != Coloring::Class) emit colorsChanged();
+  });
 }
 
 void GraphDocument::followRecipe() {
   emit recipeChanged();
-  if (recipe().reduce != reducedWith_) return reduce();
+  if (recipe().reduce != reducedWith_.reduce || recipe().comparedWith != reducedWith_.comparedWith)
+    return reduce();
   restartAnalysis();
 }
 
 void GraphDocument::restartAnalysis() {
   analysis_.verify(isReducing() ? nullptr : reduced_, recipe());
   analysis_.inferShapes(Side::Before, {opened_, model(Side::Before)}, recipe().bindings);
-  analysis_.inferShapes(Side::After, {stage_, model(Side::After)}, recipe().bindings);
+  analysis_.inferShapes(Side::After, {pictures_.stage, model(Side::After)}, recipe().bindings);
 }
 
 bool GraphDocument::canSave() const {
   const Verification* verification = analysis_.verification();
-  return reduced_ && !isReducing() && !saving_.isRunning() && verification &&
+  return reduced_ && !reduced_->comparedWith && !isReducing() && !saving_.isRunning() && verification &&
          verification->verdict != Verdict::Differs;
 }
 
@@ -81,63 +39,52 @@ void GraphDocument::open(const ModelSource& source) {
   opening_.start(tr("Opening %1").arg(qt(source.displayName())),
                  [this, source, metrics = metrics_](const Progress& progress) {
                    auto opened = openModel(source, progress.slice(0, 0.6));
-                   Picture picture = pictureOf(opened->model, metrics, progress.slice(0.6, 1));
-                   return [this, opened, picture] { adopt(opened, picture); };
+                   const View view{.collapsed = overviewOf(outlineOf(opened->model))};
+                   return [this, opened,
+                           pictures = drawPictures(opened->model, nullptr, view, metrics, {},
+                                                   progress.slice(0.6, 1))] { adopt(opened, pictures); };
                  });
 }
 
 void GraphDocument::close() {
   opening_.cancel();
-  adopt(nullptr, Picture());
+  adopt(std::shared_ptr<const OpenedModel>(), {});
+}
+
+void GraphDocument::compareWith(const QString& path) {
+  const ModelSource source{.path = toPath(path)};
+  opening_.start(tr("Opening %1").arg(qt(source.displayName())), [this, source](const Progress& progress) {
+    return [this, other = openModel(source, progress)] {
+      compared_ = other;
+      Recipe changed = recipe();
+      changed.comparedWith = other->source.path;
+      if (changed == recipe()) return reduce();
+      setRecipe(std::move(changed), tr("Compare"));
+    };
+  });
 }
 
 void GraphDocument::reduce() {
-  reducedWith_ = recipe().reduce;
+  reducedWith_ = recipe();
   if (!opened_) return restartAnalysis();
-  reducing_.start(tr("Reducing"), [this, opened = opened_, before = before_.drawing, options = reducedWith_,
-                                   sets = sets_, metrics = metrics_](const Progress& progress) {
-    auto reduced = reduceModel(opened, options, progress.slice(0, 0.75), sets);
-    DrawnStage drawn = draw(std::make_shared<const Stage>(reduced, SIZE_MAX), before.get(), metrics,
-                            progress.slice(0.75, 1));
-    return [this, reduced, drawn] { adopt(reduced, drawn); };
-  });
-  restartAnalysis();
-}
-
-void GraphDocument::showStage(std::size_t rewrites) {
-  wantedStage_ = rewrites;
-  // The running one is left to finish, or a steady drag would never show anything.
-  if (!staging_.isRunning()) startStaging();
-}
-
-void GraphDocument::startStaging() {
-  if (!reduced_ || wantedStage_ == stage_->rewrites()) return;
-  staging_.start(tr("Replaying"), [this, reduced = reduced_, count = wantedStage_, before = before_.drawing,
-                                   metrics = metrics_](const Progress& progress) {
-    return
-        [this, drawn = draw(std::make_shared<const Stage>(reduced, count), before.get(), metrics, progress)] {
-          selection_ = {};
-          if (drawn.stage->rewrites() > 0) selection_.rewrite = drawn.stage->rewrites() - 1;
-          adopt(drawn);
-          emit selectionChanged();
-          startStaging();
+  reducing_.start(
+      isComparing() ? tr("Comparing") : tr("Reducing"),
+      [this, opened = opened_, known = compared_, wanted = reducedWith_, sets = sets_, view = view_,
+       previous = pictures_, metrics = metrics_](const Progress& progress) {
+        const Progress first = progress.slice(0, 0.75);
+        const auto other = [&] {
+          return known && known->source.path == wanted.comparedWith
+                     ? known
+                     : openModel({.path = wanted.comparedWith});
         };
-  });
-}
-
-void GraphDocument::extractSelection(const QString& path) {
-  const std::vector<NodeId> nodes = selection_.nodes();
-  const bool isAfter =
-      stage_ && (selection_.side == Side::After ||
-                 !std::ranges::all_of(nodes, [&](NodeId id) { return reduced_->provenance.isOriginal(id); }));
-  using ModelPtr = std::shared_ptr<const Model>;
-  saving_.start(tr("Extracting"),
-                [this, nodes, path,
-                 source = isAfter ? ModelPtr(stage_, &stage_->model())
-                                  : ModelPtr(opened_, &opened_->model)](const Progress& progress) {
-                  saveModel(extractSubgraph(*source, nodes), toPath(path), progress);
-                  return [this, path] { emit saved(path); };
-                });
+        auto reduced = wanted.comparedWith.empty() ? reduceModel(opened, wanted.reduce, first, sets)
+                                                   : gw::compareWith(opened, *other(), first);
+        const auto stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
+        return [this, reduced,
+                pictures = drawPictures(opened->model, stage, view, metrics, previous,
+                                        progress.slice(0.75, 1))] { adopt(reduced, pictures); };
+      });
+  restartAnalysis();
 }
 
 void GraphDocument::save(const QString& path) {
@@ -151,72 +98,183 @@ void GraphDocument::save(const QString& path) {
   });
 }
 
-void GraphDocument::adopt(std::shared_ptr<const OpenedModel> opened, Picture picture) {
+void GraphDocument::extractSelection(const QString& path) {
+  std::vector<NodeId> nodes = selection_.nodes();
+  const auto isNew = [&](NodeId id) { return !reduced_->provenance.isOriginal(id); };
+  const bool isAfter = stage() && (selection_.side == Side::After || std::ranges::any_of(nodes, isNew));
+  using ModelPtr = std::shared_ptr<const Model>;
+  const ModelPtr source =
+      isAfter ? ModelPtr(pictures_.stage, &stage()->model()) : ModelPtr(opened_, &opened_->model);
+  // A group also lists the nodes of its subgraphs, and in an overlay those that were removed.
+  if (nodes.size() > 1)
+    std::erase_if(nodes, [&](NodeId id) {
+      return !source->node(id).present || source->node(id).graph != view_.graph();
+    });
+  saving_.start(tr("Extracting"), [this, nodes, path, source](const Progress& progress) {
+    saveModel(extractSubgraph(*source, nodes), toPath(path), progress);
+    return [this, path] { emit saved(path); };
+  });
+}
+
+void GraphDocument::adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures) {
   reducing_.cancel();
   selection_ = {};
-  adopt(nullptr, DrawnStage());
+  dropReduction();
+  drawing_.cancel();
   opened_ = std::move(opened);
-  before_ = std::move(picture);
+  compared_.reset();
+  pictures_ = std::move(pictures);
+  view_ = pictures_.view;
+  overview_ = view_.collapsed;
   recipe_.reset({});
   reduce();
   emit modelChanged();
+  emit picturesChanged();
   emit recipeChanged();
   emit selectionChanged();
 }
 
-void GraphDocument::adopt(std::shared_ptr<const ReducedModel> reduced, DrawnStage drawn) {
-  staging_.cancel();
-  // Only the original's ids mean the same in another reduction.
-  if (selection_.rewrite || (reduced_ && !std::ranges::all_of(selection_.nodes(), [&](NodeId id) {
-                               return reduced_->provenance.isOriginal(id);
-                             })))
-    selection_ = {};
-  selection_.side = Side::Before;
-  reduced_ = std::move(reduced);
-  stage_ = drawn.stage;
-  restartAnalysis();
-  adopt(std::move(drawn));
-  emit reductionChanged();
+void GraphDocument::dropReduction() {
+  Pictures bare{.view = pictures_.view, .collapsed = pictures_.collapsed};
+  if (!bare.view.isOverlay) bare.before = pictures_.before;
+  bare.view.isOverlay = false;
+  adopt(std::shared_ptr<const ReducedModel>(), std::move(bare));
 }
 
-void GraphDocument::adopt(DrawnStage drawn) {
-  stage_ = std::move(drawn.stage);
-  after_ = std::move(drawn.picture);
-  correspondence_ = std::move(drawn.correspondence);
-  analysis_.inferShapes(Side::After, {stage_, model(Side::After)}, recipe().bindings);
-  emit stageChanged();
+void GraphDocument::adopt(std::shared_ptr<const ReducedModel> reduced, Pictures pictures) {
+  drawing_.cancel();
+  // Only the original's ids mean the same in another reduction.
+  if (selection_.rewrite || selectedOriginals() != selection_.nodes()) selection_ = {};
+  selection_.side = Side::Before;
+  reduced_ = std::move(reduced);
+  wantedStage_ = reduced_ ? reduced_->reduction.journal.size() : 0;
+  pictures_ = std::move(pictures);
+  restartAnalysis();
+  emit reductionChanged();
+  emit picturesChanged();
+  redraw();
+}
+
+void GraphDocument::adopt(Pictures pictures) {
+  pictures_ = std::move(pictures);
+  analysis_.inferShapes(Side::After, {pictures_.stage, model(Side::After)}, recipe().bindings);
+  emit picturesChanged();
+  if (isRevealing_) emit selectionChanged();
+  isRevealing_ = isRevealing_ && !isDrawn();
+  redraw();
+}
+
+bool GraphDocument::isDrawn() const {
+  return pictures_.view == view_ && (!stage() || stage()->rewrites() == wantedStage_);
+}
+
+// A running job is left to finish, or a steady drag on the timeline would never show anything.
+void GraphDocument::redraw() {
+  if (!opened_ || isDrawn() || drawing_.isRunning()) return;
+  drawing_.start(
+      tr("Drawing"), [this, opened = opened_, reduced = reduced_, count = wantedStage_, view = view_,
+                      previous = pictures_, metrics = metrics_](const Progress& progress) {
+        const auto stage = !reduced || previous.stage->rewrites() == count
+                               ? previous.stage
+                               : std::make_shared<const Stage>(reduced, count);
+        return [this, pictures = drawPictures(opened->model, stage, view, metrics, previous, progress)] {
+          adopt(pictures);
+        };
+      });
+}
+
+void GraphDocument::showStage(std::size_t rewrites) {
+  wantedStage_ = rewrites;
+  select(rewrites > 0 ? Selection{.rewrite = rewrites - 1} : Selection());
+}
+
+void GraphDocument::setView(View view) {
+  view_ = std::move(view);
+  redraw();
+}
+
+void GraphDocument::setColoring(Coloring coloring) {
+  coloring_ = coloring;
+  emit colorsChanged();
 }
 
 const Model* GraphDocument::model(Side side) const {
   if (side == Side::Before) return opened_ ? &opened_->model : nullptr;
-  return stage_ ? &stage_->model() : nullptr;
+  return stage() ? &stage()->model() : nullptr;
+}
+
+const Model& GraphDocument::modelOf(NodeId id) const {
+  return !reduced_ || reduced_->provenance.isOriginal(id) ? opened_->model : reduced_->reduction.model;
 }
 
 void GraphDocument::select(Selection selection) {
   selection_ = std::move(selection);
+  std::vector<NodeId> nodes = selection_.rewrite
+                                  ? reduced_->reduction.journal[*selection_.rewrite].removedNodes()
+                                  : selection_.nodes();
+  if (nodes.empty() && selection_.rewrite) nodes = reduced_->reduction.journal[*selection_.rewrite].heirs;
+  if (selection_.port && picture(Side::Before).drawing && selectedBoxes(Side::Before).empty()) {
+    view_.path.clear();
+    view_.focus.clear();
+  }
+  if (!nodes.empty()) {
+    const GraphId graph = modelOf(nodes.front()).node(nodes.front()).graph;
+    if (graph != view_.graph()) view_.path = pathTo(modelOf(nodes.front()), graph);
+    const bool isInFocus = std::ranges::any_of(std::array{Side::Before, Side::After},
+                                               [&](Side side) { return !selectedBoxes(side).empty(); });
+    if (!isInFocus) view_.focus.clear();
+    // A weight can have readers all over the model, which are better left folded away.
+    constexpr std::size_t kMostRevealed = 24;
+    if (selection_.rewrite)
+      std::ranges::copy(reduced_->provenance.originsOf(*selection_.rewrite), std::back_inserter(nodes));
+    nodes.resize(std::min(nodes.size(), kMostRevealed));
+    if (!view_.collapsed.empty()) view_.revealed = std::move(nodes);
+  }
+  isRevealing_ = !isDrawn();
   emit selectionChanged();
+  redraw();
+}
+
+void GraphDocument::pick(Selection selection) {
+  selection_ = std::move(selection);
+  isRevealing_ = false;
+  emit selectionChanged();
+}
+
+std::vector<NodeId> GraphDocument::selectedOriginals() const {
+  if (!reduced_) return selection_.nodes();
+  std::vector<NodeId> originals;
+  for (const NodeId id : selection_.nodes())
+    std::ranges::copy(reduced_->provenance.inOriginal(id), std::back_inserter(originals));
+  return originals;
+}
+
+std::vector<NodeId> GraphDocument::selectedNodes(Side side) const {
+  if (!reduced_) return selection_.nodes();
+  const std::optional<std::size_t> rewrite = selection_.rewrite;
+  const Provenance& sofar = stage()->provenance();
+  if (side == Side::Before) return rewrite ? reduced_->provenance.originsOf(*rewrite) : selectedOriginals();
+  if (rewrite && *rewrite < stage()->rewrites()) return sofar.survivorsOf(*rewrite);
+  std::vector<NodeId> survivors;
+  for (const NodeId id : rewrite ? reduced_->provenance.originsOf(*rewrite) : selection_.nodes())
+    std::ranges::copy(sofar.inResult(id), std::back_inserter(survivors));
+  return survivors;
 }
 
 std::vector<int> GraphDocument::selectedBoxes(Side side) const {
   const Drawing* drawing = picture(side).drawing.get();
   if (!drawing) return {};
-  if (selection_.port) {
-    std::vector<int> boxes;
-    for (int box = 0; box < std::ssize(drawing->boxes); ++box) {
-      if (drawing->boxes[box].port && drawing->boxes[box].title == *selection_.port) boxes.push_back(box);
-    }
-    return boxes;
-  }
-  if (!reduced_) return drawing->boxesOf(selection_.nodes());
-  const Provenance& whole = reduced_->provenance;
-  const Provenance& sofar = stage_->provenance();
-  if (selection_.rewrite && side == Side::After && *selection_.rewrite < stage_->rewrites())
-    return drawing->boxesOf(sofar.survivorsOf(*selection_.rewrite));
-  std::vector<NodeId> shown;
-  for (const NodeId id : selection_.rewrite ? whole.originsOf(*selection_.rewrite) : selection_.nodes())
-    std::ranges::copy(side == Side::Before ? whole.inOriginal(id) : sofar.inResult(id),
-                      std::back_inserter(shown));
-  return drawing->boxesOf(shown);
+  if (selection_.port)
+    return drawing->ports.contains(*selection_.port) ? drawing->ports.at(*selection_.port)
+                                                     : std::vector<int>();
+  if (selection_.group)
+    return drawing->groups.contains(*selection_.group) ? drawing->groups.at(*selection_.group)
+                                                       : std::vector<int>();
+  if (!pictures_.view.isOverlay) return drawing->boxesOf(selectedNodes(side));
+  if (!selection_.rewrite) return drawing->boxesOf(selection_.nodes());
+  std::vector<NodeId> nodes = selectedNodes(Side::Before);
+  std::ranges::copy(selectedNodes(Side::After), std::back_inserter(nodes));
+  return drawing->boxesOf(nodes);
 }
 
 }  // namespace gw

@@ -6,41 +6,15 @@
 
 #include <QObject>
 
-#include "core/layout/correspondence.h"
-#include "core/layout/drawing.h"
-#include "core/project/pipeline.h"
-#include "core/project/stage.h"
+#include "core/project/pictures.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
 #include "ui/graph/model_analysis.h"
+#include "ui/graph/selection.h"
 
 namespace gw {
 
-/// What is picked, in whichever view: nodes, a port or a rewrite.
-struct Selection {
-  NodeId node;
-  /// A graph input or output, by its box's title, which both sides share.
-  std::optional<std::string> port;
-  std::optional<std::size_t> rewrite;
-  /// Picked before `node`.
-  std::vector<NodeId> others;
-  /// Where the nodes were picked, which matters for those that both sides have.
-  Side side = Side::Before;
-
-  std::vector<NodeId> nodes() const;
-
-  bool operator==(const Selection&) const = default;
-};
-
-inline Selection selectionOf(const Box& box) {
-  return box.node ? Selection{.node = box.node} : Selection{.port = box.title};
-}
-
-/// A drawing, or the reason why there is none.
-struct Picture {
-  std::shared_ptr<const Drawing> drawing;
-  QString problem;
-};
+enum class Coloring : std::uint8_t { Class, Flops, Time, Bytes };
 
 /// The open model and everything derived from it. Results arrive from background jobs.
 class GraphDocument : public QObject {
@@ -53,12 +27,14 @@ class GraphDocument : public QObject {
   void open(const ModelSource& source);
   void close();
   void reduce();
+
+  /// Puts another file in the place of the reduction, once it has been read.
+  void compareWith(const QString& path);
+  bool isComparing() const { return !recipe().comparedWith.empty(); }
+
   void save(const QString& path);
   /// Saves the selected nodes as a model of their own.
   void extractSelection(const QString& path);
-
-  /// Has the After side show the model after that many rewrites, and selects the last of them.
-  void showStage(std::size_t rewrites);
 
   const Recipe& recipe() const { return recipe_.get(); }
   void setRecipe(Recipe recipe, const QString& description) { recipe_.set(std::move(recipe), description); }
@@ -67,7 +43,7 @@ class GraphDocument : public QObject {
   /// Null until they exist. While a new reduction runs, the last one is still given.
   const OpenedModel* opened() const { return opened_.get(); }
   const ReducedModel* reduced() const { return reduced_.get(); }
-  const Stage* stage() const { return stage_.get(); }
+  const Stage* stage() const { return pictures_.stage.get(); }
   bool isReducing() const { return reducing_.isRunning(); }
   /// Not while the verdict is awaited, and never if the outputs differ.
   bool canSave() const;
@@ -79,59 +55,78 @@ class GraphDocument : public QObject {
 
   /// After is the stage that is shown.
   const Model* model(Side side) const;
-  const Picture& picture(Side side) const { return side == Side::Before ? before_ : after_; }
-  const Correspondence& beforeToAfter() const { return correspondence_; }
+  /// The original for its own nodes, and otherwise the result.
+  const Model& modelOf(NodeId id) const;
+
+  /// Has the After side show the model after that many rewrites, and selects the last of them.
+  void showStage(std::size_t rewrites);
+
+  /// As it was last asked for; the pictures follow.
+  const View& view() const { return view_; }
+  void setView(View view);
+  /// What was collapsed when the model was opened.
+  const Collapsed& overview() const { return overview_; }
+  const Pictures& pictures() const { return pictures_; }
+  const Picture& picture(Side side) const {
+    return side == Side::Before ? pictures_.before : pictures_.after;
+  }
+
+  Coloring coloring() const { return coloring_; }
+  void setColoring(Coloring coloring);
 
   const Selection& selection() const { return selection_; }
+  /// Also opens the groups and the subgraph that it is in.
   void select(Selection selection);
+  /// Leaves the view as it is.
+  void pick(Selection selection);
 
+  /// The original's nodes that the selected nodes are or came from.
+  std::vector<NodeId> selectedOriginals() const;
   /// The boxes on one side that stand for the selection.
   std::vector<int> selectedBoxes(Side side) const;
 
-  QList<Job*> jobs() { return QList<Job*>{&opening_, &reducing_, &staging_, &saving_} + analysis_.jobs(); }
+  QList<Job*> jobs() { return QList<Job*>{&opening_, &reducing_, &drawing_, &saving_} + analysis_.jobs(); }
 
  signals:
   void modelChanged();
   void recipeChanged();
   void reductionChanged();
-  void stageChanged();
+  void picturesChanged();
+  void colorsChanged();
   void selectionChanged();
   void saved(const QString& path);
 
  private:
-  struct DrawnStage {
-    std::shared_ptr<const Stage> stage;
-    Picture picture;
-    Correspondence correspondence;
-  };
-
-  static DrawnStage draw(std::shared_ptr<const Stage> stage, const Drawing* before, const BoxMetrics& metrics,
-                         const Progress& progress);
-
   void followRecipe();
   void restartAnalysis();
-  void adopt(std::shared_ptr<const OpenedModel> opened, Picture picture);
-  void adopt(std::shared_ptr<const ReducedModel> reduced, DrawnStage drawn);
-  void adopt(DrawnStage drawn);
-  void startStaging();
+  void adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures);
+  void adopt(std::shared_ptr<const ReducedModel> reduced, Pictures pictures);
+  void dropReduction();
+  void adopt(Pictures pictures);
+  bool isDrawn() const;
+  void redraw();
+  std::vector<NodeId> selectedNodes(Side side) const;
 
   BoxMetrics metrics_;
   std::vector<OptimizerSet> sets_ = standardSets();
   /// What the latest reduction was started with.
-  ReduceOptions reducedWith_;
+  Recipe reducedWith_;
   Undoable<Recipe> recipe_;
   std::shared_ptr<const OpenedModel> opened_;
+  std::shared_ptr<const OpenedModel> compared_;
   std::shared_ptr<const ReducedModel> reduced_;
-  std::shared_ptr<const Stage> stage_;
   std::size_t wantedStage_ = 0;
-  Picture before_;
-  Picture after_;
-  Correspondence correspondence_;
+  View view_;
+  Collapsed overview_;
+  Pictures pictures_;
+  Coloring coloring_ = Coloring::Class;
   Selection selection_;
+  /// The selection is announced again once the pictures that show it have arrived.
+  bool isRevealing_ = false;
   ModelAnalysis analysis_;
   Job opening_;
   Job reducing_;
-  Job staging_;
+  Job drawing_;
   Job saving_;
 };
 

@@ -7,7 +7,7 @@
 #include "core/graph/traversal.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/coloring.h"
 
 namespace gw {
 
@@ -16,7 +16,8 @@ GraphPane::GraphPane(GraphDocument& document, Side side)
       side_(side),
       canvas_(new GraphCanvas),
       total_(plainLabel({}, "muted")),
-      marked_(plainLabel({}, side == Side::Before ? "removed" : "added")) {
+      removed_(plainLabel({}, "removed")),
+      added_(plainLabel({}, "added")) {
   const bool isBefore = side == Side::Before;
   canvas_->setObjectName(isBefore ? "beforeCanvas" : "afterCanvas");
   canvas_->setAccessibleName(isBefore ? tr("Graph before reduction") : tr("Graph after reduction"));
@@ -24,73 +25,99 @@ GraphPane::GraphPane(GraphDocument& document, Side side)
   total_->setToolTip(
       tr("Counts the nodes of subgraphs, and a function's body at each call.\nConstants are drawn inside the "
          "nodes that read them."));
-  marked_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  marked_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  marked_->setContentsMargins(0, 0, 4, 0);
 
   QHBoxLayout* header = nullptr;
+  QWidget* bar = headerBar({}, &header);
+  bar->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  title_ = bar->findChild<QLabel*>();
+  title_->setObjectName(isBefore ? "beforeTitle" : "afterTitle");
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(isBefore ? tr("Before") : tr("After"), &header), canvas_}));
-  header->addWidget(total_);
-  header->addWidget(marked_, 1);
-  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this,
-          [this] { canvas_->setFacts(document_.analysis().facts(side_)); });
+  layout->addWidget(column({bar, canvas_}));
+  header->addWidget(total_, 1);
+  header->addWidget(removed_);
+  header->addWidget(added_);
+  header->addSpacing(4);
+  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this, &GraphPane::showFacts);
+  connect(&document, &GraphDocument::colorsChanged, this, &GraphPane::showHeat);
 }
 
-void GraphPane::showDocument() {
-  const QString& problem = document_.picture(side_).problem;
+void GraphPane::showDocument(GraphCanvas::Transition transition) {
+  const Picture& picture = document_.picture(side_);
   const QString waiting = document_.isReducing() ? tr("Reducing…") : tr("Not reduced. Press F5 to reduce.");
-  canvas_->setPlaceholder(problem.isEmpty() ? waiting : problem);
-  canvas_->setScene(buildScene());
-  showCounts();
+  canvas_->setPlaceholder(picture.problem.empty() ? waiting : qt(picture.problem));
+  Scene scene = Scene::of(picture.drawing, document_.stage() ? &document_.stage()->provenance() : nullptr);
+  scene.pinned = document_.recipe().reduce.pinnedNodes;
+  scene.selected = document_.selectedBoxes(side_);
+  canvas_->setScene(std::move(scene), transition);
+  showFacts();
+  showHeat();
+  showHeader();
 }
 
-Scene GraphPane::buildScene() const {
-  Scene scene{.drawing = document_.picture(side_).drawing,
-              .pinned = document_.recipe().reduce.pinnedNodes,
-              .selected = document_.selectedBoxes(side_),
-              .facts = document_.analysis().facts(side_)};
-  if (!scene.drawing || !document_.stage()) return scene;
-  const Provenance& provenance = document_.stage()->provenance();
-  for (const Box& box : scene.drawing->boxes) {
-    scene.changes.push_back(box.node ? provenance.changeOf(box.node) : Change::None);
-    for (const BoxLine& line : box.lines) {
-      if (line.constant && provenance.removedBy(line.constant)) scene.removedConstants.insert(line.constant);
-    }
-  }
-  return scene;
+/// A function's body has other shapes at each call, so it shows none.
+void GraphPane::showFacts() {
+  const auto isFunction = [&](const Place& place) {
+    const Model& model = *document_.model(document_.stage() ? Side::After : Side::Before);
+    return place.graph.index < static_cast<std::int64_t>(model.graphIdCount()) &&
+           !model.graph(place.graph).parent;
+  };
+  if (std::ranges::any_of(document_.pictures().view.path, isFunction)) return canvas_->setFacts({}, {});
+  canvas_->setFacts(document_.analysis().facts(side_), document_.analysis().facts(Side::After));
 }
 
-void GraphPane::showCounts() {
-  total_->clear();
-  marked_->clear();
-  const Model* model = document_.model(side_);
+void GraphPane::showHeat() {
+  if (canvas_->scene().drawing == document_.picture(side_).drawing)
+    canvas_->setHeat(HeatScale(document_).heatOf(side_));
+}
+
+void GraphPane::showHeader() {
   const Stage* stage = document_.stage();
-  if (!model) return;
+  const bool isOverlay = document_.pictures().view.isOverlay && stage;
   const bool isBefore = side_ == Side::Before;
-  total_->setText(
-      qt(formatCount((isBefore ? document_.opened()->statistics : stage->statistics()).nodes, "node")));
-  if (!stage) return;
-  std::int64_t count = 0;
-  forEachNode(*model, Model::kMainGraph, [&](NodeId id) {
-    if (isBefore ? stage->provenance().removedBy(id) : stage->provenance().addedBy(id)) ++count;
-  });
-  if (count > 0)
-    marked_->setText((isBefore ? tr("− %1 removed") : tr("+ %1 added")).arg(qt(formatCount(count))));
+  const ModelSource* other =
+      stage && document_.reduced()->comparedWith ? &*document_.reduced()->comparedWith : nullptr;
+  QString title = isBefore ? tr("Before") : tr("After");
+  if (other)
+    title = fontMetrics().elidedText(qt((isBefore ? document_.opened()->source : *other).displayName()),
+                                     Qt::ElideMiddle, 120);
+  title_->setText(isOverlay ? tr("Overlay") : title);
+
+  total_->clear();
+  if (document_.model(side_))
+    total_->setText(qt(formatCount(
+        (isBefore && !isOverlay ? document_.opened()->statistics : stage->statistics()).nodes, "node")));
+  if (isOverlay)
+    total_->setText(qt(formatCount(document_.opened()->statistics.nodes)) + " → " + total_->text());
+  for (const Side side : {Side::Before, Side::After}) {
+    std::int64_t count = 0;
+    if (stage && (isOverlay || side == side_)) {
+      forEachNode(*document_.model(side), Model::kMainGraph, [&](NodeId id) {
+        if (side == Side::Before ? stage->provenance().removedBy(id) : stage->provenance().addedBy(id))
+          ++count;
+      });
+    }
+    QLabel* label = side == Side::Before ? removed_ : added_;
+    label->setText(
+        (side == Side::Before ? tr("− %1 removed") : tr("+ %1 added")).arg(qt(formatCount(count))));
+    label->setVisible(count > 0);
+  }
 }
 
 QString GraphPane::toolTipOf(int box) const {
-  const Box& shown = canvas_->scene().drawing->boxes[box];
-  if (!shown.node) return qt(shown.title);
-  QString text = qt(shown.title + '\n' + document_.model(side_)->labelOf(shown.node));
-  const std::vector<Change>& changes = canvas_->scene().changes;
-  const Change change = changes.empty() ? Change::None : changes[box];
-  if (canvas_->scene().pinned.contains(shown.node)) text += tr("\nPinned");
-  if (change == Change::Removed) text += tr("\nRemoved");
-  if (change == Change::Added) text += tr("\nAdded");
-  if (change == Change::Changed) text += tr("\nKept, with other inputs or a rewritten subgraph");
-  return text;
+  const Scene& scene = canvas_->scene();
+  const Box& shown = scene.drawing->boxes[box];
+  if (shown.port) return qt(shown.title);
+  QStringList lines{qt(shown.title),
+                    qt(shown.node ? document_.modelOf(shown.node).labelOf(shown.node) : shown.group),
+                    HeatScale(document_).describe(shown, side_)};
+  if (scene.pinned.contains(shown.node)) lines << tr("Pinned");
+  if (scene.changeOf(box) == Change::Removed) lines << tr("Removed");
+  if (scene.changeOf(box) == Change::Added) lines << tr("Added");
+  if (scene.changeOf(box) == Change::Changed) lines << tr("Kept, with other inputs or a rewritten subgraph");
+  if (!shown.node || shown.hasBody) lines << tr("Double-click to open");
+  lines.removeAll({});
+  return lines.join('\n');
 }
 
 }  // namespace gw

@@ -2,14 +2,12 @@
 
 #include <QWidget>
 
+#include "ui/graph/canvas/graph_canvas.h"
 #include "ui/graph/graph_document.h"
-#include "ui/graph/graph_painter.h"
 
 class QLabel;
 
 namespace gw {
-
-class GraphCanvas;
 
 /// One side of the comparison: a header with its counts above a canvas that follows the document.
 class GraphPane : public QWidget {
@@ -19,18 +17,21 @@ class GraphPane : public QWidget {
   GraphPane(GraphDocument& document, Side side);
 
   GraphCanvas& canvas() { return *canvas_; }
-  void showDocument();
+  void showDocument(GraphCanvas::Transition transition);
 
  private:
-  Scene buildScene() const;
-  void showCounts();
+  void showFacts();
+  void showHeat();
+  void showHeader();
   QString toolTipOf(int box) const;
 
   GraphDocument& document_;
   Side side_;
   GraphCanvas* canvas_;
+  QLabel* title_;
   QLabel* total_;
-  QLabel* marked_;
+  QLabel* removed_;
+  QLabel* added_;
 };
 
 }  // namespace gw

@@ -12,15 +12,21 @@
 #include "core/project/report.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/graph/canvas/box_painter.h"
+#include "ui/graph/canvas/scene_export.h"
 #include "ui/graph/comparison_view.h"
 #include "ui/graph/cost_panel.h"
 #include "ui/graph/find_bar.h"
 #include "ui/graph/inspector/inspector.h"
+#include "ui/graph/inspector/weight_panel.h"
+#include "ui/graph/legend.h"
 #include "ui/graph/rewrite_choices.h"
 #include "ui/graph/rewrites_panel.h"
 #include "ui/graph/rules_panel.h"
 #include "ui/graph/timeline_bar.h"
 #include "ui/graph/verification_panel.h"
+#include "ui/graph/view_actions.h"
+#include "ui/graph/view_bar.h"
 
 namespace gw {
 
@@ -32,7 +38,8 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
       timeline_(new TimelineBar(document_)),
       inspector_(new Inspector(document_)),
       verification_(new VerificationPanel(document_)),
-      costs_(new CostPanel(document_)) {
+      costs_(new CostPanel(document_)),
+      weight_(new WeightPanel) {
   // Connected first, so that the panes have their sizes when they choose where to look.
   connect(&document_, &GraphDocument::modelChanged, this,
           [this] { pages_->setCurrentIndex(document_.opened() ? 1 : 0); });
@@ -48,63 +55,73 @@ GraphWorkspace::~GraphWorkspace() {
   delete pages_->widget(1);  // Its widgets read the document, which as a member would go first.
 }
 
-void GraphWorkspace::createActions() {
-  save_ = makeAction(this, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save, [this] {
-    askWhereToSave(tr("Save Reduced Model"), ".reduced.onnx", &GraphDocument::save);
-  });
-  extract_ = makeAction(this, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E, [this] {
-    askWhereToSave(tr("Extract Subgraph"), ".part.onnx", &GraphDocument::extractSelection);
-  });
-  veto_ = makeAction(this, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
-                     [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); });
-  pin_ = makeAction(this, "pinNodes", tr("&Pin"), Qt::Key_P,
-                    [this] { togglePins(document_, pinnableNodes(document_)); });
-  QAction* copy = makeAction(this, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] {
-    const Selection& selection = document_.selection();
-    const Model* model = document_.model(document_.reduced() ? Side::After : Side::Before);
-    if (selection.node || selection.port)
-      QGuiApplication::clipboard()->setText(
-          qt(selection.node ? model->labelOf(selection.node) : *selection.port));
-  });
-  QAction* find = makeAction(this, "find", tr("&Find…"), QKeySequence::Find,
-                             [this] { findBar_->begin(comparison_->activeSide()); });
-  QAction* fit = makeAction(this, "fitGraph", tr("&Fit"), Qt::Key_F, [this] { comparison_->fit(); });
-  QAction* zoomIn =
-      makeAction(this, "zoomIn", tr("Zoom &In"), QKeySequence::ZoomIn, [this] { comparison_->zoomBy(1.25); });
-  zoomIn->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
-  QAction* zoomOut = makeAction(this, "zoomOut", tr("Zoom &Out"), QKeySequence::ZoomOut,
-                                [this] { comparison_->zoomBy(0.8); });
-  QAction* link = makeAction(this, "linkPanes", tr("&Link Panes"), Qt::CTRL | Qt::Key_L, [] {});
-  link->setCheckable(true);
-  link->setChecked(true);
-  connect(link, &QAction::toggled, comparison_, &ComparisonView::setLinked);
+QList<Job*> GraphWorkspace::jobs() {
+  return document_.jobs() + QList<Job*>{&exporting_, &weight_->job()};
+}
 
-  QAction* costs = makeAction(this, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
+void GraphWorkspace::createActions() {
+  const auto add = [this](QList<QAction*>& menu, const char* name, const QString& text,
+                          const QKeySequence& keys, const std::function<void()>& run) {
+    return menu.emplace_back(makeAction(this, name, text, keys, run));
+  };
+  save_ = add(actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
+              [this] { askForModelName(tr("Save Reduced Model"), ".reduced.onnx", &GraphDocument::save); });
+  extract_ = add(actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E, [this] {
+    askForModelName(tr("Extract Subgraph"), ".part.onnx", &GraphDocument::extractSelection);
+  });
+  QAction* picture =
+      add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
+        askToSave(this, tr("Export Picture"),
+                  tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"), suggestedPath(".svg"),
+                  [this](const QString& path) { exportPicture(path); });
+      });
+  add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
+    askToOpen(this, tr("Compare With"), tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
+              [this](const QString& path) { document_.compareWith(path); });
+  });
+  stopComparing_ = add(actions_.file, "stopComparing", tr("S&top Comparing"),
+                       Qt::CTRL | Qt::SHIFT | Qt::Key_D, [this] { stopComparing(); });
+  add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W, [this] { document_.close(); });
+
+  QAction* name =
+      add(actions_.edit, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
+  QAction* image = add(actions_.edit, "copyPicture", tr("Copy as &Image"), Qt::CTRL | Qt::SHIFT | Qt::Key_C,
+                       [this] { copyPicture(); });
+  add(actions_.edit, "find", tr("&Find…"), QKeySequence::Find,
+      [this] { findBar_->begin(comparison_->activeSide()); });
+  veto_ = add(actions_.edit, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
+              [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); });
+  pin_ = add(actions_.edit, "pinNodes", tr("&Pin"), Qt::Key_P,
+             [this] { togglePins(document_, document_.selectedOriginals()); });
+  add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
+      [this] { verification_->editSizes(); });
+
+  add(actions_.view, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8, [this] { rewrites_->step(1); });
+  add(actions_.view, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
+      [this] { rewrites_->step(-1); });
+  QAction* costs = add(actions_.view, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
   costs->setCheckable(true);
   connect(costs, &QAction::toggled, costs_, &QWidget::setVisible);
 
-  actions_ = {.file = {save_, extract_,
-                       makeAction(this, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
-                                  [this] { document_.close(); })},
-              .edit = {copy, find, veto_, pin_,
-                       makeAction(this, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
-                                  [this] { verification_->editSizes(); })},
-              .view = {fit, zoomIn, zoomOut, link, costs,
-                       makeAction(this, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8,
-                                  [this] { rewrites_->step(1); }),
-                       makeAction(this, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
-                                  [this] { rewrites_->step(-1); })},
-              .run = {makeAction(this, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5,
-                                 [this] { document_.reduce(); }),
-                      makeAction(this, "verifyWith", tr("Verify With &Inputs…"), {},
-                                 [this] { verification_->askForInputs(); })}};
-  actions_.view += timeline_->steps();
+  add(actions_.run, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5, [this] { document_.reduce(); });
+  add(actions_.run, "verifyWith", tr("Verify With &Inputs…"), {}, [this] { verification_->askForInputs(); });
+
+  viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
   rewrites_->addAction(veto_);
+  const QList<QAction*> forCanvas = viewActions_->forCanvas() + QList{separator(this), pin_, veto_, extract_,
+                                                                      separator(this), name, image, picture};
   for (const Side side : {Side::Before, Side::After}) {
     comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
-    comparison_->canvas(side).addActions({pin_, veto_, extract_, copy, find, fit, link});
+    comparison_->canvas(side).addActions(forCanvas);
   }
+}
+
+Workspace::Actions GraphWorkspace::menuActions() const {
+  Actions all = actions_;
+  all.view = viewActions_->forMenu() + all.view;
+  all.run += timeline_->steps();
+  return all;
 }
 
 QWidget* GraphWorkspace::createPage() {
@@ -118,9 +135,11 @@ QWidget* GraphWorkspace::createPage() {
 
   QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
   left->setSizes({580, 420});
-  QSplitter* middle =
-      splitter("graphAndCosts", Qt::Vertical, {column({findBar_, comparison_, timeline_}), costs_});
-  middle->setSizes({680, 320});
+  QSplitter* middle = splitter("graphAndCosts", Qt::Vertical,
+                               {column({new ViewBar(document_, viewActions_->forBar()), findBar_, comparison_,
+                                        new Legend(document_), timeline_}),
+                                weight_, costs_});
+  middle->setSizes({680, 320, 320});
   costs_->hide();
   QSplitter* right =
       splitter("graphDetails", Qt::Vertical,
@@ -137,6 +156,8 @@ void GraphWorkspace::connectDocument() {
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
   connect(inspector_, &Inspector::actionRequested, this,
           [this](const QString& name) { findChild<QAction*>(name)->trigger(); });
+  connect(inspector_, &Inspector::weightRequested, weight_, &WeightPanel::showWeight);
+  connect(&document_, &GraphDocument::modelChanged, weight_, &WeightPanel::dismiss);
   connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::updateActions);
   connect(verification_, &VerificationPanel::refused, this, &Workspace::failed);
   connect(&document_, &GraphDocument::recipeChanged, this, [this] {
@@ -160,7 +181,7 @@ void GraphWorkspace::connectDocument() {
     if (reduced && !reduced->reduction.warnings.empty())
       emit warned(qt(join(reduced->reduction.warnings, "\n")));
   });
-  for (Job* job : document_.jobs()) {
+  for (Job* job : jobs()) {
     connect(job, &Job::failed, this, &Workspace::failed);
     connect(job, &Job::stateChanged, this, &GraphWorkspace::updateActions);
   }
@@ -168,16 +189,15 @@ void GraphWorkspace::connectDocument() {
 
 void GraphWorkspace::updateActions() {
   const Selection& selection = document_.selection();
-  const QHash<const QAction*, bool> conditions{
-      {save_, document_.canSave()},
-      {extract_, static_cast<bool>(selection.node)},
-      {pin_, static_cast<bool>(selection.node)},
-      {veto_, selection.others.empty() && rewriteInQuestion(document_)}};
-  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run) {
-    if (!timeline_->steps().contains(action))
-      action->setEnabled(conditions.value(action, document_.opened() != nullptr));
-  }
-  pin_->setText(arePinned(document_, pinnableNodes(document_)) ? tr("Un&pin") : tr("&Pin"));
+  const bool isReduction = !document_.isComparing();
+  const QHash<const QAction*, bool> conditions{{save_, document_.canSave()},
+                                               {extract_, static_cast<bool>(selection.node)},
+                                               {pin_, isReduction && selection.node},
+                                               {veto_, isReduction && rewriteInQuestion(document_)},
+                                               {stopComparing_, !isReduction}};
+  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run)
+    action->setEnabled(conditions.value(action, document_.opened() != nullptr));
+  pin_->setText(arePinned(document_, document_.selectedOriginals()) ? tr("Un&pin") : tr("&Pin"));
   emit summaryChanged();
 }
 
@@ -195,18 +215,57 @@ void GraphWorkspace::showContradiction() {
 void GraphWorkspace::showDifference() {
   const Verification* verification = document_.analysis().verification();
   if (!verification || verification->verdict != Verdict::Differs) return;
+  if (document_.isComparing())
+    return emit warned(tr("The second model %1.").arg(qt(verification->summary())));
   document_.select({.rewrite = verification->culprit});
   emit failed(qt(explainDifference(document_.reduced()->reduction, *verification)));
 }
 
-void GraphWorkspace::askWhereToSave(const QString& title, const QString& suffix,
-                                    void (GraphDocument::*write)(const QString&)) {
+QString GraphWorkspace::suggestedPath(const QString& suffix) const {
   const ModelSource& source = document_.opened()->source;
   const std::filesystem::path original =
       source.sample.empty() ? source.path : std::filesystem::path(source.sample);
-  const QString suggestion = qt((original.parent_path() / original.stem()).string()) + suffix;
-  askToSave(this, title, tr("ONNX models (*.onnx)"), suggestion,
+  return qt((original.parent_path() / original.stem()).string()) + suffix;
+}
+
+void GraphWorkspace::askForModelName(const QString& title, const QString& suffix,
+                                     void (GraphDocument::*write)(const QString&)) {
+  askToSave(this, title, tr("ONNX models (*.onnx)"), suggestedPath(suffix),
             [this, write](const QString& path) { (document_.*write)(path); });
+}
+
+void GraphWorkspace::exportPicture(const QString& path) {
+  Scene scene = comparison_->canvas(comparison_->activeSide()).scene();
+  if (!scene.drawing) return emit failed(tr("There is no drawing to export."));
+  scene.selected.clear();
+  exporting_.start(tr("Exporting"), [this, scene, path](const Progress& progress) {
+    return [this, path, scale = exportScene(scene, toPath(path), progress)] {
+      emit exported(path);
+      if (scale < kTextFromScale)
+        emit warned(tr("The graph is too large for a PNG with text. Collapse groups, or export SVG or PDF."));
+    };
+  });
+}
+
+void GraphWorkspace::copyName() {
+  const Selection& selection = document_.selection();
+  const std::string name = selection.node ? document_.modelOf(selection.node).labelOf(selection.node)
+                                          : selection.port.value_or("");
+  if (!name.empty()) QGuiApplication::clipboard()->setText(qt(selection.group.value_or(name)));
+}
+
+void GraphWorkspace::copyPicture() {
+  const GraphCanvas& canvas = comparison_->canvas(comparison_->activeSide());
+  Scene scene = canvas.scene();
+  scene.selected.clear();
+  if (scene.drawing)
+    QGuiApplication::clipboard()->setImage(imageOf(scene, canvas.visibleRect(), 2 * canvas.camera().scale));
+}
+
+void GraphWorkspace::stopComparing() {
+  Recipe recipe = document_.recipe();
+  recipe.comparedWith.clear();
+  document_.setRecipe(std::move(recipe), tr("Stop Comparing"));
 }
 
 QString GraphWorkspace::documentName() const {

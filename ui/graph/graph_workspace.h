@@ -14,6 +14,8 @@ class Inspector;
 class RewritesPanel;
 class TimelineBar;
 class VerificationPanel;
+class ViewActions;
+class WeightPanel;
 
 /// Rules and rewrites on the left, before and after in the middle, the inspector on the right.
 class GraphWorkspace : public Workspace {
@@ -27,8 +29,8 @@ class GraphWorkspace : public Workspace {
   GraphDocument& document() { return document_; }
 
   QUndoStack& history() override { return document_.history(); }
-  Actions menuActions() const override { return actions_; }
-  QList<Job*> jobs() override { return document_.jobs(); }
+  Actions menuActions() const override;
+  QList<Job*> jobs() override;
   QString documentName() const override;
   QString summary() const override;
 
@@ -40,8 +42,13 @@ class GraphWorkspace : public Workspace {
 
   void showContradiction();
   void showDifference();
-  void askWhereToSave(const QString& title, const QString& suffix,
-                      void (GraphDocument::*write)(const QString&));
+  QString suggestedPath(const QString& suffix) const;
+  void askForModelName(const QString& title, const QString& suffix,
+                       void (GraphDocument::*write)(const QString&));
+  void exportPicture(const QString& path);
+  void copyName();
+  void copyPicture();
+  void stopComparing();
 
   GraphDocument document_;
   QStackedLayout* pages_;
@@ -52,11 +59,15 @@ class GraphWorkspace : public Workspace {
   Inspector* inspector_;
   VerificationPanel* verification_;
   CostPanel* costs_;
+  WeightPanel* weight_;
+  ViewActions* viewActions_ = nullptr;
+  Job exporting_;
   Actions actions_;
   QAction* save_ = nullptr;
   QAction* extract_ = nullptr;
   QAction* veto_ = nullptr;
   QAction* pin_ = nullptr;
+  QAction* stopComparing_ = nullptr;
   /// So that each is announced once, however often the shapes are inferred again.
   QString shownContradiction_;
 };

@@ -8,10 +8,9 @@
 
 #include "core/project/analysis.h"
 #include "ui/common/job.h"
+#include "ui/graph/selection.h"
 
 namespace gw {
-
-enum class Side : std::uint8_t { Before, After };
 
 /// Shapes, the verdict and the costs of the open model, each found in the background.
 class ModelAnalysis : public QObject {

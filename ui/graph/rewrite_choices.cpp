@@ -6,7 +6,7 @@ namespace gw {
 
 std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document) {
   const Selection& selection = document.selection();
-  if (!selection.node || !document.reduced()) return selection.rewrite;
+  if (!selection.node || !selection.others.empty() || !document.reduced()) return selection.rewrite;
   const Provenance& provenance = document.reduced()->provenance;
   return provenance.removedBy(selection.node) ? provenance.removedBy(selection.node)
                                               : provenance.addedBy(selection.node);
@@ -27,14 +27,6 @@ void liftVeto(GraphDocument& document, const Veto& veto) {
   Recipe recipe = document.recipe();
   recipe.reduce.vetoes.erase(veto);
   document.setRecipe(std::move(recipe), QObject::tr("Allow “%1”").arg(titleOfRule(veto.rule)));
-}
-
-std::vector<NodeId> pinnableNodes(const GraphDocument& document) {
-  if (!document.reduced()) return document.selection().nodes();
-  std::vector<NodeId> originals;
-  for (const NodeId id : document.selection().nodes())
-    std::ranges::copy(document.reduced()->provenance.inOriginal(id), std::back_inserter(originals));
-  return originals;
 }
 
 bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes) {

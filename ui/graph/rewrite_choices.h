@@ -14,8 +14,6 @@ std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document);
 void vetoRewrite(GraphDocument& document, std::size_t rewrite);
 void liftVeto(GraphDocument& document, const Veto& veto);
 
-/// The original's nodes that the selected nodes are or came from.
-std::vector<NodeId> pinnableNodes(const GraphDocument& document);
 bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes);
 
 /// Unpins them if all are pinned, and otherwise pins them.

@@ -31,6 +31,7 @@ QString effectOf(const Model& model, const Rewrite& rewrite) {
   const QString before = qt(operatorsOf(model, rewrite.removedNodes()));
   QString after = qt(operatorsOf(model, rewrite.addedNodes()));
   if (after.isEmpty() && !rewrite.addedWeights().empty()) after = QObject::tr("weight");
+  if (before.isEmpty()) return after;
   return after.isEmpty() ? before : before + " → " + after;
 }
 

@@ -80,6 +80,10 @@ RewritesPanel::RewritesPanel(GraphDocument& document)
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(column({headerBar(tr("Rewrites"), &header), list_}));
   header->addWidget(filter_, 1);
+  connect(&document, &GraphDocument::recipeChanged, this,
+          [this, title = header->parentWidget()->findChild<QLabel*>()] {
+            title->setText(document_.isComparing() ? tr("Differences") : tr("Rewrites"));
+          });
 
   const auto choose = [this](const QModelIndex& index) {
     if (isSyncing_ || !index.isValid()) return;
@@ -95,7 +99,7 @@ RewritesPanel::RewritesPanel(GraphDocument& document)
     showReduction();
   });
   connect(&document, &GraphDocument::reductionChanged, this, &RewritesPanel::showReduction);
-  connect(&document, &GraphDocument::stageChanged, list_->viewport(), qOverload<>(&QWidget::update));
+  connect(&document, &GraphDocument::picturesChanged, list_->viewport(), qOverload<>(&QWidget::update));
   connect(&document, &GraphDocument::selectionChanged, this, &RewritesPanel::showSelection);
 }
 
@@ -123,8 +127,10 @@ void RewritesPanel::showReduction() {
 
 void RewritesPanel::showRows() {
   model_->show(document_.reduced(), filter_->currentData().toString().toStdString());
-  empty_->setText(document_.reduced() ? tr("No rule that is switched on applies to this model.")
-                                      : tr("Rewrites appear here once the model is reduced."));
+  empty_->setText(document_.reduced()
+                      ? (document_.isComparing() ? tr("Both models have the same nodes and weights.")
+                                                 : tr("No rule that is switched on applies to this model."))
+                      : tr("Rewrites appear here once the model is reduced."));
   empty_->setVisible(model_->rowCount({}) == 0);
   showSelection();
 }

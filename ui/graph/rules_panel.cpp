@@ -87,6 +87,7 @@ RulesPanel::RulesPanel(GraphDocument& document)
 void RulesPanel::showRecipe() {
   const QSignalBlocker quiet(tree_);
   const ReduceOptions& options = document_.recipe().reduce;
+  if (parentWidget()) setHidden(document_.isComparing());
   level_->setCurrentIndex(static_cast<int>(options.level));
   rounding_->setChecked(!options.keepsRounding);
   for (const auto& [rule, item] : rules_) {

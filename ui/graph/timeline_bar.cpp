@@ -75,7 +75,7 @@ TimelineBar::TimelineBar(GraphDocument& document)
                            const std::function<void()>& step) {
     QAction* action = makeAction(this, name, text, keys, step);
     action->setIcon(icon(name));
-    action->setToolTip(tr("%1 (%2)").arg(text, keys.toString(QKeySequence::NativeText)));
+    action->setIconVisibleInMenu(false);
     layout->addWidget(toolButton(action));
     steps_ << action;
   };
@@ -98,7 +98,8 @@ TimelineBar::TimelineBar(GraphDocument& document)
 
 void TimelineBar::showReduction() {
   const QSignalBlocker quiet(slider_);
-  const ReducedModel* reduced = document_.reduced();
+  const ReducedModel* reduced = document_.isComparing() ? nullptr : document_.reduced();
+  if (parentWidget()) setHidden(document_.isComparing());
   const int total = reduced ? static_cast<int>(reduced->reduction.journal.size()) : 0;
   slider_->passEnds = reduced ? passEnds(reduced->reduction.journal) : std::vector<std::size_t>();
   slider_->setRange(0, total);

@@ -92,9 +92,10 @@ void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QStr
     if (workspace == &currentWorkspace()) banner_->hide();
   });
   connect(workspace, &Workspace::fileOpened, this, &MainWindow::noteRecentFile);
-  connect(workspace, &Workspace::fileSaved, this, [this](const QString& path) {
+  connect(workspace, &Workspace::fileSaved, this, &MainWindow::noteRecentFile);
+  connect(workspace, &Workspace::fileSaved, workspace, &Workspace::exported);
+  connect(workspace, &Workspace::exported, this, [this](const QString& path) {
     banner_->hide();
-    noteRecentFile(path);
     statusBar()->showMessage(tr("Saved %1").arg(path), 4000);
   });
 }

@@ -113,6 +113,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Arrows</td><td>Walk from node to node</td></tr>
       <tr><td>Ctrl+click, Shift+drag, Shift+arrows</td><td>Select several nodes</td></tr>
       <tr><td>Page Up, Page Down, Home, End</td><td>Scroll</td></tr>
+      <tr><td>Double-click, Enter; Backspace</td><td>Open a group or a subgraph; close it</td></tr>
       <tr><td>F8, Shift+F8</td><td>Next and previous rewrite</td></tr>
       <tr><td colspan='2'><br><b>Schedules</b></td></tr>
       <tr><td>Drag a point</td><td>Move it</td></tr>

@@ -2,9 +2,12 @@
 
 #include <QScrollBar>
 
+#include "core/project/pairing.h"
+#include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/rewrite_choices.h"
+#include "ui/graph/view_moves.h"
 
 namespace gw {
 
@@ -30,7 +33,7 @@ void Inspector::showSelection() {
   if (selection.rewrite) {
     writeRewritePage(page, *selection.rewrite);
   } else if (!selection.others.empty()) {
-    writeNodesPage(page, selection.nodes());
+    writeNodesPage(page, selection);
   } else if (selection.node) {
     writeNodePage(page, selection.node);
   } else if (selection.port) {
@@ -50,6 +53,17 @@ void Inspector::refresh() {
 void Inspector::follow(const QUrl& link) {
   const std::size_t index = link.path().toULongLong();
   if (link.scheme() == "action") return emit actionRequested(link.path());
+  if (link.scheme() == "graph") return stepInto(document_, GraphId::at(index));
+  if (link.scheme() == "port")
+    return document_.select({.port = QByteArray::fromHex(link.path().toLatin1()).toStdString()});
+  if (link.scheme() == "before" || link.scheme() == "after") {
+    const Model& model =
+        InspectorPage(document_).modelOf(link.scheme() == "before" ? Side::Before : Side::After);
+    const Value& value = model.value(ValueId::at(index));
+    return emit weightRequested(
+        model, qt(value.name),
+        (value.weight ? value.weight : fixedTensorOf(model, ValueId::at(index)))->tensor);
+  }
   if (link.scheme() == "veto")
     return liftVeto(document_, Veto(*std::next(document_.recipe().reduce.vetoes.begin(),
                                                static_cast<std::ptrdiff_t>(index))));

@@ -15,6 +15,7 @@ class Inspector : public QTextBrowser {
 
  signals:
   void actionRequested(const QString& name);
+  void weightRequested(const gw::Model& model, const QString& name, const gw::Tensor& tensor);
 
  private:
   void showSelection();

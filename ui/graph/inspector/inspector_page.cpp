@@ -18,11 +18,15 @@ PageWriter::Cell InspectorPage::linkTo(NodeId id) const {
 
 PageWriter::Cell InspectorPage::linkTo(std::size_t rewrite) const {
   return {titleOfRule(reduced->reduction.journal[rewrite].rule), QString("rewrite:%1").arg(rewrite),
-          tr("Rewrite %1").arg(rewrite + 1)};
+          (reduced->comparedWith ? tr("Difference %1") : tr("Rewrite %1")).arg(rewrite + 1)};
 }
 
 void InspectorPage::nodes(const QString& heading, const std::vector<NodeId>& ids) {
   list(heading, ids, [&](NodeId id) { paragraph(linkTo(id)); });
+}
+
+void InspectorPage::properties(const QString& heading, const Properties& all) {
+  list(heading, all, [&](const auto& property) { paragraph({qt(property.first), {}, qt(property.second)}); });
 }
 
 void InspectorPage::measuredSizes() {

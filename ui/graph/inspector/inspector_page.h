@@ -2,6 +2,7 @@
 
 #include <QCoreApplication>
 
+#include "core/onnx/metadata.h"
 #include "ui/graph/graph_document.h"
 #include "ui/graph/inspector/page_writer.h"
 
@@ -25,6 +26,9 @@ class InspectorPage : public PageWriter {
 
   Cell linkTo(NodeId id) const;
   Cell linkTo(std::size_t rewrite) const;
+  static QString weightLink(Side side, ValueId id) {
+    return QString(side == Side::Before ? "before:%1" : "after:%1").arg(id.index);
+  }
   /// Triggers the workspace's action of that name.
   static Cell actionLink(const QString& text, const char* action) {
     return {text, QString("action:") + action};
@@ -39,6 +43,7 @@ class InspectorPage : public PageWriter {
   }
 
   void nodes(const QString& heading, const std::vector<NodeId>& ids);
+  void properties(const QString& heading, const Properties& all);
   void measuredSizes();
 
   static QString count(std::int64_t number);
@@ -52,7 +57,7 @@ class InspectorPage : public PageWriter {
 void writeModelPage(InspectorPage& page);
 void writePortPage(InspectorPage& page, const std::string& name);
 void writeNodePage(InspectorPage& page, NodeId id);
-void writeNodesPage(InspectorPage& page, const std::vector<NodeId>& nodes);
+void writeNodesPage(InspectorPage& page, const Selection& selection);
 void writeRewritePage(InspectorPage& page, std::size_t index);
 
 }  // namespace gw

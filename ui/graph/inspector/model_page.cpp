@@ -74,10 +74,17 @@ void writeOperators(Page& page) {
 void writeModelPage(Page& page) {
   page.title(qt(page.opened.source.displayName()));
   page.hint(Page::tr("Click a node or a rewrite to inspect it."));
-  writeChoices(page);
+  if (page.document.isComparing()) {
+    page.section(Page::tr("Compared with"));
+    page.paragraph({qt(page.document.recipe().comparedWith.filename().string())});
+    page.links({Page::actionLink(Page::tr("Back to the reduction"), "stopComparing")});
+  } else {
+    writeChoices(page);
+  }
   writeSize(page);
   writeOperators(page);
   writeHeader(page);
+  page.properties(Page::tr("Metadata"), metadataOf(page.opened.model));
 }
 
 }  // namespace gw

@@ -1,15 +1,19 @@
+#include <map>
 #include <set>
 
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
+#include "core/ops/descriptions.h"
 #include "core/ops/input_names.h"
+#include "core/project/pairing.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
 #include "ui/graph/cost_text.h"
 #include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/rewrite_choices.h"
 #include "ui/graph/rewrite_text.h"
+#include "ui/graph/view_moves.h"
 
 namespace gw {
 namespace {
@@ -50,6 +54,11 @@ PageWriter::Cell cellOf(const Page& page, Side side, ValueId id, NodeId self) {
   const Value& value = page.modelOf(side).value(id);
   PageWriter::Cell cell{qt(value.name)};
   if (value.producer && value.producer != self) cell.link = page.linkTo(value.producer).link;
+  if (value.producer == self && value.uses.size() == 1) cell.link = page.linkTo(value.uses[0].node).link;
+  const bool isPort = value.producer == self ? !value.outputOf.empty() : value.isInput;
+  if (isPort && value.graph == Model::kMainGraph)
+    cell.link = "port:" + QByteArray::fromStdString(value.name).toHex();
+  if (value.weight || fixedTensorOf(page.modelOf(side), id)) cell.link = Page::weightLink(side, id);
   if (const auto& facts = page.document.analysis().facts(side)) {
     const Facts& known = facts->of(id);
     cell.detail = known.constant ? Page::describe(*known.constant) : qt(known.tensorType().toString());
@@ -62,11 +71,17 @@ PageWriter::Cell cellOf(const Page& page, Side side, ValueId id, NodeId self) {
 }
 
 void writeActions(Page& page) {
-  std::vector<PageWriter::Cell> links{Page::actionLink(
-      arePinned(page.document, pinnableNodes(page.document)) ? Page::tr("Unpin") : Page::tr("Pin"),
-      "pinNodes")};
-  if (page.document.selection().others.empty() && rewriteInQuestion(page.document))
-    links.push_back(Page::actionLink(Page::tr("Veto"), "vetoRewrite"));
+  const GraphDocument& document = page.document;
+  std::vector<PageWriter::Cell> links;
+  if (canOpenSelection(document))
+    links.push_back(
+        Page::actionLink(document.selection().group ? Page::tr("Expand") : Page::tr("Step in"), "openBox"));
+  links.push_back(Page::actionLink(Page::tr("Focus"), "focus"));
+  if (!document.isComparing()) {
+    links.push_back(Page::actionLink(
+        arePinned(document, document.selectedOriginals()) ? Page::tr("Unpin") : Page::tr("Pin"), "pinNodes"));
+    if (rewriteInQuestion(document)) links.push_back(Page::actionLink(Page::tr("Veto"), "vetoRewrite"));
+  }
   links.push_back(Page::actionLink(Page::tr("Extract…"), "extractSubgraph"));
   page.links(links);
 }
@@ -108,6 +123,7 @@ void writeFate(Page& page, NodeId id) {
 
 void writeOperator(Page& page, const Model& model, const Node& node) {
   page.section(Page::tr("Operator"));
+  if (operatorOf(model, node).definition) page.paragraph({qt(descriptionOf(node.opType))});
   std::vector<const OperatorClass*> lineage = operatorOf(model, node).operatorClass->lineage();
   std::erase_if(lineage, [&](const OperatorClass* one) {
     return one == &classes::kOperator || one->name == node.opType;
@@ -129,25 +145,41 @@ void writeCost(Page& page, NodeId id) {
   page.row(Page::tr("Parameters"), {Page::count(cost.parameters)});
   page.row(Page::tr("FLOPs"), {flopsText(cost)});
   page.row(Page::tr("Time"), {timeText(cost)});
+  page.row(Page::tr("Result"), {cost.bytes ? qt(formatBytes(static_cast<std::int64_t>(*cost.bytes))) : "?"});
   page.measuredSizes();
+}
+
+void writePort(Page& page, Side side, ValueId id) {
+  const Model& model = page.modelOf(side);
+  const Value& value = model.value(id);
+  const Graph& graph = model.graph(value.graph);
+  const std::vector<Port>& ports = value.isInput ? graph.inputs : graph.outputs;
+  const auto port = std::ranges::find(ports, id, &Port::value);
+  QString role = value.isInput ? Page::tr("Input") : Page::tr("Output");
+  if (value.graph == Model::kMainGraph)
+    role = value.isInput ? Page::tr("Model input") : Page::tr("Model output");
+  page.title(qt(value.name), port == ports.end() ? Page::tr("From an enclosing graph") : role);
+  if (port != ports.end()) {
+    page.section(Page::tr("Declared type"));
+    page.paragraph({qt(port->declared.toString())});
+  }
+  if (value.weight)
+    page.row(Page::tr("Default"), {Page::describe(value.weight->tensor), Page::weightLink(side, id)});
+  if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
+  page.nodes(Page::tr("Read by"), readersOf(model, {id}));
 }
 
 }  // namespace
 
 void writePortPage(Page& page, const std::string& name) {
-  const Model& model = page.opened.model;
-  for (const auto* ports : {&model.graph().inputs, &model.graph().outputs}) {
-    for (const Port& port : *ports) {
-      const Value& value = model.value(port.value);
-      if (value.name != name) continue;
-      page.title(qt(name), value.isInput ? Page::tr("Model input") : Page::tr("Model output"));
-      page.section(Page::tr("Declared type"));
-      page.paragraph({qt(port.declared.toString())});
-      if (value.weight) page.row(Page::tr("Default"), {Page::describe(value.weight->tensor)});
-      if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
-      page.nodes(Page::tr("Read by"), readersOf(model, {port.value}));
-      return;
-    }
+  for (const Side side : {Side::Before, Side::After}) {
+    const Drawing* drawing = page.document.picture(side).drawing.get();
+    if (!drawing || !drawing->ports.contains(name)) continue;
+    const ValueId id = drawing->boxes[drawing->ports.at(name).front()].port;
+    // An overlay also has the ports that only the second model has.
+    const bool isOriginal =
+        side == Side::Before && id.index < static_cast<std::int64_t>(page.opened.model.valueIdCount());
+    return writePort(page, isOriginal ? Side::Before : Side::After, id);
   }
 }
 
@@ -164,8 +196,11 @@ void writeNodePage(Page& page, NodeId id) {
   }
   if (page.reduced) writeFate(page, id);
   writeOperator(page, model, node);
-  page.list(Page::tr("Attributes"), node.attributes,
-            [&](const Attribute& attribute) { page.row(qt(attribute.name), {describe(model, attribute)}); });
+  page.list(Page::tr("Attributes"), node.attributes, [&](const Attribute& attribute) {
+    const auto* body = std::get_if<GraphId>(&attribute.content);
+    page.row(qt(attribute.name),
+             {describe(model, attribute), body ? QString("graph:%1").arg(body->index) : QString()});
+  });
   std::size_t index = 0;
   page.list(Page::tr("Inputs"), node.inputs, [&](ValueId input) {
     if (input) page.row(qt(inputNameOf(node, index)), cellOf(page, side, input, id));
@@ -176,17 +211,24 @@ void writeNodePage(Page& page, NodeId id) {
   });
   writeCost(page, id);
   page.nodes(Page::tr("Read by"), readersOf(model, node.outputs));
+  page.properties(Page::tr("Metadata"), metadataOf(node));
   if (!node.docString.empty()) {
     page.section(Page::tr("Notes in the file"));
     page.paragraph({qt(node.docString)});
   }
 }
 
-void writeNodesPage(Page& page, const std::vector<NodeId>& nodes) {
-  page.title(qt(formatCount(std::ssize(nodes), "node")));
+void writeNodesPage(Page& page, const Selection& selection) {
+  const std::vector<NodeId> nodes = selection.nodes();
+  page.title(qt(formatCount(std::ssize(nodes), "node")), qt(selection.group.value_or("")));
   writeActions(page);
-  page.hint(Page::tr("Extracting saves them, and the nodes between them, as a model of their own."));
-  page.nodes(Page::tr("Selected"), nodes);
+  std::map<std::string, std::int64_t> operators;
+  for (const NodeId id : nodes) ++operators[page.document.modelOf(id).node(id).opType];
+  std::vector<std::pair<std::string, std::int64_t>> sorted(operators.begin(), operators.end());
+  std::ranges::stable_sort(sorted, std::greater<>(), &std::pair<std::string, std::int64_t>::second);
+  page.list(Page::tr("Operators"), sorted,
+            [&](const auto& entry) { page.comparison(qt(entry.first), {}, Page::count(entry.second)); });
+  if (!selection.group) page.nodes(Page::tr("Selected"), nodes);
 }
 
 }  // namespace gw

@@ -1,4 +1,4 @@
-#include "ui/graph/graph_canvas.h"
+#include "ui/graph/canvas/graph_canvas.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,12 +6,13 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
-#include <QScrollBar>
 #include <QToolTip>
+#include <QVariantAnimation>
 
 #include "core/layout/navigation.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/graph/canvas/minimap.h"
 
 namespace gw {
 namespace {
@@ -20,31 +21,94 @@ constexpr double kMargin = 24;
 constexpr double kLargestScale = 4;
 constexpr double kLeastScale = 1e-5;
 
+Rect toRect(const QRectF& rect) {
+  return {rect.x(), rect.y(), rect.width(), rect.height()};
+}
+
 }  // namespace
 
-GraphCanvas::GraphCanvas() : scrollBar_(new QScrollBar(Qt::Vertical, this)) {
+GraphCanvas::GraphCanvas() : minimap_(new Minimap(scene_, this)), gliding_(new QVariantAnimation(this)) {
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(180, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  scrollBar_->setCursor(Qt::ArrowCursor);
-  connect(scrollBar_, &QScrollBar::valueChanged, this,
-          [this](int top) { scrollTo(top + visibleRect().height() / 2); });
+  connect(minimap_, &Minimap::pointedAt, this,
+          [this](QPointF point) { moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale}))); });
+  gliding_->setStartValue(0.0);
+  gliding_->setEndValue(1.0);
+  gliding_->setDuration(240);
+  gliding_->setEasingCurve(QEasingCurve::OutCubic);
+  connect(gliding_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
+  connect(gliding_, &QVariantAnimation::finished, this, [this] { former_.reset(); });
 }
 
-void GraphCanvas::setScene(Scene scene) {
-  scene_ = std::move(scene);
-  updateScrollBar();
+void GraphCanvas::setScene(Scene scene, Transition transition) {
+  const std::shared_ptr<const Drawing> old = std::exchange(scene_, std::move(scene)).drawing;
+  if (old != scene_.drawing) {
+    gliding_->stop();
+    former_ = transition == Transition::Glide && scene_.drawing ? old : nullptr;
+    formerCamera_ = camera_;
+    if (former_) keepPlace(*former_);
+    if (former_) gliding_->start();
+    pivot_.reset();
+  }
+  minimap_->redraw();
+  updateMinimap();
   update();
+}
+
+void GraphCanvas::keepPlace(const Drawing& old) {
+  const QPointF wanted = pivot_.value_or(camera_.center);
+  const auto distanceTo = [&](int box) {
+    return QLineF(toQRect(old.layout.boxes[box]).center(), wanted).length();
+  };
+  std::vector<int> inView = boxesWithin(old.layout, toRect(visibleRect()));
+  std::ranges::sort(inView, {}, distanceTo);
+  const auto isSelected = [&](int box) {
+    return std::ranges::count(scene_.selected, scene_.drawing->counterpartOf(old.boxes[box])) > 0;
+  };
+  if (!pivot_ && scene_.selected.size() == 1) std::ranges::stable_partition(inView, isSelected);
+  for (const int box : inView) {
+    const int same = scene_.drawing->counterpartOf(old.boxes[box]);
+    if (same < 0) continue;
+    const auto topOf = [](const Rect& rect) { return QPointF(rect.center().x, rect.y); };
+    const Camera kept{
+        camera_.center + topOf(scene_.drawing->layout.boxes[same]) - topOf(old.layout.boxes[box]),
+        camera_.scale};
+    return setCamera(withBoxesInView(kept));
+  }
+  setCamera(withBoxesInView(withoutBlankEnds(camera_)));
+}
+
+Glide GraphCanvas::glide() const {
+  if (!former_) return {};
+  const auto startOf = [this](int box) -> std::optional<QPointF> {
+    const int same = former_->counterpartOf(scene_.drawing->boxes[box]);
+    if (same < 0) return std::nullopt;
+    const QPointF pixels =
+        (toQRect(former_->layout.boxes[same]).center() - formerCamera_.center) * formerCamera_.scale;
+    if (std::abs(pixels.y()) > height() || std::abs(pixels.x()) > width()) return std::nullopt;
+    return camera_.center + pixels / camera_.scale;
+  };
+  return {startOf, gliding_->currentValue().toDouble()};
 }
 
 void GraphCanvas::setSelected(std::vector<int> boxes) {
   scene_.selected = std::move(boxes);
+  minimap_->update();
   update();
 }
 
-void GraphCanvas::setFacts(std::shared_ptr<const FactTable> facts) {
+void GraphCanvas::setFacts(std::shared_ptr<const FactTable> facts,
+                           std::shared_ptr<const FactTable> laterFacts) {
   scene_.facts = std::move(facts);
+  scene_.laterFacts = std::move(laterFacts);
+  update();
+}
+
+void GraphCanvas::setHeat(std::vector<std::optional<double>> heat) {
+  scene_.heat = std::move(heat);
+  minimap_->redraw();
   update();
 }
 
@@ -59,12 +123,13 @@ void GraphCanvas::setCamera(Camera camera) {
   camera.center = {std::clamp(camera.center.x(), -slack.width(), drawingSize().width() + slack.width()),
                    std::clamp(camera.center.y(), -slack.height(), drawingSize().height() + slack.height())};
   camera_ = camera;
-  updateScrollBar();
+  updateMinimap();
   update();
 }
 
 void GraphCanvas::moveCamera(Camera camera) {
   if (!scene_.drawing) return;
+  pivot_.reset();
   const Camera from = camera_;
   setCamera(camera);
   emit movedByUser(from);
@@ -98,8 +163,7 @@ Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
 Camera GraphCanvas::withBoxesInView(Camera camera) const {
   if (!scene_.drawing) return camera;
   const QSizeF view = QSizeF(size()) / camera.scale;
-  const Rect visible{camera.center.x() - view.width() / 2, camera.center.y() - view.height() / 2,
-                     view.width(), view.height()};
+  const Rect visible = toRect({camera.center - QPointF(view.width(), view.height()) / 2, view});
   const Layout& layout = scene_.drawing->layout;
   if (isMostlyBlank(layout, visible))
     camera.center.setX(middleOfRows(layout, visible.y, visible.bottom(), visible.width));
@@ -151,23 +215,19 @@ int GraphCanvas::boxAt(QPointF pixel) const {
   return scene_.drawing ? scene_.drawing->layout.boxAt({point.x(), point.y()}) : -1;
 }
 
-void GraphCanvas::updateScrollBar() {
-  const QSignalBlocker quiet(scrollBar_);
-  const QRectF visible = visibleRect();
-  const double margin = kMargin / camera_.scale;
-  scrollBar_->setVisible(drawingSize().height() > visible.height());
-  scrollBar_->setRange(qRound(-margin), qRound(drawingSize().height() + margin - visible.height()));
-  scrollBar_->setPageStep(qRound(visible.height()));
-  scrollBar_->setSingleStep(qRound(margin));
-  scrollBar_->setValue(qRound(visible.top()));
+void GraphCanvas::updateMinimap() {
+  minimap_->setVisible(scene_.drawing && !visibleRect().contains(QRectF({}, drawingSize())));
+  minimap_->setVisibleArea(visibleRect());
 }
 
 bool GraphCanvas::event(QEvent* event) {
   if (event->type() == QEvent::ToolTip) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int box = boxAt(help->pos());
-    QToolTip::showText(help->globalPos(), box >= 0 && toolTipOf_ ? plainToolTip(toolTipOf_(box)) : QString(),
-                       this);
+    const Section* section = scene_.drawing ? gutter().sectionAt(help->pos()) : nullptr;
+    QString text = box >= 0 && toolTipOf_ ? toolTipOf_(box) : QString();
+    if (section) text = tr("%1\nClick to collapse").arg(qt(section->group.path));
+    QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
     return true;
   }
   if (event->type() == QEvent::NativeGesture) {
@@ -188,21 +248,21 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   }
   painter.translate(toPixel({0, 0}));
   painter.scale(camera_.scale, camera_.scale);
-  paintScene(painter, scene_, visibleRect(), camera_.scale);
-  if (!drag_ || !drag_->isBand) return;
+  paintScene(painter, scene_, visibleRect(), camera_.scale, glide());
   painter.resetTransform();
+  gutter().paint(painter);
+  if (!drag_ || !drag_->isBand) return;
   painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
   painter.setBrush(Qt::NoBrush);
   painter.drawRect(QRectF(drag_->pressed, drag_->last).normalized());
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent* event) {
-  const int barWidth = scrollBar_->sizeHint().width();
-  scrollBar_->setGeometry(width() - barWidth, 0, barWidth, height());
+  minimap_->setGeometry(width() - Minimap::kWidth, 0, Minimap::kWidth, height());
   // The top edge stays put, as in a document.
   if (event->oldSize().isValid())
     camera_.center.ry() += (height() - event->oldSize().height()) / 2.0 / camera_.scale;
-  updateScrollBar();
+  updateMinimap();
 }
 
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
@@ -232,7 +292,13 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   if (!drag || event->button() != Qt::LeftButton || !scene_.drawing) return;
   const int box = boxAt(event->position());
   if (drag->hasMoved) {
-    if (drag->isBand) emit boxesAdded(boxesIn(QRectF(drag->pressed, drag->last).normalized()));
+    if (drag->isBand)
+      emit boxesAdded(
+          boxesWithin(scene_.drawing->layout,
+                      toRect(QRectF(toDrawing(drag->pressed), toDrawing(drag->last)).normalized())));
+  } else if (const Section* section = gutter().sectionAt(event->position())) {
+    pivot_ = QPointF(camera_.center.x(), std::max(section->top, visibleRect().top() + 60 / camera_.scale));
+    emit sectionClicked(section->group.path);
   } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
     emit boxPicked(box);
   } else if (box >= 0) {
@@ -240,14 +306,12 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   }
 }
 
-std::vector<int> GraphCanvas::boxesIn(const QRectF& pixels) const {
-  const QRectF area(toDrawing(pixels.topLeft()), toDrawing(pixels.bottomRight()));
-  const Layout& layout = scene_.drawing->layout;
-  std::vector<int> boxes;
-  for (int row = layout.rowAt(area.top()); row <= layout.rowAt(area.bottom()) && !layout.rows.empty(); ++row)
-    std::ranges::copy_if(layout.rows[row].boxes, std::back_inserter(boxes),
-                         [&](int box) { return area.intersects(boxRect(box)); });
-  return boxes;
+void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
+  const int box = boxAt(event->position());
+  if (box < 0 || event->button() != Qt::LeftButton || event->modifiers()) return mousePressEvent(event);
+  pivot_ = boxRect(box).center();
+  emit boxPicked(box);
+  emit openRequested();
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent* event) {

@@ -5,11 +5,14 @@
 
 #include <QWidget>
 
-#include "ui/graph/graph_painter.h"
+#include "ui/graph/canvas/graph_painter.h"
+#include "ui/graph/canvas/section_gutter.h"
 
-class QScrollBar;
+class QVariantAnimation;
 
 namespace gw {
+
+class Minimap;
 
 /// What part of a drawing is in view.
 struct Camera {
@@ -24,12 +27,19 @@ class GraphCanvas : public QWidget {
  public:
   static constexpr double kReadableScale = 0.9;
 
+  enum class Transition : std::uint8_t {
+    Cut,
+    /// What is in the middle of the view stays put, and the other boxes glide to their new places.
+    Glide,
+  };
+
   GraphCanvas();
 
   const Scene& scene() const { return scene_; }
-  void setScene(Scene scene);
+  void setScene(Scene scene, Transition transition = Transition::Cut);
   void setSelected(std::vector<int> boxes);
-  void setFacts(std::shared_ptr<const FactTable> facts);
+  void setFacts(std::shared_ptr<const FactTable> facts, std::shared_ptr<const FactTable> laterFacts);
+  void setHeat(std::vector<std::optional<double>> heat);
 
   /// Shown while there is no drawing.
   const QString& placeholder() const { return placeholder_; }
@@ -52,6 +62,8 @@ class GraphCanvas : public QWidget {
   QPointF toDrawing(QPointF pixel) const;
   QRectF boxRect(int box) const;
   bool isInView(const QRectF& rect) const;
+  QRectF visibleRect() const;
+  SectionGutter gutter() const { return {*scene_.drawing, visibleRect(), camera_.scale}; }
 
  signals:
   void movedByUser(const gw::Camera& from);
@@ -59,6 +71,9 @@ class GraphCanvas : public QWidget {
   void boxPicked(int box);
   /// With Ctrl and a click, or Shift and a drag or an arrow.
   void boxesAdded(const std::vector<int>& boxes);
+  /// The selected box was double-clicked.
+  void openRequested();
+  void sectionClicked(const std::string& path);
 
  protected:
   bool event(QEvent* event) override;
@@ -67,6 +82,7 @@ class GraphCanvas : public QWidget {
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
@@ -79,14 +95,15 @@ class GraphCanvas : public QWidget {
   };
 
   QSizeF drawingSize() const;
-  QRectF visibleRect() const;
   int boxAt(QPointF pixel) const;
   void moveCamera(Camera camera);
   void panBy(QPointF pixels);
   void scrollTo(double y);
   void walk(int key, bool extends);
-  std::vector<int> boxesIn(const QRectF& pixels) const;
-  void updateScrollBar();
+
+  void updateMinimap();
+  void keepPlace(const Drawing& old);
+  Glide glide() const;
 
   Scene scene_;
   Camera camera_;
@@ -95,7 +112,13 @@ class GraphCanvas : public QWidget {
   std::optional<Drag> drag_;
   /// Where the arrows last led, which a selection of several boxes does not tell.
   int walkedTo_ = -1;
-  QScrollBar* scrollBar_;
+  Minimap* minimap_;
+  /// While boxes glide: what was shown before, and how.
+  std::shared_ptr<const Drawing> former_;
+  Camera formerCamera_;
+  QVariantAnimation* gliding_;
+  /// Where a group was last opened or closed by the pointer. That place stays put through the change.
+  std::optional<QPointF> pivot_;
 };
 
 }  // namespace gw

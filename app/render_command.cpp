@@ -1,0 +1,88 @@
+#include <array>
+#include <memory>
+
+#include <QGuiApplication>
+
+#include "app/command.h"
+#include "core/base/atomic_file.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/layout/geometry_json.h"
+#include "core/project/analysis.h"
+#include "core/project/pictures.h"
+#include "ui/graph/canvas/box_painter.h"
+#include "ui/graph/canvas/graph_painter.h"
+#include "ui/graph/canvas/scene_export.h"
+
+namespace gw {
+namespace {
+
+struct RenderArguments {
+  std::string model;
+  std::string output;
+  std::string view;
+  std::string against;
+  bool overview = false;
+};
+
+bool showsDifference(const RenderArguments& arguments) {
+  const std::string view = lowerCase(arguments.view);
+  if (!view.empty() && view != "graph" && view != "diff")
+    failUsage("--view is graph or diff, not '{}'", arguments.view);
+  if (view == "graph" && !arguments.against.empty()) failUsage("--against needs --view diff");
+  return view == "diff" || !arguments.against.empty();
+}
+
+void run(const RenderArguments& arguments) {
+  const bool isDiff = showsDifference(arguments);
+  const bool wantsGeometry = lowerCase(arguments.output).ends_with(".json");
+  if (!wantsGeometry && !isPictureFile(arguments.output))
+    failUsage("{} must end in .svg, .png, .pdf or .json", arguments.output);
+
+  // Fonts need an application, but no display.
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qunsetenv("QT_QPA_PLATFORMTHEME");
+  int count = 0;
+  std::array<char*, 1> noArguments{};
+  const QGuiApplication application(count, noArguments.data());
+
+  const auto opened = openModel({.path = arguments.model});
+  std::shared_ptr<const Stage> stage;
+  if (isDiff) {
+    const auto reduced = arguments.against.empty()
+                             ? reduceModel(opened, {})
+                             : compareWith(opened, *openModel({.path = arguments.against}));
+    stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
+  }
+  const View view{.collapsed = arguments.overview ? overviewOf(outlineOf(opened->model)) : Collapsed(),
+                  .isOverlay = isDiff};
+  const Picture picture = drawPictures(opened->model, stage, view, canvasMetrics()).before;
+  if (!picture.drawing) fail("{}", picture.problem);
+  if (wantsGeometry)
+    return writeFileAtomically(arguments.output, formatGeometry(*picture.drawing, opened->model));
+
+  Scene scene = Scene::of(picture.drawing, stage ? &stage->provenance() : nullptr);
+  scene.facts = inferShapes({opened, &opened->model}, {});
+  if (stage) scene.laterFacts = inferShapes({stage, &stage->model()}, {});
+  if (exportScene(scene, arguments.output) < kTextFromScale)
+    fmt::print(stderr, "warning: the graph is too large for a PNG with text; try --overview, SVG or PDF\n");
+}
+
+}  // namespace
+
+Command renderCommand() {
+  const auto arguments = std::make_shared<RenderArguments>();
+  return {"render",
+          "Draw a model, or its difference from its reduction or from another model",
+          {{"MODEL", &arguments->model, "", "The ONNX model", true},
+           {"-o,--output", &arguments->output, "OUT",
+            "A .svg, .png or .pdf picture, or the geometry as .json", true},
+           {"--view", &arguments->view, "VIEW", "graph (the default), or diff for before and after in one"},
+           {"--against", &arguments->against, "OTHER.onnx",
+            "Show the difference from this model instead of the reduction"},
+           {"--overview", &arguments->overview, "",
+            "Collapse a large model's groups, as the window does at first"}},
+          [arguments] { run(*arguments); }};
+}
+
+}  // namespace gw

@@ -1,0 +1,183 @@
+#include "ui/graph/canvas/graph_painter.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <QPainter>
+#include <QPainterPath>
+
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/graph/canvas/box_painter.h"
+
+namespace gw {
+namespace {
+
+constexpr double kLabelsFromScale = 0.6;
+
+std::function<double(const std::string&)> measurer(const QFont& font) {
+  const QFontMetricsF metrics(font);
+  std::array<double, 256> widths{};
+  for (char16_t code = ' '; code < 0x7F; ++code) widths.at(code) = metrics.horizontalAdvance(QChar(code));
+  // Beyond ASCII, a character's first byte stands for all of it.
+  std::fill(widths.begin() + 0xC0, widths.end(), metrics.horizontalAdvance('M'));
+  return [widths](const std::string& text) {
+    double width = 0;
+    for (const unsigned char byte : text) width += widths.at(byte);
+    return width;
+  };
+}
+
+QPointF toQPoint(Point point) {
+  return {point.x, point.y};
+}
+
+class ScenePainter {
+ public:
+  ScenePainter(QPainter& painter, const Scene& scene, const QRectF& visible, double scale, const Glide& glide)
+      : painter_(painter),
+        scene_(scene),
+        drawing_(*scene.drawing),
+        layout_(drawing_.layout),
+        visible_(visible.adjusted(-12, -12, 12, 12)),
+        scale_(scale),
+        glide_(glide),
+        selected_(scene.selected.begin(), scene.selected.end()),
+        boxes_(painter, scene, scale) {}
+
+  void paint() {
+    if (layout_.rows.empty()) return;
+    const int first = layout_.rowAt(visible_.top());
+    const int last = layout_.rowAt(visible_.bottom());
+    // Rows thinner than two pixels are sampled, so that the cost follows the screen and not the model.
+    const int stride = std::max(1, static_cast<int>(2 * (last - first) / (visible_.height() * scale_)));
+    painter_.setRenderHint(QPainter::Antialiasing, scale_ >= kShapesFromScale);
+    painter_.setOpacity(glide_.progress * glide_.progress);
+    for (int row = first; row <= last; row += stride) paintLinks(layout_.rows[row]);
+    for (int row = first; row <= last && scale_ >= kLabelsFromScale; ++row) paintLabels(layout_.rows[row]);
+    for (int row = first; row <= last; row += stride) {
+      for (const int box : layout_.rows[row].boxes) {
+        if (visible_.intersects(toQRect(layout_.boxes[box]))) boxes_.paint(box, prepareFor(box));
+      }
+    }
+    painter_.setRenderHint(QPainter::Antialiasing);
+    for (const int box : scene_.selected) {
+      if (visible_.intersects(toQRect(layout_.boxes[box]))) boxes_.paintSelection(prepareFor(box));
+    }
+    painter_.setOpacity(1);
+  }
+
+ private:
+  /// Sets the box's opacity, and gives its place at this moment.
+  QRectF prepareFor(int box) {
+    const QRectF rect = toQRect(layout_.boxes[box]);
+    const std::optional<QPointF> start = glide_.progress < 1 ? glide_.startOf(box) : rect.center();
+    painter_.setOpacity(start ? 1 : glide_.progress);
+    return start ? rect.translated((*start - rect.center()) * (1 - glide_.progress)) : rect;
+  }
+
+  void paintLinks(const Row& row) {
+    for (int index = row.firstLink; index < row.endLink; ++index) {
+      const Link& link = layout_.links[index];
+      if (std::max(link.from.x, link.to.x) < visible_.left() ||
+          std::min(link.from.x, link.to.x) > visible_.right())
+        continue;
+      paintLink(link, penOf(link));
+    }
+  }
+
+  QPen penOf(const Link& link) const {
+    const Net& net = drawing_.nets[link.net];
+    const bool leadsToSelection = link.reader >= 0
+                                      ? selected_.contains(link.reader)
+                                      : net.readers.size() == 1 && selected_.contains(net.readers[0]);
+    const bool isLit = leadsToSelection || selected_.contains(net.source);
+    const Presence presence = drawing_.cargo[link.net].presence;
+    QColor color = isLit ? theme().accent : theme().edge;
+    if (presence != Presence::Both)
+      color =
+          theme().tinted(presence == Presence::Before ? theme().removed : theme().added, isLit ? 1 : 0.75);
+    if (scale_ < kShapesFromScale) return {color, 0};
+    QPen pen(color, std::max(isLit ? 1.8 : 1.1, 0.8 / scale_), Qt::SolidLine, Qt::FlatCap);
+    if (presence == Presence::Before) pen.setDashPattern({4, 2.5});
+    return pen;
+  }
+
+  void paintLink(const Link& link, const QPen& pen) {
+    const QPointF from = toQPoint(link.from);
+    const QPointF to = toQPoint(link.to);
+    painter_.setPen(pen);
+    if (scale_ < kShapesFromScale) return painter_.drawLine(from, to);
+    const Bend bend = layout_.bendOf(link);
+    const QPointF end = toQPoint(bend.to);
+    if (from.x() == to.x()) {
+      painter_.drawLine(from, end);
+    } else {
+      QPainterPath path(from);
+      path.lineTo(toQPoint(bend.from));
+      path.cubicTo(toQPoint(bend.firstControl()), toQPoint(bend.secondControl()), end);
+      painter_.strokePath(path, pen);
+    }
+    if (link.reader < 0) return;
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(pen.color());
+    painter_.drawConvexPolygon(QPolygonF({to, end + QPointF(-3, 0), end + QPointF(3, 0)}));
+  }
+
+  /// Each box's first result is labelled below its row, in the room that is left before the next box's label.
+  void paintLabels(const Row& row) {
+    std::map<double, int> nets;
+    for (int index = row.firstLink; index < row.endLink; ++index) {
+      if (layout_.links[index].previous < 0)
+        nets.emplace(layout_.links[index].from.x, layout_.links[index].net);
+    }
+    painter_.setFont(labelFont_);
+    const QFontMetricsF metrics(labelFont_);
+    constexpr double kWidest = 260;
+    for (auto entry = nets.lower_bound(visible_.left() - kWidest);
+         entry != nets.end() && entry->first < visible_.right(); ++entry) {
+      const QString text = scene_.labelOf(entry->second);
+      const Box& source = drawing_.boxes[drawing_.nets[entry->second].source];
+      if (text.isEmpty() || (source.port && !source.lines.empty() && qt(source.lines[0].text) == text))
+        continue;
+      const double room = std::next(entry) == nets.end()
+                              ? kWidest
+                              : std::min(std::next(entry)->first - entry->first - 12, kWidest);
+      const QRectF rect(entry->first + 6, row.bottom + (source.group.empty() ? 3 : 6),
+                        std::min(metrics.horizontalAdvance(text), room), metrics.height());
+      QColor backing = theme().canvas;
+      backing.setAlpha(215);
+      painter_.fillRect(rect, backing);
+      writeLine(painter_, text, rect, Qt::AlignLeft, theme().mutedText);
+    }
+  }
+
+  QPainter& painter_;
+  const Scene& scene_;
+  const Drawing& drawing_;
+  const Layout& layout_;
+  QRectF visible_;
+  double scale_;
+  const Glide& glide_;
+  std::unordered_set<int> selected_;
+  BoxPainter boxes_;
+  QFont labelFont_ = edgeLabelFont();
+};
+
+}  // namespace
+
+BoxMetrics canvasMetrics() {
+  return {measurer(boxTitleFont()), measurer(boxLineFont())};
+}
+
+QRectF toQRect(const Rect& rect) {
+  return {rect.x, rect.y, rect.width, rect.height};
+}
+
+void paintScene(QPainter& painter, const Scene& scene, const QRectF& visible, double scale,
+                const Glide& glide) {
+  ScenePainter(painter, scene, visible, scale, glide).paint();
+}
+
+}  // namespace gw
