@@ -3,7 +3,8 @@ set(CMAKE_AUTOMOC ON)
 # Test code gains nothing from optimisation, and compiles in half the time without it.
 add_compile_options(-O0)
 
-add_library(gw_test_support STATIC support/graph_text.cpp support/models.cpp support/random_graphs.cpp)
+add_library(gw_test_support STATIC
+  support/deep_model.cpp support/graph_text.cpp support/models.cpp support/random_graphs.cpp)
 target_link_libraries(gw_test_support PUBLIC gw_project gw_layout gw_schedule Qt6::Test)
 
 add_library(gw_window_support STATIC support/graph_driver.cpp support/window_driver.cpp)
@@ -23,9 +24,11 @@ endfunction()
 graphwright_tests(gw_test_support
   core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
   core/reduce/engine core/reduce/rules core/reduce/patterns core/reduce/shape_rules core/reduce/weight_rules
-  core/reduce/properties core/project/extraction core/layout/layout core/schedule/schedule
-  core/run/conformance core/run/executor core/run/verification app/command_line)
-graphwright_tests(gw_window_support ui/shell ui/graph_workspace ui/rewrite_control ui/analysis ui/schedule_workspace)
+  core/reduce/properties core/layout/layout core/layout/groups core/schedule/schedule
+  core/run/conformance core/run/executor core/run/verification core/project/extraction core/project/inspection
+  app/command_line)
+graphwright_tests(gw_window_support
+  ui/shell ui/graph_workspace ui/graph_view ui/rewrite_control ui/analysis ui/schedule_workspace)
 
 target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
 set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")
@@ -48,3 +51,5 @@ add_dependencies(app_command_line_test graphwright)
 
 add_executable(engine_timer benchmarks/engine_timer.cpp)
 target_link_libraries(engine_timer PRIVATE gw_onnx gw_run gw_kernels)
+add_executable(view_speed benchmarks/view_speed.cpp)
+target_link_libraries(view_speed PRIVATE gw_test_support gw_ui)

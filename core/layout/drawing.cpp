@@ -62,13 +62,17 @@ void indexBoxes(Drawing& drawing) {
 
 /// Tells each net where the guide has it come down, as seen from the box that reads it.
 void followGuide(Drawing& drawing, const Drawing& guide) {
+  // A tensor's last reader is the one that it takes a way round to.
   std::unordered_map<ValueId, double> arrivals;
   for (const Link& link : guide.layout.links) {
-    if (link.reader >= 0) arrivals.try_emplace(guide.cargo[link.net].value, link.from.x);
+    if (link.reader >= 0) arrivals[guide.cargo[link.net].value] = link.from.x;
   }
   for (std::size_t index = 0; index < drawing.nets.size(); ++index) {
-    const auto arrival = arrivals.find(drawing.cargo[index].value);
-    if (arrival != arrivals.end()) drawing.nets[index].wishedX = arrival->second;
+    Net& net = drawing.nets[index];
+    const int source = guide.counterpartOf(drawing.boxes[net.source]);
+    if (source >= 0) net.wishedX = guide.layout.boxes[source].center().x;
+    if (const auto arrival = arrivals.find(drawing.cargo[index].value); arrival != arrivals.end())
+      net.wishedX = arrival->second;
   }
 }
 

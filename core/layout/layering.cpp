@@ -61,6 +61,35 @@ void orderByDepthFirstSearch(Layers& layers, int boxCount) {
 
 }  // namespace
 
+LayerSlice sliceOf(const Layers& whole, int firstLayer, int endLayer) {
+  LayerSlice slice;
+  std::vector<int> starts;
+  for (int layer = firstLayer; layer < endLayer; ++layer) {
+    starts.push_back(static_cast<int>(slice.originals.size()));
+    std::ranges::copy(whole.order[layer], std::back_inserter(slice.originals));
+  }
+  const auto within = [&](const std::vector<int>& neighbours) {
+    std::vector<int> renumbered;
+    renumbered.reserve(neighbours.size());
+    for (const int index : neighbours) {
+      const Layers::Vertex& vertex = whole.vertices[index];
+      if (vertex.layer >= firstLayer && vertex.layer < endLayer)
+        renumbered.push_back(starts[vertex.layer - firstLayer] + vertex.position);
+    }
+    return renumbered;
+  };
+  Layers& layers = slice.layers;
+  layers.order.resize(starts.size());
+  layers.vertices.reserve(slice.originals.size());
+  for (int index = 0; index < std::ssize(slice.originals); ++index) {
+    const Layers::Vertex& vertex = whole.vertices[slice.originals[index]];
+    layers.vertices.push_back({vertex.layer - firstLayer, vertex.position, vertex.width, vertex.net,
+                               within(vertex.above), within(vertex.below)});
+    layers.order[vertex.layer - firstLayer].push_back(index);
+  }
+  return slice;
+}
+
 Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets) {
   const int boxCount = static_cast<int>(sizes.size());
   const std::vector<int> ranks = rankBoxes(boxCount, nets);

@@ -94,7 +94,7 @@ class BestOrder {
  public:
   explicit BestOrder(const Layers& layers) : order_(layers.order), crossings_(countCrossings(layers)) {}
 
-  bool isPerfect() const { return std::reduce(crossings_.begin(), crossings_.end()) == 0; }
+  std::int64_t crossings() const { return std::reduce(crossings_.begin(), crossings_.end()); }
 
   void learnFrom(const Layers& layers) {
     const std::vector<std::int64_t> crossings = countCrossings(layers);
@@ -129,12 +129,15 @@ void sweep(Layers& layers, bool downwards, const Visit& visit) {
 
 }  // namespace
 
-void reduceCrossings(Layers& layers, const Progress& progress) {
+void reduceCrossings(Layers& whole, const Progress& progress) {
+  LayerSlice compact = sliceOf(whole, 0, static_cast<int>(whole.order.size()));
+  Layers& layers = compact.layers;
   constexpr int kRounds = 6;
   constexpr int kSweepsPerRound = 4;
   BestOrder best(layers);
   Random random(0);
-  for (int round = 0; round < kRounds && !best.isPerfect(); ++round) {
+  for (int round = 0; round < kRounds && best.crossings() > 0; ++round) {
+    const std::int64_t before = best.crossings();
     progress.report(static_cast<double>(round) / kRounds);
     for (int step = 0; step < kSweepsPerRound; ++step) {
       const bool downwards = (round + step) % 2 == 0;
@@ -148,6 +151,12 @@ void reduceCrossings(Layers& layers, const Progress& progress) {
       best.learnFrom(layers);
     }
     best.restore(layers);
+    if (round > 0 && 100 * (before - best.crossings()) < before) break;
+  }
+  for (std::size_t layer = 0; layer < whole.order.size(); ++layer) {
+    std::ranges::transform(layers.order[layer], whole.order[layer].begin(),
+                           [&](int index) { return compact.originals[index]; });
+    renumber(whole, whole.order[layer]);
   }
 }
 

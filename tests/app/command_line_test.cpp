@@ -4,6 +4,7 @@
 #include <QJsonObject>
 #include <QProcess>
 #include <QTest>
+#include <QXmlStreamReader>
 
 #include "core/onnx/model_file.h"
 #include "core/schedule/nd4j_json.h"
@@ -42,6 +43,31 @@ class CommandLineTest : public QObject {
     scratch_ = std::make_unique<Scratch>();
     scratch_->write("in.onnxtxt",
                     withHeader("g (float[2] x) => (float[2] y) { a = Identity(x) d = Neg(x) y = Sin(a) }"));
+  }
+
+  void rendersGeometryAndPicturesWithoutADisplay() {
+    QCOMPARE(graphwright("render in.onnxtxt -o g.json").code, 0);
+    const QJsonObject geometry = QJsonDocument::fromJson(scratch_->read("g.json").c_str()).object();
+    QCOMPARE(geometry["boxes"].toArray().size(), 5);
+    QCOMPARE(geometry["boxes"][3]["node"], 2);
+    QCOMPARE(geometry["edges"].toArray().size(), 4);
+
+    scratch_->write("odd.onnxtxt",
+                    withHeader("g (float \"\x01<x\") => (float y) { y = Identity(\"\x01<x\") }"));
+    QCOMPARE(graphwright("render odd.onnxtxt --against in.onnxtxt -o g.SVG").code, 0);
+    QXmlStreamReader svg(QByteArray::fromStdString(scratch_->read("g.SVG")));
+    while (!svg.atEnd()) svg.readNext();
+    QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
+    QCOMPARE(graphwright("render in.onnxtxt -o g.gif").code, 2);
+    QCOMPARE(graphwright("render in.onnxtxt -o g.png --view sideways").code, 2);
+  }
+
+  void theReportSaysWhyARuleDeclined() {
+    scratch_->write("copy.onnxtxt", withHeader("g (float x) => (float y) { y = Identity(x) }"));
+    QCOMPARE(graphwright("reduce copy.onnxtxt -o out.onnx --keep-rounding --report report.json").code, 0);
+    const QJsonValue miss = QJsonDocument::fromJson(scratch_->read("report.json").c_str())["near_misses"][0];
+    QCOMPARE(miss["rule"], "identity");
+    VERIFY_CONTAINS(miss["reason"].toString(), "its result is an output");
   }
 
   void reducesAndReports() {

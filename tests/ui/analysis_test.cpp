@@ -59,12 +59,12 @@ class AnalysisTest : public QObject {
   }
 
   void boundSizesShowOnTheEdgesAndCanBeUndone() {
-    QCOMPARE(edgeLabels(), "n×2 n×3 m×3 ?×3");
+    QCOMPARE(edgeLabels(), "n×2 m×3 n×3 ?×3");
     bind("n", "5");
     bind("z", "1x3");
-    QCOMPARE(edgeLabels(), "5×2 5×3 1×3 5×3");
+    QCOMPARE(edgeLabels(), "5×2 1×3 5×3 5×3");
     user_->press(Qt::Key_Z, Qt::ControlModifier);
-    QCOMPARE(edgeLabels(), "5×2 5×3 m×3 5×3");
+    QCOMPARE(edgeLabels(), "5×2 m×3 5×3 5×3");
   }
 
   void aContradictionNamesAndShowsTheNode() {
@@ -82,7 +82,7 @@ class AnalysisTest : public QObject {
   void aBindingThatCannotHoldIsRefused() {
     bind("x", "5x7");
     VERIFY_CONTAINS(user_->banner(), "declared as n×2, so it cannot be 5×7");
-    QCOMPARE(edgeLabels(), "n×2 n×3 m×3 ?×3");
+    QCOMPARE(edgeLabels(), "n×2 m×3 n×3 ?×3");
   }
 
   void verifiesWithTheUsersInputs() {

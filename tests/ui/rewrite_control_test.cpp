@@ -17,11 +17,6 @@ class RewriteControlTest : public QObject {
 
   std::unique_ptr<GraphDriver> user_;
 
-  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
-    user_->press(key, modifiers);
-    user_->waitUntilIdle();
-  }
-
   QString position() { return user_->find<QLabel>("timelinePosition").text(); }
 
  private slots:
@@ -34,14 +29,14 @@ class RewriteControlTest : public QObject {
 
   void theTimelineStepsByRewriteAndByPass() {
     QCOMPARE(position(), "After 3 rewrites");
-    press(Qt::Key_BracketLeft);
+    user_->press(Qt::Key_BracketLeft);
     QCOMPARE(position(), "Rewrite 2 of 3, pass 1");
     QCOMPARE(boxesIn(user_->after()), "x Conv Dropout Sin y");
     QCOMPARE(selectedIn(user_->before()), "Conv Mul");
     QCOMPARE(selectedIn(user_->after()), "Conv");
-    press(Qt::Key_BracketLeft, Qt::ControlModifier);
+    user_->press(Qt::Key_BracketLeft, Qt::ControlModifier);
     QCOMPARE(boxesIn(user_->after()), boxesIn(user_->before()));
-    press(Qt::Key_BracketRight, Qt::ControlModifier);
+    user_->press(Qt::Key_BracketRight, Qt::ControlModifier);
     QCOMPARE(boxesIn(user_->after()), "x Conv Sin y");
   }
 
@@ -50,7 +45,7 @@ class RewriteControlTest : public QObject {
     WindowDriver::drag(slider, slider.rect().topRight(), {slider.width() / 3, 5});
     user_->waitUntilIdle();
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Dropout Sin y");
-    press(Qt::Key_S, Qt::ControlModifier);
+    user_->press(Qt::Key_S, Qt::ControlModifier);
     user_->chooseFile(user_->pathOf("out.onnx"));
     user_->waitUntilIdle();
     QCOMPARE(outline(loadModel(user_->scratch().path("out.onnx"))), "Conv [6]; Sin");
@@ -58,13 +53,13 @@ class RewriteControlTest : public QObject {
 
   void aVetoKeepsOneRewriteFromHappening() {
     clickBox(user_->before(), "Mul");
-    press(Qt::Key_V);
+    user_->press(Qt::Key_V);
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");
     VERIFY_CONTAINS(user_->inspector(), "Because the rewrite is vetoed.");
-    press(Qt::Key_Z, Qt::ControlModifier);
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
     QCOMPARE(boxesIn(user_->after()), "x Conv Sin y");
-    press(Qt::Key_Y, Qt::ControlModifier);
-    press(Qt::Key_Escape);
+    user_->press(Qt::Key_Y, Qt::ControlModifier);
+    user_->press(Qt::Key_Escape);
     user_->follow("Allow");
     QCOMPARE(boxesIn(user_->after()), "x Conv Sin y");
   }
@@ -76,7 +71,7 @@ class RewriteControlTest : public QObject {
     clickBox(user_->after(), "Mul");
     VERIFY_CONTAINS(user_->inspector(), "Because Conv 'c' is pinned.");
     clickBox(user_->after(), "Conv");
-    press(Qt::Key_P);
+    user_->press(Qt::Key_P);
     QCOMPARE(boxesIn(user_->after()), "x Conv Sin y");
   }
 
@@ -98,10 +93,10 @@ class RewriteControlTest : public QObject {
     QCOMPARE(selectedIn(canvas), "Conv Dropout");
     clickBox(canvas, "Conv", Qt::ControlModifier);
     QCOMPARE(selectedIn(canvas), "Dropout");
-    press(Qt::Key_Up, Qt::ShiftModifier);
-    press(Qt::Key_Up, Qt::ShiftModifier);
+    user_->press(Qt::Key_Up, Qt::ShiftModifier);
+    user_->press(Qt::Key_Up, Qt::ShiftModifier);
     QCOMPARE(selectedIn(canvas), "Conv Mul Dropout");
-    press(Qt::Key_Escape);
+    user_->press(Qt::Key_Escape);
     QTest::mousePress(&canvas, Qt::LeftButton, Qt::ShiftModifier,
                       centerOf(canvas, "Identity") - QPoint(90, 0));
     QTest::mouseMove(&canvas, centerOf(canvas, "Mul"));
@@ -113,7 +108,7 @@ class RewriteControlTest : public QObject {
     const auto extract = [&](GraphCanvas& canvas, const std::string& name) {
       clickBox(canvas, "Conv");
       clickBox(canvas, "Sin", Qt::ControlModifier);
-      press(Qt::Key_E, Qt::ControlModifier);
+      user_->press(Qt::Key_E, Qt::ControlModifier);
       user_->chooseFile(user_->pathOf(name));
       user_->waitUntilIdle();
       return outline(loadModel(user_->scratch().path(name)));

@@ -3,8 +3,11 @@
 #include <QRectF>
 #include <QTest>
 
+#include "core/base/random.h"
 #include "core/layout/correspondence.h"
 #include "core/layout/navigation.h"
+#include "core/project/pictures.h"
+#include "tests/support/deep_model.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
 
@@ -12,6 +15,10 @@ using namespace gw;
 using namespace gw::testing;
 
 namespace {
+
+Drawing drawingOf(const Model& model) {
+  return draw(outlineOf(model));
+}
 
 /// What is wrong with a drawing's geometry; empty if nothing is.
 QString faultOf(const Drawing& drawing) {
@@ -48,8 +55,39 @@ class LayoutTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void randomGraphsAreDrawnWholeAndWithoutOverlap() {
-    for (std::uint64_t seed = 0; seed < 150; ++seed) QCOMPARE(faultOf(drawGraph(randomGraph(seed, 12))), "");
+  void randomGraphsAndTheirOverlaysAreDrawnWholeAndWithoutOverlap() {
+    for (std::uint64_t seed = 0; seed < 60; ++seed) {
+      const auto opened = std::make_shared<const OpenedModel>(OpenedModel{.model = randomGraph(seed, 10)});
+      const auto reduced = reduceModel(opened, {});
+      const auto stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
+      const Pictures apart = drawPictures(opened->model, stage, {}, {});
+      const Pictures together = drawPictures(opened->model, stage, {.isOverlay = true}, {});
+      for (const Picture* picture : {&apart.before, &apart.after, &together.before})
+        QCOMPARE(faultOf(*picture->drawing), "");
+    }
+  }
+
+  void aDeepGraphIsDrawnWholeWhicheverGroupsAreCollapsed() {
+    const Outline outline = outlineOf(deepModel(20));
+    Random random(0);
+    for (int trial = 0; trial < 10; ++trial) {
+      Collapsed collapsed;
+      for (const Group& group : groupsOf(outline)) {
+        if (random.chance(0.1 * trial)) collapsed.insert(group.path);
+      }
+      QCOMPARE(faultOf(draw(outline, {.collapsed = collapsed})), "");
+    }
+  }
+
+  void aTangledButPlanarGraphIsUntangled() {
+    // A ladder whose rungs are listed in an order that starts it off crossed.
+    const Layout layout =
+        layOut(std::vector<Size>(8, {80, 20}),
+               {{0, {3, 6}}, {1, {4, 5}}, {2, {5, 6}}, {3, {7}}, {4, {7}}, {5, {7}}, {6, {7}}});
+    for (const Link& a : layout.links) {
+      for (const Link& b : layout.links)
+        QVERIFY(a.to.y != b.to.y || (a.from.x - b.from.x) * (a.to.x - b.to.x) >= 0);
+    }
   }
 
   void aChainIsStraightWhateverItsWidths() {
@@ -80,7 +118,7 @@ class LayoutTest : public QObject {
   }
 
   void constantsAreDrawnInsideTheirReaders() {
-    const Drawing drawing = drawGraph(modelOf(
+    const Drawing drawing = drawingOf(modelOf(
         R"(g (float[n,3] x) => (y) <float[3,8] w = {1,2,3,4,5,6,7,8,1,2,3,4,5,6,7,8,1,2,3,4,5,6,7,8}> {
       s = Constant <value_ints = [-1, 4]> ()  m = MatMul(x, w)  y = Reshape(m, s) })"));
     QCOMPARE(drawing.boxes.size(), 4U);
@@ -90,14 +128,14 @@ class LayoutTest : public QObject {
   }
 
   void whatASubgraphReadsGetsAnEdge() {
-    const Drawing drawing = drawGraph(
+    const Drawing drawing = drawingOf(
         modelOf("g (bool c, float x) => (y) { y = If(c) <then_branch = t () => (a) { a = Neg(x) }> }"));
     QCOMPARE(neighbourOf(drawing, 1, Direction::Down), 2);
     QCOMPARE(drawing.boxesOf({NodeId::at(0)}), std::vector{2});
   }
 
   void anEmptyGraphHasAnEmptyDrawing() {
-    const Drawing drawing = drawGraph(modelOf("g () => () {}"));
+    const Drawing drawing = drawingOf(modelOf("g () => () {}"));
     QCOMPARE(drawing.layout.boxAt({0, 0}), -1);
     QCOMPARE(nearestBox(drawing.layout, {0, 0}), -1);
   }

@@ -17,7 +17,8 @@
 namespace gw {
 namespace {
 
-constexpr double kMargin = 24;
+// Wide enough for the minimap.
+constexpr double kMargin = Minimap::kWidth + 6;
 constexpr double kLargestScale = 4;
 constexpr double kLeastScale = 1e-5;
 
@@ -179,7 +180,7 @@ Camera GraphCanvas::fittingCamera() const {
 
 Camera GraphCanvas::startingCamera() const {
   if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
-  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.75, kReadableScale);
+  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.7, kReadableScale);
   const double y = (height() / 2.0 - kMargin) / scale;
 
   return {{middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale), y}, scale};

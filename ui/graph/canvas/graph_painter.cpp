@@ -83,33 +83,37 @@ class ScenePainter {
       if (std::max(link.from.x, link.to.x) < visible_.left() ||
           std::min(link.from.x, link.to.x) > visible_.right())
         continue;
-      paintLink(link, penOf(link));
+      // A branch that leaves a trunk shares its straight part, which would come out darker if drawn twice.
+      const bool leavesTrunk = link.reader >= 0 && index > row.firstLink &&
+                               layout_.links[index - 1].net == link.net && !isLit(link);
+      paintLink(link, penOf(link), leavesTrunk);
     }
   }
 
-  QPen penOf(const Link& link) const {
+  bool isLit(const Link& link) const {
     const Net& net = drawing_.nets[link.net];
-    const bool leadsToSelection = link.reader >= 0
-                                      ? selected_.contains(link.reader)
-                                      : net.readers.size() == 1 && selected_.contains(net.readers[0]);
-    const bool isLit = leadsToSelection || selected_.contains(net.source);
+    const int reader = link.reader < 0 && net.readers.size() == 1 ? net.readers[0] : link.reader;
+    return selected_.contains(reader) || selected_.contains(net.source);
+  }
+
+  QPen penOf(const Link& link) const {
+    const bool lit = isLit(link);
     const Presence presence = drawing_.cargo[link.net].presence;
-    QColor color = isLit ? theme().accent : theme().edge;
+    QColor color = lit ? theme().accent : theme().edge;
     if (presence != Presence::Both)
-      color =
-          theme().tinted(presence == Presence::Before ? theme().removed : theme().added, isLit ? 1 : 0.75);
+      color = theme().tinted(presence == Presence::Before ? theme().removed : theme().added, lit ? 1 : 0.75);
     if (scale_ < kShapesFromScale) return {color, 0};
-    QPen pen(color, std::max(isLit ? 1.8 : 1.1, 0.8 / scale_), Qt::SolidLine, Qt::FlatCap);
+    QPen pen(color, std::max(lit ? 1.8 : 1.1, 0.8 / scale_), Qt::SolidLine, Qt::FlatCap);
     if (presence == Presence::Before) pen.setDashPattern({4, 2.5});
     return pen;
   }
 
-  void paintLink(const Link& link, const QPen& pen) {
-    const QPointF from = toQPoint(link.from);
+  void paintLink(const Link& link, const QPen& pen, bool startsAtBend) {
+    const Bend bend = layout_.bendOf(link);
+    const QPointF from = toQPoint(startsAtBend ? bend.from : link.from);
     const QPointF to = toQPoint(link.to);
     painter_.setPen(pen);
     if (scale_ < kShapesFromScale) return painter_.drawLine(from, to);
-    const Bend bend = layout_.bendOf(link);
     const QPointF end = toQPoint(bend.to);
     if (from.x() == to.x()) {
       painter_.drawLine(from, end);

@@ -1,0 +1,39 @@
+#include "tests/support/deep_model.h"
+
+#include <fmt/core.h>
+
+#include "core/graph/graph_builder.h"
+#include "tests/support/random_graphs.h"
+
+namespace gw::testing {
+
+Model deepModel(int layers) {
+  GraphBuilder graph("deep", 18);
+  const Dims shape{Dim::named("tokens"), 4};
+  ValueId x = graph.input("x", ElementType::Float32, shape);
+  const ValueId mask = graph.input("mask", ElementType::Float32, {Dim::named("tokens")});
+  std::uint64_t seed = 0;
+  const auto linear = [&](ValueId input) {
+    return graph.add("MatMul", {input, graph.weight("w", randomFloats(++seed, {4, 4}))});
+  };
+  const auto norm = [&](ValueId input) {
+    return graph.add("LayerNormalization", {input, graph.weight("scale", randomFloats(++seed, {4}))});
+  };
+  for (int layer = 0; layer < layers; ++layer) {
+    graph.setScope(fmt::format("/encoder/layer.{}/attention", layer));
+    const ValueId normed = norm(x);
+    const ValueId query = graph.add("Tanh", {linear(normed)});
+    const ValueId key = graph.add("Tanh", {graph.add("Transpose", {linear(normed)})});
+    const ValueId scores =
+        graph.add("Softmax", {graph.add("Sub", {graph.add("MatMul", {query, key}), mask})});
+    x = graph.add("Max", {x, graph.add("MatMul", {scores, linear(normed)})});
+    graph.setScope(fmt::format("/encoder/layer.{}/mlp", layer));
+    const ValueId inner = graph.add("Identity", {norm(x)});
+    const ValueId gate = graph.add("Sigmoid", {linear(inner)});
+    x = graph.add("Max", {x, linear(graph.add("Mul", {gate, linear(inner)}))});
+  }
+  graph.output(x, "y", {ElementType::Float32, shape});
+  return graph.model();
+}
+
+}  // namespace gw::testing
