@@ -45,9 +45,9 @@ double frameSeconds(GraphCanvas& canvas, double scale) {
 constexpr std::array kScales{0.9, 0.45, 0.0};
 
 /// One size of model, with its best times so far.
-class Subject {
+class Specimen {
  public:
-  explicit Subject(int nodes) : nodes_(nodes), model_(testing::deepModel(nodes / 20)) {
+  explicit Specimen(int nodes) : nodes_(nodes), model_(testing::deepModel(nodes / 20)) {
     const Reduction reduction = reduce(model_, standardSets());
     const Provenance provenance(model_, reduction);
     const auto facts = std::make_shared<FactTable>(model_);
@@ -91,7 +91,7 @@ class Subject {
 int main(int argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
-  std::array subjects{Subject(1'000), Subject(10'000), Subject(100'000)};
-  for (int round = 0; round < 4; ++round) std::ranges::for_each(subjects, &Subject::measure);
-  std::ranges::for_each(subjects, &Subject::print);
+  std::array specimens{Specimen(1'000), Specimen(10'000), Specimen(100'000)};
+  for (int round = 0; round < 4; ++round) std::ranges::for_each(specimens, &Specimen::measure);
+  std::ranges::for_each(specimens, &Specimen::print);
 }

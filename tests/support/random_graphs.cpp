@@ -1,5 +1,6 @@
 #include "tests/support/random_graphs.h"
 
+#include <numbers>
 #include <numeric>
 
 #include "core/base/error.h"
@@ -126,9 +127,9 @@ class Motifs : public GraphText {
     if (random.chance(0.3)) return wider.name;
     const auto one = std::ranges::find(wider.shape, 1) - wider.shape.begin();
     if (random.chance(0.6)) return addWithList("Squeeze", "", wider.name, "axes", {one}, 13)[0];
-    std::vector<Name> sizes;
+    std::vector<Name> sizes(wider.rank());
     for (std::int64_t axis = 0; axis < wider.rank(); ++axis)
-      sizes.push_back(axis == one ? integers({2}) : unsqueeze(sizeOf(wider.name, axis), 0));
+      sizes[axis] = axis == one ? integers({2}) : unsqueeze(sizeOf(wider.name, axis), 0);
     return add("Expand", {wider.name, add("Concat <axis = 0>", sizes)});
   }
 
@@ -251,7 +252,7 @@ class Motifs : public GraphText {
     };
     switch (random.integer(0, 4)) {
       case 0:
-        return gated(add("Erf", {with("Div", x.name, 1.4142135)}));
+        return gated(add("Erf", {with("Div", x.name, std::numbers::sqrt2)}));
       case 1:
         return gated(add(
             "Tanh", {with("Mul", add("Add", {x.name, with("Mul", add("Pow", {x.name, number(3)}), 0.044715)}),

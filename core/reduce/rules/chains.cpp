@@ -102,7 +102,7 @@ Outcome mergeClips(Rewriter& graph, const Match& match) {
   Node clip = replacement.draft("Clip", {match["x"]});
   for (const auto& [name, given] : {std::pair("min", inner->low), std::pair("max", inner->high)}) {
     const double bound = std::clamp(given, outer->low, outer->high);
-    const bool isOpen = std::isinf(bound) && bound == given;
+    const bool isOpen = std::abs(bound) == Bounds::kDefault;
     if (graph.opset() >= 11) {
       clip.inputs.push_back(isOpen ? ValueId() : replacement.constant(name, tensorOf({bound}, {}, type)));
     } else if (!isOpen) {

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <map>
 #include <set>
+#include <unordered_set>
 
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
@@ -38,17 +40,30 @@ std::vector<NodeId> foldedWith(const Rewriter& graph, NodeId id) {
   return group.empty() ? std::vector{id} : group;
 }
 
+bool isFoldable(const Rewriter& graph, NodeId id) {
+  const BoundOperator op = graph.operatorOf(id);
+  return op.definition && !op.isA(classes::kControlFlow) && !graph.node(id).is("Dropout");
+}
+
 /// Known from the shape rules, so that an oversized result is never computed.
+std::optional<std::int64_t> resultBytes(const Rewriter& graph, const Node& node) {
+  std::int64_t bytes = 0;
+  for (const ValueId output : node.outputs) {
+    const std::optional<std::int64_t> size = output ? graph.facts().of(output).byteSize() : 0;
+    if (!size) return std::nullopt;
+    bytes = checkedAdd(bytes, *size);
+  }
+  return bytes;
+}
+
 std::optional<std::int64_t> growthFromFolding(const Rewriter& graph, const std::vector<NodeId>& group) {
   std::int64_t growth = 0;
   std::set<ValueId> inputs;
   for (const NodeId id : group) {
     inputs.insert(graph.node(id).inputs.begin(), graph.node(id).inputs.end());
-    for (const ValueId output : graph.node(id).outputs) {
-      const std::optional<std::int64_t> size = output ? graph.facts().of(output).byteSize() : 0;
-      if (!size) return std::nullopt;
-      growth = checkedAdd(growth, *size);
-    }
+    const std::optional<std::int64_t> size = resultBytes(graph, graph.node(id));
+    if (!size) return std::nullopt;
+    growth = checkedAdd(growth, *size);
   }
   inputs.erase(ValueId());
   for (const ValueId input : inputs) {
@@ -73,8 +88,7 @@ bool isExact(const Rewriter& graph, NodeId id) {
 Outcome foldConstants(Rewriter& graph, NodeId id, bool exactOnes) {
   const Node& node = graph.node(id);
   const BoundOperator op = graph.operatorOf(id);
-  if (!op.definition || op.isA(classes::kControlFlow) || node.is("Dropout") ||
-      !readsOnlyConstants(graph, node) || isExact(graph, id) != exactOnes)
+  if (!readsOnlyConstants(graph, node) || !isFoldable(graph, id) || isExact(graph, id) != exactOnes)
     return Outcome::noMatch();
   if (op.isA(classes::kRandom)) return Outcome::declined("its result is random");
   if (op.isA(classes::kQuantization)) return Outcome::declined("quantized weights are kept quantized");
@@ -94,6 +108,71 @@ Outcome foldConstants(Rewriter& graph, NodeId id, bool exactOnes) {
   }
   return replaceWithWeights(graph, id, results);
 }
+
+/// Folds at the far end of constants that are too large to store, such as the hidden layer of a small network
+/// that computes position biases.
+class FoldThrough {
+ public:
+  Outcome operator()(Rewriter& graph, NodeId id) {
+    const Node& node = graph.node(id);
+    const auto isFixed = [&](ValueId input) {
+      return !input || fixed_.contains(input) || graph.constant(input);
+    };
+    if (node.inputs.empty() || !std::ranges::all_of(node.inputs, isFixed) || !canFold(graph, id))
+      return Outcome::noMatch();
+    fixed_.insert(node.outputs.begin(), node.outputs.end());
+    if (readsOnlyConstants(graph, node) ||
+        resultBytes(graph, node).value_or(INT64_MAX) > graph.options().foldLimitBytes)
+      return Outcome::noMatch();
+    try {
+      computed_.clear();
+      budget_ = kMostBytes;
+      std::vector<StoredTensorPtr> results;
+      for (Tensor& tensor : compute(graph, id, kDeepest)) results.push_back(store(std::move(tensor)));
+      computed_.clear();
+      replaceWithWeights(graph, id, results);
+    } catch (const Error& error) {
+      return Outcome::declined(error.what());
+    }
+    graph.removeOrphansOf(id);
+    return Outcome::applied();
+  }
+
+ private:
+  static constexpr std::int64_t kMostBytes = std::int64_t{32} << 20U;
+  static constexpr int kDeepest = 64;
+
+  static bool canFold(const Rewriter& graph, NodeId id) {
+    const BoundOperator op = graph.operatorOf(id);
+    return isFoldable(graph, id) && !op.isA(classes::kRandom) && !op.isA(classes::kQuantization);
+  }
+
+  std::vector<Tensor> compute(const Rewriter& graph, NodeId id, int depthLeft) {
+    if (!id || !canFold(graph, id)) fail("a step before it cannot be folded");
+    const Node& node = graph.node(id);
+    budget_ -= std::min(resultBytes(graph, node).value_or(INT64_MAX), kMostBytes + 1);
+    if (budget_ < 0 || depthLeft == 0)
+      fail("computing it would take more than {} or {} steps", formatBytes(kMostBytes), kDeepest);
+    std::vector<const Facts*> inputs;
+    inputs.reserve(node.inputs.size());
+    for (const ValueId input : node.inputs) {
+      if (input && !graph.constant(input) && !computed_.contains(input))
+        compute(graph, graph.value(input).producer, depthLeft - 1);
+      inputs.push_back(!input ? nullptr
+                              : (graph.constant(input) ? &graph.facts().of(input) : &computed_.at(input)));
+    }
+    const BoundOperator op = graph.operatorOf(id);
+    std::vector<Tensor> results = evaluate(*op.definition, Call(node, op.opset, inputs));
+    for (std::size_t index = 0; index < results.size(); ++index)
+      computed_[node.output(index)] = Facts::of(results[index]);
+    return results;
+  }
+
+  /// The values that depend on no input. That stays true however they come to be computed.
+  std::unordered_set<ValueId> fixed_;
+  std::map<ValueId, Facts> computed_;
+  std::int64_t budget_ = 0;
+};
 
 Outcome resolveCastLike(Rewriter& graph, NodeId id) {
   const Node& old = graph.node(id);
@@ -128,6 +207,14 @@ OptimizerSet foldingSet() {
                 .appliesTo = {"Operator"},
                 .altersRounding = true},
                [](Rewriter& graph, NodeId id) { return foldConstants(graph, id, false); })
+      .declareFactory(
+          {.name = "fold-through",
+           .title = "Fold past large steps",
+           .description =
+               "Computes a small result that follows from constants through steps too large to store.",
+           .appliesTo = {"Operator"},
+           .altersRounding = true},
+          [](const ReduceOptions&) { return FoldThrough(); })
       .declare({.name = "cast-like",
                 .title = "Resolve CastLike",
                 .description = "Turns a CastLike into a Cast when the target type is known.",

@@ -54,6 +54,9 @@ std::optional<Layer> Layer::at(const Rewriter& graph, NodeId id) {
   const Tensor* weight = graph.constant(node.input(layer.weightInput_));
   if (!weight || !isFloating(weight->type()) || weight->count() == 0 || weight->rank() == 0)
     return std::nullopt;
+  // A BatchNormalization may keep its parameters in a narrower type than its data.
+  if (graph.typeOf(layer.result_) != ElementType::Undefined && graph.typeOf(layer.result_) != weight->type())
+    return std::nullopt;
   const Shape& shape = weight->shape();
   layer.channels_ = shape.back();
   if (node.is("MatMul") || node.is("Gather")) {

@@ -58,12 +58,12 @@ std::vector<NodeId> siblingsOf(const Rewriter& graph, NodeId id) {
 std::optional<Bounds> boundsOf(const Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   if (node.is("Relu")) return Bounds{0, HUGE_VAL};
-  const auto bound = [&](const char* attribute, int input, float fallback) -> std::optional<double> {
-    if (graph.opset() < 11) return node.real(attribute, fallback);
+  const auto bound = [&](const char* attribute, int input, double fallback) -> std::optional<double> {
+    if (const auto* given = node.attribute<float>(attribute)) return *given;
     return node.input(input) ? uniformValue(graph, node.input(input)) : fallback;
   };
-  const std::optional<double> low = bound("min", 1, -HUGE_VALF);
-  const std::optional<double> high = bound("max", 2, HUGE_VALF);
+  const std::optional<double> low = bound("min", 1, -Bounds::kDefault);
+  const std::optional<double> high = bound("max", 2, Bounds::kDefault);
   if (low && high && *low <= *high) return Bounds{*low, *high};
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -29,8 +30,11 @@ inline constexpr std::size_t kMostSiblings = 64;
 /// The valid nodes of one operator, in `id`'s graph, that have the same first input as `id`, itself included.
 std::vector<NodeId> siblingsOf(const Rewriter& graph, NodeId id);
 
-/// The bounds of a Clip or a Relu; one that is not given is infinite.
+/// The bounds of a Clip or a Relu.
 struct Bounds {
+  /// For a bound that a Clip leaves out. ONNX makes that the largest finite value, so infinities are clipped.
+  static constexpr double kDefault = std::numeric_limits<double>::max();
+
   double low;
   double high;
 };

@@ -205,9 +205,11 @@ Outcome foldIntoLayerAfter(Rewriter& graph, const Match& match) {
   if (auto obstacle = obstacleToCopying(graph, match["w"], match.root()))
     return Outcome::declined(std::move(*obstacle));
   const std::vector<double> factors = step->amounts();
-  std::optional<Tensor> scaled = scaledWeight(
-      weight, *blockSize, factors, [&](std::int64_t block) { return block % std::ssize(factors); });
-  if (!scaled || bitsOf(weight.type()) < 32)
+  std::optional<Tensor> scaled;
+  if (bitsOf(weight.type()) >= 32 && std::ranges::all_of(factors, isModerate))
+    scaled = scaledWeight(weight, *blockSize, factors,
+                          [&](std::int64_t block) { return block % std::ssize(factors); });
+  if (!scaled)
     return Outcome::declined("the scale before it may be what keeps " + nameOf(weight.type()) + " in range");
   std::vector<ValueId> inputs = layer.inputs;
   inputs[0] = step->operand;
@@ -221,9 +223,10 @@ bool endsFormula(const Rewriter& graph, const Match& match) {
   return step && (graph.producer(step->operand, "Mul") || graph.producer(step->operand, "Div"));
 }
 
-constexpr const char* kScaledInput =
-    "Conv(scaled = (Mul(x) | Div(x)), #w) | ConvTranspose(scaled = (Mul(x) | Div(x)), #w) | "
-    "MatrixProduct(scaled = (Mul(x) | Div(x)), #w)";
+std::string scaledInputPattern() {
+  return fmt::format("Conv({0}) | ConvTranspose({0}) | Gemm({0}) | MatMul({0})",
+                     "scaled = (Mul(x) | Div(x)), #w");
+}
 
 }  // namespace
 
@@ -260,7 +263,7 @@ OptimizerSet scaleSet() {
       .declare({.name = "input-scale",
                 .title = "Fold input scale",
                 .description = "Folds a constant factor into the weight of the layer after it.",
-                .pattern = kScaledInput,
+                .pattern = scaledInputPattern(),
                 .altersRounding = true},
                [](Rewriter& graph, const Match& match) {
                  return endsFormula(graph, match) ? Outcome::noMatch() : foldIntoLayerAfter(graph, match);
@@ -269,7 +272,7 @@ OptimizerSet scaleSet() {
                 .title = "Fold a formula's last factor",
                 .description = "Folds the last factor of a decomposed GELU or norm into the next layer, "
                                "though runtimes then no longer fuse it.",
-                .pattern = kScaledInput,
+                .pattern = scaledInputPattern(),
                 .level = Level::Expensive,
                 .altersRounding = true},
                [](Rewriter& graph, const Match& match) {

@@ -3,9 +3,9 @@
 namespace gw {
 
 const std::vector<OptimizerSet>& standardSets() {
-  static const std::vector<OptimizerSet> kSets{deadCodeSet(),  inliningSet(), identitySet(), foldingSet(),
-                                               duplicateSet(), sizeSet(),     layoutSet(),   sliceSet(),
-                                               fusionSet(),    chainSet(),    scaleSet(),    layerSet()};
+  static const std::vector<OptimizerSet> kSets{
+      deadCodeSet(), inliningSet(), identitySet(), foldingSet(), duplicateSet(), sizeSet(), layoutSet(),
+      sliceSet(),    sequenceSet(), fusionSet(),   chainSet(),   scaleSet(),     layerSet()};
   return kSets;
 }
 

@@ -17,6 +17,7 @@ OptimizerSet duplicateSet();
 OptimizerSet sizeSet();
 OptimizerSet layoutSet();
 OptimizerSet sliceSet();
+OptimizerSet sequenceSet();
 OptimizerSet fusionSet();
 OptimizerSet chainSet();
 OptimizerSet scaleSet();

@@ -52,7 +52,9 @@ class PropertiesTest : public QObject {
       for (const std::int64_t size : {1, 5, 7})
         QVERIFY2(agree(graphs_[seed], result, size), about(seed, graphs_[seed]));
     }
-    QCOMPARE(join(untried, " ").c_str(), "cast-like dropout inline-functions unused-weights zero-state");
+    QCOMPARE(join(untried, " ").c_str(),
+             "cast-like dropout fold-through inline-functions sequence-concat sequence-item sequence-split "
+             "unused-weights zero-state");
   }
 
   void withoutRoundingRulesTheBitsAreTheSame() {

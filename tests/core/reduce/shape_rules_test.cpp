@@ -119,6 +119,24 @@ class ShapeRulesTest : public QObject {
   }
   void slices() { checkRuleCase(); }
 
+  void sequences_data() {
+    addRuleColumns();
+    const auto chunks = [](const std::string& size, const std::string& split) {
+      return "(float[" + size +
+             "] x) => (y) <int64 k = {3}, int64 i = {0}, int64 j = {-1}> { s = SplitToSequence " + split +
+             " a = SequenceAt(s, i) b = SequenceAt(s, j) y = Sub(a, b) }";
+    };
+    addRuleCase("chunks", chunks("7", "(x, k)"), "Split axis=0 [3, 3, 1]; Sub");
+    addRuleCase("chunks of a dynamic size", chunks("n", "(x, k)"), kStays);
+    addRuleCase("unbind", chunks("2,n", "<keepdims = 0> (x)"),
+                "Split axis=0 [1, 1]; Squeeze [0]; Squeeze [0]; Sub");
+    addRuleCase("a list",
+                "(float[2] x, float[2] z) => (y) <int64 i = {1}> { s = SequenceConstruct(x, z) a = "
+                "SequenceAt(s, i) c = ConcatFromSequence <axis = 0> (s) y = Concat <axis = 0> (c, a) }",
+                "Concat axis=0");
+  }
+  void sequences() { checkRuleCase(); }
+
   void chains_data() {
     addRuleColumns();
     addRuleCase("idempotent", "(float x) => (y) { a = Floor(x) b = Floor(a) y = Sin(b) }", "Floor; Sin");
@@ -137,6 +155,9 @@ class ShapeRulesTest : public QObject {
     addRuleCase("Relu and Clip",
                 "(float x) => (y) <float l = {-1}, float h = {6}> { a = Relu(x) y = Clip(a, l, h) }",
                 "Clip 0 6");
+    addRuleCase("an infinite bound",
+                "(float x) => (y) <float l = {1}, float h = {inf}> { a = Relu(x) y = Clip(a, l, h) }",
+                "Clip 1 inf");
     addRuleCase(
         "neutral elements",
         "(float[2] x) => (y) <float[2] o = {1,1}, float z = {0}> { a = Mul(o, x) b = Sub(a, z) y = Sin(b) }",

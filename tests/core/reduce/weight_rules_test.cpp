@@ -47,6 +47,10 @@ class WeightRulesTest : public QObject {
                 "(float[b,n,2] x) => (y) <float[2,2] w = {1,1,1,1}, float[2] k = {3,4}> { s = Mul(x, k) y = "
                 "MatMul(s, w) }",
                 "MatMul [3, 3, 4, 4]");
+    addRuleCase("after a norm with half parameters",
+                "(float[n,1] x) => (y) <float16[1] h = {15360}, float k = {0.1}> { b = BatchNormalization(x, "
+                "h, h, h, h) y = Mul(b, k) }",
+                kStays);
     addRuleCase("attention", R"((float[n,1] x) => (y) <float[1,2] w = {1,2}, float k = {4}> {
                   p = MatMul(x, w) q, r = Split <axis = 1> (p) t = Transpose(r) s = MatMul(q, t) y = Div(s, k) })",
                 "MatMul [0.25, 2]; Split axis=1; Reshape [1, -1]; MatMul", 13);
@@ -123,6 +127,16 @@ class WeightRulesTest : public QObject {
         "[1], ends = [2]> (w) }",
         9);
     QCOMPARE(outline(reduced(model, {.foldLimitBytes = 0})), "");
+  }
+
+  void aSmallResultIsFoldedThroughALargeStep() {
+    const auto summed = [](const std::string& count) {
+      return outline(
+          reduced(modelOf("g (float x) => (y) <int64[1] s = {" + count +
+                          "}, float k = {2}> { e = Expand(k, s) r = ReduceSum(e) y = Add(x, r) }")));
+    };
+    QCOMPARE(summed("10000"), "Add [20000]");
+    QCOMPARE(summed("10000000000"), "Expand 2 [10000000000]; ReduceSum; Add");
   }
 
   void aMissingOpsetIsNamed() {
