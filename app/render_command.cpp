@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include "app/command.h"
 #include "core/base/atomic_file.h"
@@ -39,7 +40,8 @@ void run(const RenderArguments& arguments) {
   if (!wantsGeometry && !isPictureFile(arguments.output))
     failUsage("{} must end in .svg, .png, .pdf or .json", arguments.output);
 
-  // Fonts need an application, but no display.
+  // Fonts need an application, but no display and no desktop, whose absence Qt would warn of.
+  QLoggingCategory::setFilterRules("default.warning=false");
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qunsetenv("QT_QPA_PLATFORMTHEME");
   int count = 0;

@@ -33,15 +33,19 @@ std::string summaryOf(const StoredTensor& stored) {
 
 class Composer {
  public:
-  Composer(const Model& model, GraphId graph) : model_(model), graph_(graph) {}
+  Composer(const Model& model, GraphId graph, const Model& original)
+      : model_(model), original_(original), graph_(graph) {}
 
   Outline compose() {
     for (const Port& input : model_.graph(graph_).inputs) sources_[input.value] = addPort(input);
     const std::vector<NodeId> nodes = sortedNodes(model_, graph_);
     for (const NodeId id : nodes) addOuterValues(dependencies(model_, model_.node(id)));
     for (const NodeId id : nodes) {
-      if (!inlineTensorOf(model_.node(id).output(0)) && !waitsForReader(id))
-        addNode(id, scopeOf(model_.node(id)));
+      if (inlineTensorOf(model_.node(id).output(0)) || waitsForReader(id)) continue;
+      addNode(
+          id,
+          scopeOf(
+              (id.index < static_cast<std::int64_t>(original_.nodeIdCount()) ? original_ : model_).node(id)));
     }
     for (const NodeId id : nodes) {
       if (waiting_.contains(id)) addNode(id, std::nullopt);
@@ -148,6 +152,7 @@ class Composer {
   }
 
   const Model& model_;
+  const Model& original_;
   GraphId graph_;
   Outline outline_;
   std::unordered_map<ValueId, int> sources_;
@@ -158,8 +163,8 @@ class Composer {
 
 }  // namespace
 
-Outline outlineOf(const Model& model, GraphId graph) {
-  return Composer(model, graph).compose();
+Outline outlineOf(const Model& model, GraphId graph, const Model* original) {
+  return Composer(model, graph, original ? *original : model).compose();
 }
 
 std::vector<GraphId> bodiesOf(const Model& model, const Node& node) {

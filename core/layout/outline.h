@@ -49,8 +49,9 @@ struct Outline {
   std::vector<Edge> edges;
 };
 
-/// Weights and Constant nodes become lines in the boxes that read them.
-Outline outlineOf(const Model& model, GraphId graph = Model::kMainGraph);
+/// Weights and Constant nodes become lines in the boxes that read them. A node that `original` has too takes
+/// its scope from there, since other tools drop names and metadata.
+Outline outlineOf(const Model& model, GraphId graph = Model::kMainGraph, const Model* original = nullptr);
 
 /// Both in one, sharing the boxes of nodes and ports that both have.
 Outline overlayOf(const Outline& before, const Outline& after);

@@ -47,7 +47,9 @@ std::string scopeFrom(std::vector<std::string_view> parts) {
 
 std::optional<std::string> scopeOf(const Node& node) {
   for (auto& [key, value] : metadataOf(node)) {
-    if (key != "pkg.torch.onnx.name_scopes") continue;
+    // PyTorch writes a placeholder for the nodes that its own passes add.
+    if (key != "pkg.torch.onnx.name_scopes" || value.find("_empty_nn_module_stack") != std::string::npos)
+      continue;
     std::ranges::replace(value, '/', '.');
     return scopeFrom(modulesIn(value));
   }

@@ -71,6 +71,22 @@ class Differ {
     return node;
   }
 
+  /// Another tool may have shuffled the nodes. In the first model's order, its groups are in one piece again.
+  std::vector<std::int32_t> positionsInFirst() const {
+    std::vector<std::int32_t> positions(second_.nodeIdCount());
+    for (std::size_t graph = 0; graph < second_.graphIdCount(); ++graph) {
+      for (const NodeId id : sortedNodes(second_, GraphId::at(graph))) {
+        for (const ValueId input : second_.node(id).inputs) {
+          const NodeId producer = input ? second_.value(input).producer : NodeId();
+          if (producer) positions[id.index] = std::max(positions[id.index], positions[producer.index]);
+        }
+        if (const auto twin = pairing_.nodes.find(id); twin != pairing_.nodes.end())
+          positions[id.index] = first_.node(twin->second).position;
+      }
+    }
+    return positions;
+  }
+
   void copySecond(Model& model) const {
     model.editHeader() = second_.header();
     for (std::size_t index = 0; index < graphs_.sources().size(); ++index) {
@@ -87,10 +103,12 @@ class Differ {
       if (source) model.setWeight(id, value.weight);
       if (source && value.pinned) model.pin(id);
     }
+    const std::vector<std::int32_t> positions = positionsInFirst();
     for (std::size_t index = 0; index < nodes_.sources().size(); ++index) {
       const NodeId source = nodes_.sources()[index];
-      const NodeId id =
-          model.addNode(source ? renumbered(second_.node(source)) : first_.node(NodeId::at(index)));
+      Node node = source ? renumbered(second_.node(source)) : first_.node(NodeId::at(index));
+      if (source) node.position = positions[source.index];
+      const NodeId id = model.addNode(std::move(node));
       if (source && second_.node(source).present) model.setPresent(id, true);
     }
     for (std::size_t index = 0; index < second_.graphIdCount(); ++index) {

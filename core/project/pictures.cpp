@@ -24,12 +24,13 @@ bool isLive(const Model& model, GraphId graph) {
 
 /// A body that was inlined, or that is a copy made by inlining, is on one side only. The other then shows the
 /// graph around it.
-Outline outlineIn(const Model& model, const View& view, const std::vector<NodeId>& focus) {
+Outline outlineIn(const Model& model, const Model& original, const View& view,
+                  const std::vector<NodeId>& focus) {
   GraphId graph = Model::kMainGraph;
   for (const Place& place : view.path) {
     if (isLive(model, place.graph)) graph = place.graph;
   }
-  Outline outline = outlineOf(model, graph);
+  Outline outline = outlineOf(model, graph, &original);
   return view.focus.empty() ? outline : neighbourhoodOf(outline, focus);
 }
 
@@ -84,8 +85,8 @@ Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage,
   for (const NodeId id : provenance ? shown.focus : std::vector<NodeId>())
     std::ranges::copy(provenance->inResult(id), std::back_inserter(focus));
 
-  Outline before = outlineIn(original, shown, focus);
-  Outline after = provenance ? outlineIn(pictures.stage->model(), shown, focus) : Outline();
+  Outline before = outlineIn(original, original, shown, focus);
+  Outline after = provenance ? outlineIn(pictures.stage->model(), original, shown, focus) : Outline();
   if (shown.isOverlay && provenance) before = overlayOf(before, std::exchange(after, {}));
   pictures.collapsed = shown.collapsed;
   for (const Outline* outline : {&before, &after}) expandAround(*outline, shown.revealed, pictures.collapsed);

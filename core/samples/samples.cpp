@@ -19,10 +19,16 @@ class Tracer : public GraphBuilder {
  public:
   explicit Tracer(const std::string& name) : GraphBuilder(name, kOpset) {}
 
+  /// The modules around those that are entered from now on, each followed by '/'.
+  void setParents(std::string parents) { parents_ = std::move(parents); }
+  void enter(const std::string& module) { setScope('/' + parents_ + module); }
+
   ValueId parameter(const std::string& name, const Shape& shape, double low, double high) {
     std::vector<float> values(elementCount(shape));
     for (float& value : values) value = static_cast<float>(random_.uniform(low, high));
-    return weight(name, Tensor::of(shape, values));
+    std::string dotted = parents_ + name;
+    std::ranges::replace(dotted, '/', '.');
+    return weight(dotted, Tensor::of(shape, values));
   }
 
   ValueId layerWeight(const std::string& name, const Shape& shape) {
@@ -48,7 +54,7 @@ class Tracer : public GraphBuilder {
 
   ValueId convNorm(const std::string& name, ValueId x, std::int64_t in, std::int64_t out, std::int64_t kernel,
                    std::int64_t stride) {
-    setScope('/' + name);
+    enter(name);
     x = add("Conv", {x, layerWeight(name + ".conv", {out, in, kernel, kernel})},
             {{"kernel_shape", Ints{kernel, kernel}},
              {"pads", Ints(4, kernel / 2)},
@@ -62,13 +68,13 @@ class Tracer : public GraphBuilder {
   }
 
   ValueId linear(const std::string& name, ValueId x, std::int64_t in, std::int64_t out) {
-    setScope('/' + name);
+    enter(name);
     x = add("MatMul", {x, transpose(layerWeight(name, {out, in}), {1, 0})});
     return add("Add", {x, parameter(name + ".bias", {out}, -0.1, 0.1)});
   }
 
   ValueId layerNorm(const std::string& name, ValueId x, std::int64_t width) {
-    setScope('/' + name);
+    enter(name);
     return add("LayerNormalization", {x, parameter(name + ".weight", {width}, 0.8, 1.2),
                                       parameter(name + ".bias", {width}, -0.1, 0.1)});
   }
@@ -77,6 +83,7 @@ class Tracer : public GraphBuilder {
 
  private:
   Random random_{2024};
+  std::string parents_;
 };
 
 Model residualCnn() {
@@ -89,15 +96,15 @@ Model residualCnn() {
     const std::string name = fmt::format("layer{}", stage);
     const std::int64_t stride = stage == 1 ? 1 : 2;
     const std::int64_t wider = channels * stride;
-    ValueId branch = net.add("Relu", {net.convNorm(name + ".a", x, channels, wider, 3, stride)});
-    branch = net.convNorm(name + ".b", branch, wider, wider, 3, 1);
+    ValueId branch = net.add("Relu", {net.convNorm(name + "/a", x, channels, wider, 3, stride)});
+    branch = net.convNorm(name + "/b", branch, wider, wider, 3, 1);
     const ValueId shortcut =
-        stride == 1 ? net.add("Identity", {x}) : net.convNorm(name + ".down", x, channels, wider, 1, stride);
-    net.setScope('/' + name);
+        stride == 1 ? net.add("Identity", {x}) : net.convNorm(name + "/down", x, channels, wider, 1, stride);
+    net.enter(name);
     x = net.add("Relu", {net.add("Add", {branch, shortcut})});
     channels = wider;
   }
-  net.setScope("/head");
+  net.enter("head");
   x = net.add("GlobalAveragePool", {x});
   x = net.dropout(net.view(x, {net.integer(-1), net.size(x, 1)}));
   x = net.add("Gemm",
@@ -109,7 +116,7 @@ Model residualCnn() {
 
 ValueId selfAttention(Tracer& net, ValueId x, std::int64_t width, std::int64_t heads) {
   const auto project = [&](const std::string& name) {
-    const ValueId y = net.linear("attention." + name, x, width, width);
+    const ValueId y = net.linear("attention/" + name, x, width, width);
     const ValueId headWidth = net.add("Div", {net.size(y, 2), net.integer(heads)});
     return net.transpose(net.view(y, {net.size(x, 0), net.size(x, 1), net.integer(heads), headWidth}),
                          {0, 2, 1, 3});
@@ -117,27 +124,30 @@ ValueId selfAttention(Tracer& net, ValueId x, std::int64_t width, std::int64_t h
   const ValueId query = project("query");
   const ValueId key = project("key");
   const ValueId value = project("value");
-  net.setScope("/attention");
+  net.enter("attention");
   const ValueId scale = net.add("Sqrt", {net.add("Cast", {net.size(query, 3)}, {{"to", std::int64_t{1}}})});
   const ValueId scores =
       net.add("Div", {net.add("MatMul", {query, net.transpose(key, {0, 1, 3, 2})}), scale});
   const ValueId weights = net.dropout(net.add("Softmax", {scores}, {{"axis", std::int64_t{-1}}}));
   const ValueId mixed = net.transpose(net.add("MatMul", {weights, value}), {0, 2, 1, 3});
-  return net.linear("attention.output", net.view(mixed, {net.size(x, 0), net.size(x, 1), net.integer(width)}),
+  return net.linear("attention/output", net.view(mixed, {net.size(x, 0), net.size(x, 1), net.integer(width)}),
                     width, width);
 }
 
-Model transformerBlock() {
+Model transformer(const std::string& name, int blocks) {
   constexpr std::int64_t kWidth = 64;
-  Tracer net("transformer_block");
+  Tracer net(name);
   const Dims shape{Dim::named("batch"), Dim::named("sequence"), kWidth};
   ValueId x = net.input("tokens", ElementType::Float32, shape);
-  x = net.add("Add", {x, net.dropout(selfAttention(net, net.layerNorm("norm1", x, kWidth), kWidth, 4))});
-  ValueId hidden = net.linear("mlp.up", net.layerNorm("norm2", x, kWidth), kWidth, 4 * kWidth);
-  net.setScope("/mlp.gelu");
-  const ValueId erf = net.add("Erf", {net.add("Div", {hidden, net.add("Sqrt", {net.real(2)})})});
-  hidden = net.add("Mul", {net.add("Mul", {hidden, net.add("Add", {erf, net.real(1)})}), net.real(0.5F)});
-  x = net.add("Add", {x, net.dropout(net.linear("mlp.down", hidden, 4 * kWidth, kWidth))});
+  for (int block = 0; block < blocks; ++block) {
+    if (blocks > 1) net.setParents(fmt::format("layer.{}/", block));
+    x = net.add("Add", {x, net.dropout(selfAttention(net, net.layerNorm("norm1", x, kWidth), kWidth, 4))});
+    ValueId hidden = net.linear("mlp/up", net.layerNorm("norm2", x, kWidth), kWidth, 4 * kWidth);
+    net.enter("mlp/gelu");
+    const ValueId erf = net.add("Erf", {net.add("Div", {hidden, net.add("Sqrt", {net.real(2)})})});
+    hidden = net.add("Mul", {net.add("Mul", {hidden, net.add("Add", {erf, net.real(1)})}), net.real(0.5F)});
+    x = net.add("Add", {x, net.dropout(net.linear("mlp/down", hidden, 4 * kWidth, kWidth))});
+  }
   net.output(x, "hidden_states", {ElementType::Float32, shape});
   return net.model();
 }
@@ -154,7 +164,7 @@ Model channelsLastCnn() {
                 {{"kernel_shape", Ints{2, 2}}, {"strides", Ints{2, 2}}});
     x = net.add("Identity", {net.transpose(x, {0, 2, 3, 1})});
   }
-  net.setScope("/flatten");
+  net.enter("flatten");
   x = net.view(x, {net.size(x, 0), net.add("Mul", {net.size(x, 1), net.size(x, 2)}), net.size(x, 3)});
   x = net.add("Reshape", {x, net.integers({1, -1})});
   x = net.add("Softmax", {net.linear("dense", x, 9 * channels, 10)});
@@ -162,11 +172,14 @@ Model channelsLastCnn() {
   return net.model();
 }
 
-constexpr std::array<Sample, 3> kSamples{{
+constexpr std::array<Sample, 4> kSamples{{
     {"residual_cnn", "Residual CNN", "Three residual blocks with BatchNormalization still unfused.",
      residualCnn},
     {"transformer_block", "Transformer block",
-     "Attention and an MLP, full of Shape, Gather and Concat chains.", transformerBlock},
+     "Attention and an MLP, full of Shape, Gather and Concat chains.",
+     [] { return transformer("transformer_block", 1); }},
+    {"encoder", "Encoder", "Twelve such blocks, which open as an overview.",
+     [] { return transformer("encoder", 12); }},
     {"channels_last_cnn", "Channels-last CNN", "A converted NHWC network with Transposes around every layer.",
      channelsLastCnn},
 }};

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <QApplication>
 
@@ -42,56 +42,61 @@ double frameSeconds(GraphCanvas& canvas, double scale) {
   return times[kFrames / 2];
 }
 
-constexpr std::array kScales{0.9, 0.45, 0.0};
+constexpr std::array kSizes{1'000, 10'000, 100'000};
+constexpr int kRounds = 4;
 
-/// One size of model, with its best times so far.
-class Specimen {
- public:
-  explicit Specimen(int nodes) : nodes_(nodes), model_(testing::deepModel(nodes / 20)) {
-    const Reduction reduction = reduce(model_, standardSets());
-    const Provenance provenance(model_, reduction);
-    const auto facts = std::make_shared<FactTable>(model_);
-    facts->inferAll();
-    canvas_.resize(1200, 900);
-    canvas_.setScene(
-        Scene::of(std::make_shared<const Drawing>(draw(outlineOf(model_), options_)), &provenance));
-    canvas_.setFacts(facts, {});
-    frames_.fill(HUGE_VAL);
+/// Small models are laid out repeatedly, so that every size is timed over a like stretch of the machine's
+/// load.
+void timeLayouts(const std::vector<Model>& models) {
+  const DrawOptions options{canvasMetrics()};
+  std::vector<double> best(models.size(), HUGE_VAL);
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t size = 0; size < models.size(); ++size) {
+      const int repeats = kSizes.back() / kSizes.at(size);
+      const auto layOutAll = [&] {
+        for (int repeat = 0; repeat < repeats; ++repeat) draw(outlineOf(models[size]), options);
+      };
+      best[size] = std::min(best[size], cpuSeconds(layOutAll) * 1000 / repeats);
+    }
   }
+  fmt::print("layout: {:.1f} ms\n", fmt::join(best, ", "));
+}
 
-  /// Small models are laid out repeatedly, so that every size is timed over a like stretch of the machine's
-  /// load.
-  void measure() {
-    const int repeats = 100'000 / nodes_;
-    const auto layOutAll = [&] {
-      for (int repeat = 0; repeat < repeats; ++repeat) draw(outlineOf(model_), options_);
-    };
-    layout_ = std::min(layout_, cpuSeconds(layOutAll) / repeats);
-    for (std::size_t index = 0; index < kScales.size(); ++index)
-      frames_[index] = std::min(frames_[index], frameSeconds(canvas_, kScales[index]));
+Scene sceneOf(const Model& model) {
+  const Reduction reduction = reduce(model, standardSets());
+  const Provenance provenance(model, reduction);
+  Scene scene =
+      Scene::of(std::make_shared<const Drawing>(draw(outlineOf(model), {canvasMetrics()})), &provenance);
+  const auto facts = std::make_shared<FactTable>(model);
+  facts->inferAll();
+  scene.facts = facts;
+  return scene;
+}
+
+void timeFrames(const std::vector<Model>& models) {
+  std::array<GraphCanvas, kSizes.size()> canvases;
+  for (std::size_t size = 0; size < models.size(); ++size) {
+    canvases.at(size).resize(1200, 900);
+    canvases.at(size).setScene(sceneOf(models[size]));
   }
-
-  void print() const {
-    fmt::print(
-        "{:>7} nodes: layout {:7.1f} ms; a frame {:.1f} ms at 90%, {:.1f} ms at 45%, {:.1f} ms when fitted\n",
-        nodes_, layout_ * 1000, frames_[0] * 1000, frames_[1] * 1000, frames_[2] * 1000);
+  for (const double scale : {0.9, 0.45, 0.0}) {
+    std::vector<double> best(models.size(), HUGE_VAL);
+    for (int round = 0; round < kRounds; ++round) {
+      for (std::size_t size = 0; size < models.size(); ++size)
+        best[size] = std::min(best[size], frameSeconds(canvases.at(size), scale) * 1000);
+    }
+    fmt::print("a frame at the scale {}: {:.1f} ms\n", scale, fmt::join(best, ", "));
   }
-
- private:
-  int nodes_;
-  Model model_;
-  DrawOptions options_{canvasMetrics()};
-  GraphCanvas canvas_;
-  double layout_ = HUGE_VAL;
-  std::array<double, kScales.size()> frames_{};
-};
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
-  std::array specimens{Specimen(1'000), Specimen(10'000), Specimen(100'000)};
-  for (int round = 0; round < 4; ++round) std::ranges::for_each(specimens, &Specimen::measure);
-  std::ranges::for_each(specimens, &Specimen::print);
+  std::vector<Model> models(kSizes.size());
+  std::ranges::transform(kSizes, models.begin(), [](int nodes) { return testing::deepModel(nodes / 20); });
+  fmt::print("nodes: {}\n", fmt::join(kSizes, ", "));
+  timeLayouts(models);
+  timeFrames(models);
 }

@@ -33,8 +33,8 @@ QVariant RewriteListModel::data(const QModelIndex& index, int role) const {
   const Rewrite& rewrite = reduced_->reduction.journal[rewriteAt(index)];
   switch (role) {
     case Qt::DisplayRole:
-      return reduced_->comparedWith && rewrite.rule == "Replaced" ? effectOf(model, rewrite)
-                                                                  : titleOfRule(rewrite.rule);
+      if (!reduced_->comparedWith) return titleOfRule(rewrite.rule);
+      return (rewrite.rule == "Replaced" ? QString() : qt(rewrite.rule) + ' ') + effectOf(model, rewrite);
     case kNumberRole:
       return static_cast<qulonglong>(rewriteAt(index) + 1);
     case kSubjectRole:

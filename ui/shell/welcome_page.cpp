@@ -12,7 +12,7 @@
 namespace gw {
 namespace {
 
-constexpr int kContentWidth = 720;
+constexpr int kContentWidth = 840;
 constexpr int kMostRecentShown = 5;
 
 }  // namespace

@@ -189,7 +189,7 @@ Outcome resolveCastLike(Rewriter& graph, NodeId id) {
 OptimizerSet foldingSet() {
   return OptimizerSet("Constant folding")
       .declare({.name = "constant-nodes",
-                .title = "Store Constants as weights",
+                .title = "Store Constants",
                 .description = "Replaces a Constant node with an initializer of the same name.",
                 .appliesTo = {"Constant"},
                 .level = Level::Essential},

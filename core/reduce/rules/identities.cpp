@@ -132,7 +132,7 @@ OptimizerSet identitySet() {
                 .level = Level::Essential},
                removeIdentity)
       .declare({.name = "dropout",
-                .title = "Remove inference Dropout",
+                .title = "Remove Dropout",
                 .description = "Removes a Dropout that is not in training mode and whose mask nothing reads.",
                 .appliesTo = {"Dropout"},
                 .level = Level::Essential},

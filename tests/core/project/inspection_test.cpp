@@ -71,11 +71,28 @@ class InspectionTest : public QObject {
                qPrintable(listing(first)));
       for (const Model& second : {reduced(first), randomGraph(seed + 100, 6)}) {
         const Reduction difference = differenceBetween(first, second);
-        QCOMPARE(listing(difference.model), listing(second));
+        QVERIFY(
+            std::ranges::is_permutation(listing(difference.model).split("; "), listing(second).split("; ")));
         const Tensor input = randomFloats(5, {5, 4, 6});
         QVERIFY(run(difference.model, {input}) == run(second, {input}));
       }
     }
+  }
+
+  void aModelThatLostItsNamesIsGroupedLikeTheFirst() {
+    const auto chain = [](const std::string& scope) {
+      const auto node = [&](const std::string& name, const std::string& text) {
+        return (scope.empty() ? "" : "[\"" + scope + name + "\"] ") + text;
+      };
+      return std::make_shared<const OpenedModel>(OpenedModel{
+          .model = modelOf("g (float x) => (y) {" + node("a", "a = Sin(x) ") + node("b", "b = Cos(a) ") +
+                           node("c", "c = Tan(b) ") + "y = Exp(c) }")});
+    };
+    const auto named = chain("/block/");
+    const auto stage = std::make_shared<const Stage>(compareWith(named, *chain("")), 0);
+    QCOMPARE(
+        drawPictures(named->model, stage, {.collapsed = {"block/"}}, {}).after.drawing->boxes.at(1).title,
+        "block");
   }
 
   void nodesAreFoundByShapeHoweverItIsTyped() {
