@@ -44,8 +44,7 @@ Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets
 
 inline constexpr long kMaxLayerVertices = 5'000'000;
 
-/// Some layers as a graph of their own, numbered in reading order. That keeps neighbours close in memory,
-/// without which a large graph takes twice as long per vertex.
+/// Some layers as a graph of their own, numbered in reading order, which keeps neighbours close in memory.
 struct LayerSlice {
   Layers layers;
   /// For each vertex, its number in the whole.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <span>
 
 #include "core/base/random.h"
 #include "core/layout/layers.h"
@@ -121,42 +122,52 @@ class BestOrder {
   std::vector<std::int64_t> crossings_;
 };
 
-template <class Visit>
-void sweep(Layers& layers, bool downwards, const Visit& visit) {
-  for (std::size_t step = 0; step < layers.order.size(); ++step)
-    visit(layers.order[downwards ? step : layers.order.size() - 1 - step], downwards ? kBelow : kAbove);
-}
-
-}  // namespace
-
-void reduceCrossings(Layers& whole, const Progress& progress) {
-  LayerSlice compact = sliceOf(whole, 0, static_cast<int>(whole.order.size()));
-  Layers& layers = compact.layers;
+void untangle(Layers& layers, bool keepsFirstLayer) {
   constexpr int kRounds = 6;
   constexpr int kSweepsPerRound = 4;
+  const auto sweep = [&](bool downwards, const auto& visit) {
+    const std::span free = std::span(layers.order).subspan(keepsFirstLayer ? 1 : 0);
+    for (std::size_t step = 0; step < free.size(); ++step)
+      visit(free[downwards ? step : free.size() - 1 - step], downwards ? kBelow : kAbove);
+  };
   BestOrder best(layers);
   Random random(0);
   for (int round = 0; round < kRounds && best.crossings() > 0; ++round) {
     const std::int64_t before = best.crossings();
-    progress.report(static_cast<double>(round) / kRounds);
     for (int step = 0; step < kSweepsPerRound; ++step) {
       const bool downwards = (round + step) % 2 == 0;
       const double noise = round == 0 || step > 1 ? 0 : (step == 0 ? 1.5 : 0.01);
-      sweep(layers, downwards, [&](std::vector<int>& layer, Side towards) {
+      sweep(downwards, [&](std::vector<int>& layer, Side towards) {
         sortByBarycenter(layers, layer, opposite(towards), noise, random);
       });
       for (const bool direction : {!downwards, downwards})
-        sweep(layers, direction,
+        sweep(direction,
               [&](std::vector<int>& layer, Side towards) { swapNeighbours(layers, layer, towards); });
       best.learnFrom(layers);
     }
     best.restore(layers);
     if (round > 0 && 100 * (before - best.crossings()) < before) break;
   }
-  for (std::size_t layer = 0; layer < whole.order.size(); ++layer) {
-    std::ranges::transform(layers.order[layer], whole.order[layer].begin(),
-                           [&](int index) { return compact.originals[index]; });
-    renumber(whole, whole.order[layer]);
+}
+
+}  // namespace
+
+// A stretch at a time, each starting from the last layer of the one before, so that the sweeps stay in the
+// cache.
+void reduceCrossings(Layers& whole, const Progress& progress) {
+  constexpr std::size_t kVerticesPerStretch = 12'000;
+  const int count = static_cast<int>(whole.order.size());
+  for (int first = 0, end = 1; end < count; first = end - 1) {
+    progress.report(static_cast<double>(first) / count);
+    for (std::size_t vertices = 0; end < count && vertices < kVerticesPerStretch; ++end)
+      vertices += whole.order[end].size();
+    LayerSlice stretch = sliceOf(whole, first, end);
+    untangle(stretch.layers, first > 0);
+    for (int layer = first; layer < end; ++layer) {
+      std::ranges::transform(stretch.layers.order[layer - first], whole.order[layer].begin(),
+                             [&](int index) { return stretch.originals[index]; });
+      renumber(whole, whole.order[layer]);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <QApplication>
+#include <QProcess>
 
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/deep_model.h"
@@ -45,21 +46,23 @@ double frameSeconds(GraphCanvas& canvas, double scale) {
 constexpr std::array kSizes{1'000, 10'000, 100'000};
 constexpr int kRounds = 4;
 
-/// Small models are laid out repeatedly, so that every size is timed over a like stretch of the machine's
-/// load.
-void timeLayouts(const std::vector<Model>& models) {
-  const DrawOptions options{canvasMetrics()};
-  std::vector<double> best(models.size(), HUGE_VAL);
-  for (int round = 0; round < kRounds; ++round) {
-    for (std::size_t size = 0; size < models.size(); ++size) {
-      const int repeats = kSizes.back() / kSizes.at(size);
-      const auto layOutAll = [&] {
-        for (int repeat = 0; repeat < repeats; ++repeat) draw(outlineOf(models[size]), options);
-      };
-      best[size] = std::min(best[size], cpuSeconds(layOutAll) * 1000 / repeats);
+/// Each in a process of its own: after a large layout the heap is scattered, which would slow the small ones
+/// and flatter the ratio.
+void timeLayouts() {
+  std::vector<double> best(kSizes.size(), HUGE_VAL);
+  for (int round = 0; round < 2 * kRounds; ++round) {
+    for (std::size_t size = 0; size < kSizes.size(); ++size) {
+      QProcess child;
+      child.start(QApplication::applicationFilePath(), {QString::number(kSizes.at(size))});
+      child.waitForFinished(-1);
+      best[size] = std::min(best[size], std::stod(child.readAllStandardOutput().toStdString()));
     }
   }
   fmt::print("layout: {:.1f} ms\n", fmt::join(best, ", "));
+}
+
+Model modelOf(int nodes) {
+  return testing::deepModel(nodes / 20);
 }
 
 Scene sceneOf(const Model& model) {
@@ -94,9 +97,15 @@ void timeFrames(const std::vector<Model>& models) {
 int main(int argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
-  std::vector<Model> models(kSizes.size());
-  std::ranges::transform(kSizes, models.begin(), [](int nodes) { return testing::deepModel(nodes / 20); });
+  if (argc > 1) {
+    const Model model = modelOf(std::stoi(argv[1]));
+    const DrawOptions options{canvasMetrics()};
+    fmt::print("{}\n", cpuSeconds([&] { draw(outlineOf(model), options); }) * 1000);
+    return 0;
+  }
   fmt::print("nodes: {}\n", fmt::join(kSizes, ", "));
-  timeLayouts(models);
+  timeLayouts();
+  std::vector<Model> models(kSizes.size());
+  std::ranges::transform(kSizes, models.begin(), modelOf);
   timeFrames(models);
 }
