@@ -179,7 +179,7 @@ class GraphViewTest : public QObject {
     clickBox(user_->before(), "MatMul");
     VERIFY_CONTAINS(user_->inspector(), "Multiplies matrices");
     user_->follow("kernel");
-    QCOMPARE(label("weightStatistics"), "6 values, of which 1 zero\nFrom 0 to 8\nMean 3, deviation 2.58");
+    QCOMPARE(label("weightStatistics"), "6 values, 1 zero\nFrom 0 to 8\nMean 3, deviation 2.58");
     QAbstractItemModel& values = *user_->find<QTableView>("weightValues").model();
     const QAbstractItemModelTester tester(&values);
     QCOMPARE(values.index(1, 2).data(), "8");

@@ -89,7 +89,7 @@ WeightPanel::WeightPanel()
   table->setSelectionBehavior(QAbstractItemView::SelectItems);
   table->verticalHeader()->show();
   table->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
-  table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("-0.00000000") + 12);
+  table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("-0.000000000") + 12);
 
   QHBoxLayout* header = nullptr;
   QSplitter* body = splitter("weightParts", Qt::Horizontal, {column({statistics_, histogram_}), table});
@@ -136,8 +136,7 @@ void WeightPanel::dismiss() {
 }
 
 void WeightPanel::showSummary(const TensorSummary& summary, std::int64_t count) {
-  QStringList lines{
-      tr("%1, of which %2 zero").arg(qt(formatCount(count, "value")), qt(formatCount(summary.zeros)))};
+  QStringList lines{qt(formatCount(count, "value") + ", " + formatCount(summary.zeros, "zero"))};
   if (const auto& spread = summary.spread) {
     lines << tr("From %1 to %2").arg(brief(spread->least), brief(spread->greatest));
     lines << tr("Mean %1, deviation %2").arg(brief(spread->mean), brief(spread->deviation));

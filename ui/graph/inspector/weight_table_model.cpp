@@ -1,5 +1,6 @@
 #include "ui/graph/inspector/weight_table_model.h"
 
+#include "core/base/text.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/summary.h"
 #include "ui/common/text.h"
@@ -39,7 +40,9 @@ QVariant WeightTableModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
   const std::int64_t position = std::int64_t{index.row()} * columns_ + index.column();
   if (role != Qt::DisplayRole || !index.isValid() || position >= tensor_.count()) return {};
-  return qt(formatElements(pieceOf(tensor_, position, 1).reshaped({}), 1));
+  const Tensor element = pieceOf(tensor_, position, 1).reshaped({});
+  return qt(isFloating(element.type()) ? formatNumber(roundToDigits(toScalar(element), 7))
+                                       : formatElements(element, 1));
 }
 
 QVariant WeightTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
