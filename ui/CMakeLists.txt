@@ -9,8 +9,9 @@ graphwright_library(ui
     graph/model_analysis.cpp graph/rewrite_choices.cpp graph/rewrite_list_model.cpp graph/rewrite_text.cpp
     graph/rewrites_panel.cpp graph/rules_panel.cpp graph/timeline_bar.cpp graph/verification_panel.cpp
     graph/view_actions.cpp graph/view_bar.cpp graph/view_moves.cpp
-    graph/canvas/box_painter.cpp graph/canvas/graph_canvas.cpp graph/canvas/graph_painter.cpp
-    graph/canvas/minimap.cpp graph/canvas/scene.cpp graph/canvas/scene_export.cpp graph/canvas/section_gutter.cpp
+    graph/canvas/box_painter.cpp graph/canvas/graph_canvas.cpp graph/canvas/graph_canvas_input.cpp
+    graph/canvas/graph_painter.cpp graph/canvas/minimap.cpp graph/canvas/scene.cpp graph/canvas/scene_export.cpp
+    graph/canvas/section_gutter.cpp
     graph/inspector/inspector.cpp graph/inspector/inspector_page.cpp graph/inspector/model_page.cpp
     graph/inspector/node_page.cpp graph/inspector/page_writer.cpp graph/inspector/rewrite_page.cpp
     graph/inspector/weight_panel.cpp graph/inspector/weight_table_model.cpp

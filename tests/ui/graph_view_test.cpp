@@ -68,7 +68,10 @@ class GraphViewTest : public QObject {
     QCOMPARE(centerOf(canvas, "attention"), wasAt);
 
     clickBox(canvas, "mlp");
+    const int top = canvas.toPixel(canvas.boxRect(boxTitled(canvas, "mlp")).topLeft()).toPoint().y();
     user_->press(Qt::Key_Return);
+    QCOMPARE(canvas.toPixel(canvas.boxRect(boxTitled(canvas, "LayerNormalization")).topLeft()).toPoint().y(),
+             top);
     VERIFY_CONTAINS(boxesIn(canvas), "attention LayerNormalization Identity");
     clickBox(canvas, "Identity");
     user_->press(Qt::Key_Backspace);

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <QApplication>
-#include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
+#include <QResizeEvent>
 #include <QVariantAnimation>
 
 #include "core/layout/navigation.h"
-#include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/canvas/minimap.h"
 
@@ -95,6 +92,9 @@ Glide GraphCanvas::glide() const {
 }
 
 void GraphCanvas::setSelected(std::vector<int> boxes) {
+  // Opening a group ends its selection before the new drawing arrives.
+  if (!boxes.empty()) pivot_.reset();
+  if (boxes.empty() && scene_.selected.size() == 1) pivot_ = boxRect(scene_.selected.front()).center();
   scene_.selected = std::move(boxes);
   minimap_->update();
   update();
@@ -221,24 +221,6 @@ void GraphCanvas::updateMinimap() {
   minimap_->setVisibleArea(visibleRect());
 }
 
-bool GraphCanvas::event(QEvent* event) {
-  if (event->type() == QEvent::ToolTip) {
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const int box = boxAt(help->pos());
-    const Section* section = scene_.drawing ? gutter().sectionAt(help->pos()) : nullptr;
-    QString text = box >= 0 && toolTipOf_ ? toolTipOf_(box) : QString();
-    if (section) text = tr("%1\nClick to collapse").arg(qt(section->group.path));
-    QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
-    return true;
-  }
-  if (event->type() == QEvent::NativeGesture) {
-    const auto* gesture = static_cast<QNativeGestureEvent*>(event);
-    if (gesture->gestureType() == Qt::ZoomNativeGesture) zoomBy(1 + gesture->value(), gesture->position());
-    return true;
-  }
-  return QWidget::event(event);
-}
-
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().canvas);
@@ -264,100 +246,6 @@ void GraphCanvas::resizeEvent(QResizeEvent* event) {
   if (event->oldSize().isValid())
     camera_.center.ry() += (height() - event->oldSize().height()) / 2.0 / camera_.scale;
   updateMinimap();
-}
-
-void GraphCanvas::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::RightButton) {
-    drag_ = {event->position(), event->position(), false, event->modifiers().testFlag(Qt::ShiftModifier)};
-  } else if (const int box = boxAt(event->position());
-             box >= 0 && std::ranges::count(scene_.selected, box) == 0) {
-    emit boxPicked(box);
-  }
-}
-
-void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
-  if (!drag_) return;
-  if ((event->position() - drag_->pressed).manhattanLength() >= QApplication::startDragDistance() / 2.0)
-    drag_->hasMoved = true;
-  if (!drag_->hasMoved) return;
-  const QPointF from = std::exchange(drag_->last, event->position());
-  if (drag_->isBand) return update();
-  setCursor(Qt::ClosedHandCursor);
-  panBy(event->position() - from);
-}
-
-void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
-  const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
-  unsetCursor();
-  update();
-  if (!drag || event->button() != Qt::LeftButton || !scene_.drawing) return;
-  const int box = boxAt(event->position());
-  if (drag->hasMoved) {
-    if (drag->isBand)
-      emit boxesAdded(
-          boxesWithin(scene_.drawing->layout,
-                      toRect(QRectF(toDrawing(drag->pressed), toDrawing(drag->last)).normalized())));
-  } else if (const Section* section = gutter().sectionAt(event->position())) {
-    pivot_ = QPointF(camera_.center.x(), std::max(section->top, visibleRect().top() + 60 / camera_.scale));
-    emit sectionClicked(section->group.path);
-  } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
-    emit boxPicked(box);
-  } else if (box >= 0) {
-    emit boxesAdded({box});
-  }
-}
-
-void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
-  const int box = boxAt(event->position());
-  if (box < 0 || event->button() != Qt::LeftButton || event->modifiers()) return mousePressEvent(event);
-  pivot_ = boxRect(box).center();
-  emit boxPicked(box);
-  emit openRequested();
-}
-
-void GraphCanvas::wheelEvent(QWheelEvent* event) {
-  if (event->modifiers() & Qt::ShiftModifier) return panBy(event->angleDelta());
-  if (event->angleDelta().x() != 0) panBy(QPointF(event->angleDelta().x(), 0));
-  zoomBy(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
-}
-
-void GraphCanvas::keyPressEvent(QKeyEvent* event) {
-  if (!scene_.drawing) return QWidget::keyPressEvent(event);
-  switch (event->key()) {
-    case Qt::Key_Up:
-    case Qt::Key_Down:
-    case Qt::Key_Left:
-    case Qt::Key_Right:
-      return walk(event->key(), event->modifiers().testFlag(Qt::ShiftModifier));
-    case Qt::Key_PageUp:
-      return scrollTo(camera_.center.y() - visibleRect().height() * 0.8);
-    case Qt::Key_PageDown:
-      return scrollTo(camera_.center.y() + visibleRect().height() * 0.8);
-    case Qt::Key_Home:
-      return scrollTo(0);
-    case Qt::Key_End:
-      return scrollTo(drawingSize().height());
-    case Qt::Key_Escape:
-      return emit boxPicked(-1);
-    default:
-      QWidget::keyPressEvent(event);
-  }
-}
-
-void GraphCanvas::walk(int key, bool extends) {
-  const Drawing& drawing = *scene_.drawing;
-  if (scene_.selected.empty())
-    return emit boxPicked(nearestBox(drawing.layout, {camera_.center.x(), camera_.center.y()}));
-  const Direction vertical = key == Qt::Key_Up ? Direction::Up : Direction::Down;
-  const Direction horizontal = key == Qt::Key_Left ? Direction::Left : Direction::Right;
-  const int end = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
-  const int from = extends && std::ranges::count(scene_.selected, walkedTo_) > 0 ? walkedTo_ : end;
-  const int next =
-      neighbourOf(drawing, from, key == Qt::Key_Up || key == Qt::Key_Down ? vertical : horizontal);
-  if (next < 0) return;
-  walkedTo_ = next;
-  if (!extends) return emit boxPicked(next);
-  if (std::ranges::count(scene_.selected, next) == 0) emit boxesAdded({next});
 }
 
 }  // namespace gw

@@ -117,7 +117,7 @@ class GraphCanvas : public QWidget {
   std::shared_ptr<const Drawing> former_;
   Camera formerCamera_;
   QVariantAnimation* gliding_;
-  /// Where a group was last opened or closed by the pointer. That place stays put through the change.
+  /// Where a group was last opened or closed. That place stays put through the change.
   std::optional<QPointF> pivot_;
 };
 
