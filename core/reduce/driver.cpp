@@ -165,7 +165,7 @@ class Driver {
   void record(Rewrite rewrite, const RuleInfo& rule, Subject subject) {
     rewrite.rule = rule.name;
     rewrite.subject = subject;
-    rewrite.tensor = formerName(model_, rewrite.edits, tensorOf(model_, subject));
+    rewrite.tensor = formerName(model_, rewrite.edits, valueOfSubject(model_, subject));
     rewrite.pass = result_.passes;
     for (const Edit& edit : rewrite.edits) revisitAround(edit);
     // At once, so that no reader is visited while a new value has no facts.

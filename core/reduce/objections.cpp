@@ -19,14 +19,14 @@ std::optional<std::string> objectionTo(const Rewriter& graph, const std::string&
     affected.push_back({.node = presence->node});
   }
   const auto isVetoed = [&](Subject one) {
-    return options.vetoes.contains({rule, formerName(model, graph.changes(), tensorOf(model, one)),
+    return options.vetoes.contains({rule, formerName(model, graph.changes(), valueOfSubject(model, one)),
                                     one.node ? model.node(one.node).graph : model.value(one.weight).graph});
   };
   if (std::ranges::any_of(affected, isVetoed)) return "the rewrite is vetoed";
   return std::nullopt;
 }
 
-ValueId tensorOf(const Model& model, Subject subject) {
+ValueId valueOfSubject(const Model& model, Subject subject) {
   if (!subject.node) return subject.weight;
   for (const ValueId output : model.node(subject.node).outputs) {
     if (output) return output;

@@ -39,7 +39,7 @@ void Replacement::setList(Node& node, const Call::MovedList& list, const Ints& n
 }
 
 ValueId Replacement::add(Node node) {
-  const std::string& stem = graph_.value(tensorOf(graph_.model(), {.node = id_})).name;
+  const std::string& stem = graph_.value(valueOfSubject(graph_.model(), {.node = id_})).name;
   const ValueId result = graph_.addValue(old_.graph, stem + '_' + node.opType);
   node.outputs = {result};
   graph_.addNode(std::move(node));

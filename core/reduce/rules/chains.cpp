@@ -104,7 +104,8 @@ Outcome mergeClips(Rewriter& graph, const Match& match) {
     const double bound = std::clamp(given, outer->low, outer->high);
     const bool isOpen = std::abs(bound) == Bounds::kDefault;
     if (graph.opset() >= 11) {
-      clip.inputs.push_back(isOpen ? ValueId() : replacement.constant(name, tensorOf({bound}, {}, type)));
+      clip.inputs.push_back(isOpen ? ValueId()
+                                   : replacement.constant(name, roundedTensor({bound}, {}, type)));
     } else if (!isOpen) {
       setAttribute(clip, name, static_cast<float>(bound));
     }
@@ -123,7 +124,7 @@ std::optional<double> combined(double first, double second, bool scales, Element
   // purpose.
   const double sum = first + second;
   const bool isExact =
-      toScalar(tensorOf({sum}, {}, type)) == sum && sum - first == second && sum - second == first;
+      toScalar(roundedTensor({sum}, {}, type)) == sum && sum - first == second && sum - second == first;
   return isExact && 2 * std::abs(sum) >= std::max(std::abs(first), std::abs(second)) ? std::optional(sum)
                                                                                      : std::nullopt;
 }
@@ -154,7 +155,8 @@ Outcome mergeConstants(Rewriter& graph, NodeId id) {
     merged.push_back(*both);
   }
   Replacement replacement(graph, id);
-  const ValueId constant = replacement.constant("merged", tensorOf(merged, larger.shape(), larger.type()));
+  const ValueId constant =
+      replacement.constant("merged", roundedTensor(merged, larger.shape(), larger.type()));
   return replacement.finish(replacement.draft(outer->scales ? "Mul" : "Add", {inner->operand, constant}));
 }
 

@@ -56,8 +56,8 @@ Outcome fuseNorm(Rewriter& graph, const Match& match, const std::string& opType)
     return Outcome::declined("the scale of ones that it needs would grow the file");
 
   Replacement replacement(graph, match.root());
-  const ValueId ones =
-      replacement.constant("scale", tensorOf(std::vector(elementCount(*normalized), 1.0), *normalized, type));
+  const ValueId ones = replacement.constant(
+      "scale", roundedTensor(std::vector(elementCount(*normalized), 1.0), *normalized, type));
   return replacement.finish(replacement.draft(
       opType, {match["x"], ones}, {{"axis", -axes}, {"epsilon", static_cast<float>(toScalar(epsilon))}}));
 }

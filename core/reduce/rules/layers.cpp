@@ -3,7 +3,7 @@
 
 #include "core/ops/parameters.h"
 #include "core/reduce/replacement.h"
-#include "core/reduce/rules/layer.h"
+#include "core/reduce/rules/linear_layer.h"
 #include "core/reduce/rules/operands.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/strided.h"

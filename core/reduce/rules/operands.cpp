@@ -110,7 +110,7 @@ bool isModerate(double factor) {
   return std::abs(factor) >= 1e-6 && std::abs(factor) <= 1e6;
 }
 
-Tensor tensorOf(const std::vector<double>& values, const Shape& shape, ElementType type) {
+Tensor roundedTensor(const std::vector<double>& values, const Shape& shape, ElementType type) {
   return convert(Tensor::of(shape, values), type);
 }
 

@@ -64,8 +64,7 @@ std::optional<ConstantStep> constantStepOf(const Rewriter& graph, NodeId id);
 /// Whether moving a factor past other arithmetic is far from taking float32 out of its range.
 bool isModerate(double factor);
 
-/// Rounded to the given type.
-Tensor tensorOf(const std::vector<double>& values, const Shape& shape, ElementType type);
+Tensor roundedTensor(const std::vector<double>& values, const Shape& shape, ElementType type);
 
 /// Whether the type holds the number with full precision.
 bool isNormalIn(ElementType type, double number);

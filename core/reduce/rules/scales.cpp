@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/reduce/replacement.h"
-#include "core/reduce/rules/layer.h"
+#include "core/reduce/rules/linear_layer.h"
 #include "core/reduce/rules/operands.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
@@ -11,7 +11,7 @@
 namespace gw {
 namespace {
 
-Outcome declineSharedResult(const Rewriter& graph, const Layer& layer) {
+Outcome declineSharedResult(const Rewriter& graph, const LinearLayer& layer) {
   return Outcome::declined(
       fmt::format("the {}'s result is also used elsewhere", graph.node(layer.node()).opType));
 }
@@ -24,7 +24,7 @@ bool isInference(const Node& norm) {
 
 Outcome foldBatchNormalization(Rewriter& graph, const Match& match) {
   const Node& norm = graph.node(match.root());
-  const std::optional<Layer> layer = Layer::producing(graph, match["x"]);
+  const std::optional<LinearLayer> layer = LinearLayer::producing(graph, match["x"]);
   if (!layer) {
     if (graph.producer(match["x"], classes::kLayer))
       return Outcome::declined("the weight of the layer before it is not a constant");
@@ -62,7 +62,7 @@ bool isEpsilon(const Rewriter& graph, const ConstantStep& step, NodeId id) {
 
 Outcome foldIntoLayerBefore(Rewriter& graph, NodeId id) {
   const std::optional<ConstantStep> step = constantStepOf(graph, id);
-  const std::optional<Layer> layer = step ? Layer::producing(graph, step->operand) : std::nullopt;
+  const std::optional<LinearLayer> layer = step ? LinearLayer::producing(graph, step->operand) : std::nullopt;
   if (!layer || graph.node(layer->node()).graph != graph.node(id).graph ||
       (!step->scales && !layer->hasBias()))
     return Outcome::noMatch();
@@ -89,7 +89,7 @@ std::optional<double> movableFactor(const Rewriter& graph, const std::optional<C
 
 /// How a factor gets from a layer to a value, through nodes that only pass it on.
 struct ScalePath {
-  Layer layer;
+  LinearLayer layer;
   /// The layer's channels that arrive, as [first, end).
   std::int64_t first;
   std::int64_t end;
@@ -99,8 +99,8 @@ struct ScalePath {
 
 std::optional<ScalePath> pathThroughSplit(const Rewriter& graph, NodeId id, ValueId part) {
   const Node& split = graph.node(id);
-  const std::optional<Layer> layer =
-      graph.soleReader(split.input(0)) ? Layer::producing(graph, split.input(0)) : std::nullopt;
+  const std::optional<LinearLayer> layer =
+      graph.soleReader(split.input(0)) ? LinearLayer::producing(graph, split.input(0)) : std::nullopt;
   const std::optional<std::int64_t> rank = graph.rankOf(part);
   if (!layer || !rank) return std::nullopt;
   const std::int64_t axis = normalizeAxis(split.integer("axis", 0), *rank);
@@ -120,7 +120,7 @@ std::optional<ScalePath> pathThroughSplit(const Rewriter& graph, NodeId id, Valu
 std::optional<ScalePath> pathTo(const Rewriter& graph, ValueId value, int stepsLeft) {
   const NodeId id = graph.soleReader(value) ? graph.producer(value, classes::kOperator) : NodeId();
   if (!id || stepsLeft == 0) return std::nullopt;
-  if (const std::optional<Layer> layer = Layer::producing(graph, value))
+  if (const std::optional<LinearLayer> layer = LinearLayer::producing(graph, value))
     return ScalePath{*layer, 0, layer->channels()};
   const Node& node = graph.node(id);
   if (node.is("Split")) return pathThroughSplit(graph, id, value);
@@ -170,7 +170,8 @@ Outcome mergeOperandScales(Rewriter& graph, const Match& match) {
   const std::optional<double> second = movableFactor(graph, right);
   if (!first || !second || !match.isSelfContained()) return Outcome::noMatch();
   Replacement scaling(graph, match.node("a"));
-  const ValueId both = scaling.constant("merged", tensorOf({*first * *second}, {}, left->constant->type()));
+  const ValueId both =
+      scaling.constant("merged", roundedTensor({*first * *second}, {}, left->constant->type()));
   return rewire(graph, match.root(),
                 {scaling.add(scaling.draft("Mul", {left->operand, both})), right->operand});
 }

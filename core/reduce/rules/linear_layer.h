@@ -17,10 +17,10 @@ struct ChannelMap {
 
 /// A node whose result is linear in a constant weight, plus perhaps a bias, so that it can absorb a scale or
 /// a shift: a convolution, a matrix product, a normalization or an embedding table.
-class Layer {
+class LinearLayer {
  public:
   /// The layer whose first result is `value`. A MatMul and the Add of its bias count as one.
-  static std::optional<Layer> producing(const Rewriter& graph, ValueId value);
+  static std::optional<LinearLayer> producing(const Rewriter& graph, ValueId value);
 
   NodeId node() const { return node_; }
   std::int64_t channels() const { return channels_; }
@@ -36,7 +36,7 @@ class Layer {
   Outcome absorb(Rewriter& graph, const ChannelMap& map, ValueId result, NodeId absorbed) const;
 
  private:
-  static std::optional<Layer> at(const Rewriter& graph, NodeId id);
+  static std::optional<LinearLayer> at(const Rewriter& graph, NodeId id);
   std::optional<std::vector<double>> bias(const Rewriter& graph) const;
 
   NodeId node_;

@@ -1,4 +1,4 @@
-#include "core/reduce/rules/layer.h"
+#include "core/reduce/rules/linear_layer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,7 +31,7 @@ bool isAll(const std::vector<double>& values, double wanted) {
 
 }  // namespace
 
-std::optional<Layer> Layer::producing(const Rewriter& graph, ValueId value) {
+std::optional<LinearLayer> LinearLayer::producing(const Rewriter& graph, ValueId value) {
   const NodeId id = graph.producer(value, classes::kOperator);
   if (!id || graph.node(id).output(0) != value) return std::nullopt;
   if (!graph.node(id).is("Add")) return at(graph, id);
@@ -39,15 +39,15 @@ std::optional<Layer> Layer::producing(const Rewriter& graph, ValueId value) {
   const std::optional<ConstantStep> step = constantStepOf(graph, id);
   const NodeId product =
       step && graph.soleReader(step->operand) ? graph.producer(step->operand, "MatMul") : NodeId();
-  std::optional<Layer> layer = product ? at(graph, product) : std::nullopt;
+  std::optional<LinearLayer> layer = product ? at(graph, product) : std::nullopt;
   if (!layer || !layer->isPerChannel(graph, step->constant->shape())) return std::nullopt;
   layer->biasAdd_ = id;
   return layer;
 }
 
-std::optional<Layer> Layer::at(const Rewriter& graph, NodeId id) {
+std::optional<LinearLayer> LinearLayer::at(const Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
-  Layer layer;
+  LinearLayer layer;
   layer.node_ = id;
   layer.result_ = node.output(0);
   layer.weightInput_ = node.is("Gather") ? 0 : 1;
@@ -82,14 +82,14 @@ std::optional<Layer> Layer::at(const Rewriter& graph, NodeId id) {
   return layer;
 }
 
-bool Layer::isPerChannel(const Rewriter& graph, const Shape& shape) const {
+bool LinearLayer::isPerChannel(const Rewriter& graph, const Shape& shape) const {
   if (std::ssize(shape) > graph.rankOf(result_).value_or(trailingAxes_ + 1)) return false;
   const std::int64_t count = elementCount(shape);
   return count == 1 || (count == channels_ && std::ssize(shape) > trailingAxes_ &&
                         shape[shape.size() - 1 - trailingAxes_] == channels_);
 }
 
-std::optional<std::vector<double>> Layer::bias(const Rewriter& graph) const {
+std::optional<std::vector<double>> LinearLayer::bias(const Rewriter& graph) const {
   const Node& node = graph.node(node_);
   const Tensor* stored = biasAdd_ ? constantStepOf(graph, biasAdd_)->constant : nullptr;
   if (biasInput_ > 0 && node.input(biasInput_)) {
@@ -104,7 +104,7 @@ std::optional<std::vector<double>> Layer::bias(const Rewriter& graph) const {
   return values;
 }
 
-Outcome Layer::absorb(Rewriter& graph, const ChannelMap& map, ValueId result, NodeId absorbed) const {
+Outcome LinearLayer::absorb(Rewriter& graph, const ChannelMap& map, ValueId result, NodeId absorbed) const {
   Node changed = graph.node(node_);
   const ValueId weightId = changed.input(weightInput_);
   const Tensor& weight = *graph.constant(weightId);
@@ -138,7 +138,7 @@ Outcome Layer::absorb(Rewriter& graph, const ChannelMap& map, ValueId result, No
       if (!(std::abs(offset) <= 1) && !isNormalIn(weight.type(), offset)) return Outcome::declined(tooNarrow);
     }
     newBias =
-        graph.addWeight(changed.graph, folded + "_bias", tensorOf(*offsets, {channels_}, weight.type()));
+        graph.addWeight(changed.graph, folded + "_bias", roundedTensor(*offsets, {channels_}, weight.type()));
   }
   if (newBias && biasInput_ > 0) {
     changed.inputs.resize(std::max<std::size_t>(changed.inputs.size(), biasInput_ + 1));
