@@ -215,12 +215,7 @@ const Tensor& Match::constant(std::string_view name) const {
 }
 
 bool Match::isSelfContained() const {
-  const auto staysInside = [&](ValueId id) {
-    if (!id) return true;
-    const Value& value = graph_.value(id);
-    return value.outputOf.empty() && !value.pinned &&
-           std::ranges::all_of(value.uses, [&](Use use) { return std::ranges::count(nodes_, use.node) > 0; });
-  };
+  const auto staysInside = [&](ValueId id) { return !id || graph_.isReadOnlyBy(id, nodes_); };
   return std::all_of(nodes_.begin() + 1, nodes_.end(),
                      [&](NodeId id) { return std::ranges::all_of(graph_.node(id).outputs, staysInside); });
 }

@@ -54,12 +54,6 @@ NodeId Rewriter::producer(ValueId id, std::string_view opType) const {
   return producer(id, *operatorClass);
 }
 
-bool Rewriter::isReadOnlyBy(ValueId id, NodeId reader) const {
-  const Value& read = value(id);
-  return read.outputOf.empty() && !read.pinned &&
-         std::ranges::all_of(read.uses, [&](Use use) { return use.node == reader; });
-}
-
 NodeId Rewriter::soleReader(ValueId id) const {
   const Value& read = value(id);
   if (read.uses.size() != 1 || !read.outputOf.empty() || read.pinned) return {};

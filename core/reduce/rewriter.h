@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,8 +53,13 @@ class Rewriter {
   NodeId producer(ValueId id, const OperatorClass& operatorClass) const;
   NodeId producer(ValueId id, std::string_view opType) const;
 
-  /// Whether removing `reader` would leave the value unused.
-  bool isReadOnlyBy(ValueId id, NodeId reader) const;
+  /// Whether removing the readers would leave the value unused.
+  template <class Nodes>
+  bool isReadOnlyBy(ValueId id, const Nodes& readers) const {
+    const Value& read = value(id);
+    return read.outputOf.empty() && !read.pinned &&
+           std::ranges::all_of(read.uses, [&](Use use) { return std::ranges::count(readers, use.node) > 0; });
+  }
 
   /// The node of the value's own graph that reads it, if that is its one use.
   NodeId soleReader(ValueId id) const;

@@ -67,10 +67,7 @@ std::optional<std::int64_t> growthFromFolding(const Rewriter& graph, const std::
   }
   inputs.erase(ValueId());
   for (const ValueId input : inputs) {
-    const Value& value = graph.value(input);
-    const auto isInGroup = [&](Use use) { return std::ranges::count(group, use.node) > 0; };
-    if (value.outputOf.empty() && !value.pinned && std::ranges::all_of(value.uses, isInGroup))
-      growth -= graph.constant(input)->byteSize();
+    if (graph.isReadOnlyBy(input, group)) growth -= graph.constant(input)->byteSize();
   }
   return growth;
 }

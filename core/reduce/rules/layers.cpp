@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/ops/parameters.h"
@@ -123,7 +124,7 @@ std::optional<Projection> projectionAt(const Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   const Tensor* weight = graph.constant(node.input(1));
   if (!weight || weight->rank() != 2 || weight->count() == 0 || !isFloating(weight->type()) ||
-      !graph.isReadOnlyBy(node.input(1), id))
+      !graph.isReadOnlyBy(node.input(1), std::array{id}))
     return std::nullopt;
   const NodeId reader = graph.soleReader(node.output(0));
   const std::optional<ConstantStep> step =

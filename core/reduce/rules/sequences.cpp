@@ -56,7 +56,7 @@ Outcome splitDirectly(Rewriter& graph, const Match& match) {
   };
   if (!sequence.outputOf.empty() || !std::ranges::all_of(sequence.uses, takesFixedItem))
     return Outcome::declined("its sequence is used for more than taking fixed items");
-  // ONNX ignores keepdims when sizes are given, and ONNX Runtime does not.
+  // ONNX ignores keepdims when sizes are given, so a node that sets both is left alone.
   const bool dropsAxis = !old.flag("keepdims", true);
   if (dropsAxis && old.input(1)) return Outcome::noMatch();
 

@@ -96,12 +96,6 @@ class Region {
 
   bool isInside(ValueId id) const { return nodes_.contains(graph_.value(id).producer); }
 
-  bool isReadOnlyInside(ValueId id) const {
-    const Value& value = graph_.value(id);
-    return value.outputOf.empty() && !value.pinned &&
-           std::ranges::all_of(value.uses, [&](Use use) { return nodes_.contains(use.node); });
-  }
-
   /// Null unless it is a Transpose of this graph.
   std::optional<Ints> permutationAt(NodeId id) const {
     if (!id || !graph_.node(id).is("Transpose") || graph_.node(id).graph != scope_ ||
@@ -116,14 +110,14 @@ class Region {
     if (isSingleElement(id)) return true;
     if (const Tensor* constant = graph_.constant(id))
       return isNumeric(constant->type()) && bitsOf(constant->type()) >= 8 &&
-             (isReadOnlyInside(id) || constant->byteSize() <= graph_.options().foldLimitBytes);
+             (graph_.isReadOnlyBy(id, nodes_) || constant->byteSize() <= graph_.options().foldLimitBytes);
     // A Transpose after a DequantizeLinear would hide that a weight is quantized.
     if (graph_.rankOf(id) != rank_ || graph_.producer(id, classes::kQuantization)) return false;
     const std::optional<Ints> before = permutationAt(graph_.value(id).producer);
     // One that is also an exit would have to be rewritten from both sides.
     if (before && isInside(graph_.node(graph_.value(id).producer).input(0))) return false;
     const bool cancels = before && *before == backward_;
-    const bool goes = before && isReadOnlyInside(id);
+    const bool goes = before && graph_.isReadOnlyBy(id, nodes_);
     if (cancels && goes) removed_.push_back(id);
     if (!cancels && !goes) added_.push_back(id);
     return true;

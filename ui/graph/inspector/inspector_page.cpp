@@ -12,7 +12,7 @@ Side InspectorPage::sideOf(NodeId id) const {
 }
 
 PageWriter::Cell InspectorPage::linkTo(NodeId id) const {
-  const Model& model = modelOf(sideOf(id));
+  const Model& model = document.modelOf(id);
   return {qt(model.node(id).opType), QString("node:%1").arg(id.index), qt(model.labelOf(id))};
 }
 
