@@ -29,6 +29,7 @@ struct Command {
 };
 
 Command compareCommand();
+Command memoryCommand();
 Command reduceCommand();
 Command renderCommand();
 Command runCommand();

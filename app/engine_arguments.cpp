@@ -17,6 +17,14 @@ std::pair<std::string, std::string> splitBinding(const std::string& text, const 
 
 }  // namespace
 
+Command::Argument EngineArguments::shapeArgument() {
+  return {"--shape", &shapes, "NAME=1x3x224x224", "Take an input to have this shape; may be repeated"};
+}
+
+Command::Argument EngineArguments::dimArgument() {
+  return {"--dim", &dims, "NAME=SIZE", "Take a named dimension to have this size; may be repeated"};
+}
+
 Command::Argument EngineArguments::threadsArgument() {
   return {"--threads", &threads, "N", "Threads for large operators (all cores)"};
 }
@@ -24,8 +32,8 @@ Command::Argument EngineArguments::threadsArgument() {
 std::vector<Command::Argument> EngineArguments::after(std::vector<Command::Argument> own) {
   own.insert(own.end(),
              {{"--inputs", &inputs, "IN.npz", "Verify on these arrays instead of made-up ones"},
-              {"--shape", &shapes, "NAME=1x3x224x224", "Verify with this shape of an input; may be repeated"},
-              {"--dim", &dims, "NAME=SIZE", "Verify with this size of a named dimension; may be repeated"},
+              shapeArgument(),
+              dimArgument(),
               {"--tolerance", &tolerance, "FRACTION",
                "Allowed difference, relative to an output's largest value (1e-4; 1e-2 for float16)"},
               threadsArgument()});
@@ -37,17 +45,22 @@ int EngineArguments::threadCount() const {
   return threads == 0 ? availableThreads() : static_cast<int>(threads);
 }
 
-VerifyOptions EngineArguments::verifyOptions() const {
-  VerifyOptions options{.threads = threadCount()};
+Bindings EngineArguments::bindings() const {
+  Bindings sizes;
   for (const std::string& text : shapes) {
     const auto [name, shape] = splitBinding(text, "NAME=1x3x224x224");
-    options.bindings.inputs[name] = parseShape(shape);
+    sizes.inputs[name] = parseShape(shape);
   }
   for (const std::string& text : dims) {
     const auto [name, size] = splitBinding(text, "NAME=SIZE");
     if (!parseInteger(size)) failUsage("the size of {} must be a whole number, not '{}'", name, size);
-    options.bindings.dims[name] = *parseInteger(size);
+    sizes.dims[name] = *parseInteger(size);
   }
+  return sizes;
+}
+
+VerifyOptions EngineArguments::verifyOptions() const {
+  VerifyOptions options{.bindings = bindings(), .threads = threadCount()};
   if (!tolerance.empty()) {
     options.tolerance = parseNumber(tolerance);
     const bool isFraction = options.tolerance && *options.tolerance >= 0 && *options.tolerance < 1;

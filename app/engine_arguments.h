@@ -15,11 +15,14 @@ struct EngineArguments {
   std::string tolerance;
   std::int64_t threads = 0;
 
+  Command::Argument shapeArgument();
+  Command::Argument dimArgument();
   Command::Argument threadsArgument();
   /// `own`, followed by all of these.
   std::vector<Command::Argument> after(std::vector<Command::Argument> own);
 
   int threadCount() const;
+  Bindings bindings() const;
   VerifyOptions verifyOptions() const;
 };
 

@@ -31,9 +31,10 @@ int run(int argc, char** argv) {
   parser.set_version_flag("--version", "Graphwright " GRAPHWRIGHT_VERSION);
   parser.require_subcommand(0, 1);
   std::vector<std::string> files;
-  parser.add_option("FILE", files, "A model or a schedule to open in the window")->type_name("");
-  const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),     renderCommand(),
-                                      rulesCommand(),  sampleCommand(),  scheduleCommand()};
+  parser.add_option("FILE", files, "A model, a buffer list or a schedule to open in the window")
+      ->type_name("");
+  const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),    renderCommand(),
+                                      memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand()};
   for (const Command& command : commands) addTo(parser, command);
   try {
     parser.parse(argc, argv);

@@ -1,10 +1,8 @@
-#include <array>
 #include <memory>
 
-#include <QGuiApplication>
-#include <QLoggingCategory>
-
 #include "app/command.h"
+#include "app/engine_arguments.h"
+#include "app/headless.h"
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -14,6 +12,7 @@
 #include "ui/graph/canvas/box_painter.h"
 #include "ui/graph/canvas/graph_painter.h"
 #include "ui/graph/canvas/scene_export.h"
+#include "ui/memory/map_painter.h"
 
 namespace gw {
 namespace {
@@ -24,13 +23,16 @@ struct RenderArguments {
   std::string view;
   std::string against;
   bool overview = false;
+  EngineArguments engine;
 };
 
 bool showsDifference(const RenderArguments& arguments) {
   const std::string view = lowerCase(arguments.view);
-  if (!view.empty() && view != "graph" && view != "diff")
-    failUsage("--view is graph or diff, not '{}'", arguments.view);
-  if (view == "graph" && !arguments.against.empty()) failUsage("--against needs --view diff");
+  if (!view.empty() && view != "graph" && view != "diff" && view != "memory")
+    failUsage("--view is graph, diff or memory, not '{}'", arguments.view);
+  if (view == "memory" && !isPictureFile(arguments.output))
+    failUsage("the memory map is a .svg, .png or .pdf picture; 'graphwright memory' writes the plan");
+  if (!view.empty() && view != "diff" && !arguments.against.empty()) failUsage("--against needs --view diff");
   return view == "diff" || !arguments.against.empty();
 }
 
@@ -40,15 +42,15 @@ void run(const RenderArguments& arguments) {
   if (!wantsGeometry && !isPictureFile(arguments.output))
     failUsage("{} must end in .svg, .png, .pdf or .json", arguments.output);
 
-  // Fonts need an application, but no display and no desktop, whose absence Qt would warn of.
-  QLoggingCategory::setFilterRules("default.warning=false");
-  qputenv("QT_QPA_PLATFORM", "offscreen");
-  qunsetenv("QT_QPA_PLATFORMTHEME");
-  int count = 0;
-  std::array<char*, 1> noArguments{};
-  const QGuiApplication application(count, noArguments.data());
-
+  const auto application = headlessApplication();
+  const Bindings sizes = arguments.engine.bindings();
   const auto opened = openModel({.path = arguments.model});
+  if (lowerCase(arguments.view) == "memory") {
+    const auto planned = mapPlan({opened->source.displayName(), {opened, &opened->model}, sizes}, {});
+    if (const std::vector<std::string> dims = planned->plan().dimsToBind(); !dims.empty())
+      failUsage("the memory map needs --dim or --shape for {}", join(dims, ", "));
+    return exportMaps({MapScene(planned, std::nullopt)}, arguments.output);
+  }
   std::shared_ptr<const Stage> stage;
   if (isDiff) {
     const auto reduced = arguments.against.empty()
@@ -64,8 +66,8 @@ void run(const RenderArguments& arguments) {
     return writeFileAtomically(arguments.output, formatGeometry(*picture.drawing, opened->model));
 
   Scene scene = Scene::of(picture.drawing, stage ? &stage->provenance() : nullptr);
-  scene.facts = inferShapes({opened, &opened->model}, {});
-  if (stage) scene.laterFacts = inferShapes({stage, &stage->model()}, {});
+  scene.facts = inferShapes({opened, &opened->model}, sizes);
+  if (stage) scene.laterFacts = inferShapes({stage, &stage->model()}, sizes);
   if (exportScene(scene, arguments.output) < kTextFromScale)
     fmt::print(stderr, "warning: the graph is too large for a PNG with text; try --overview, SVG or PDF\n");
 }
@@ -79,7 +81,10 @@ Command renderCommand() {
           {{"MODEL", &arguments->model, "", "The ONNX model", true},
            {"-o,--output", &arguments->output, "OUT",
             "A .svg, .png or .pdf picture, or the geometry as .json", true},
-           {"--view", &arguments->view, "VIEW", "graph (the default), or diff for before and after in one"},
+           {"--view", &arguments->view, "VIEW",
+            "graph (the default), diff for before and after in one, or memory"},
+           arguments->engine.shapeArgument(),
+           arguments->engine.dimArgument(),
            {"--against", &arguments->against, "OTHER.onnx",
             "Show the difference from this model instead of the reduction"},
            {"--overview", &arguments->overview, "",

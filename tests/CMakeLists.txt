@@ -25,10 +25,11 @@ graphwright_tests(gw_test_support
   core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
   core/reduce/engine core/reduce/rules core/reduce/patterns core/reduce/shape_rules core/reduce/weight_rules
   core/reduce/properties core/layout/layout core/layout/groups core/schedule/schedule
+  core/memory/packing core/memory/planner core/run/arena_run core/run/values_provider
   core/run/conformance core/run/executor core/run/verification core/project/extraction core/project/inspection
   app/command_line)
 graphwright_tests(gw_window_support
-  ui/shell ui/graph_workspace ui/graph_view ui/rewrite_control ui/analysis ui/schedule_workspace)
+  ui/shell ui/graph_workspace ui/graph_view ui/rewrite_control ui/analysis ui/memory_workspace ui/schedule_workspace)
 
 target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
 set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")

@@ -75,6 +75,23 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
   return parseWhole<std::int64_t>(text);
 }
 
+std::optional<std::int64_t> parseBytes(std::string_view text) {
+  const std::string lower = lowerCase(trimmed(text));
+  const std::size_t unitStart = std::min(lower.find_first_of("bkmgt"), lower.size());
+  const std::string_view amount = std::string_view(lower).substr(0, unitStart);
+  const std::string_view unit = std::string_view(lower).substr(unitStart);
+  if (unit.empty() || unit == "b" || unit == "bytes") {
+    const std::optional<std::int64_t> bytes = parseInteger(amount);
+    return bytes >= 0 ? bytes : std::nullopt;
+  }
+  const std::size_t prefix = std::string_view("kmgt").find(unit.front());
+  const bool isUnit = prefix != std::string_view::npos &&
+                      (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
+  const double bytes =
+      isUnit ? std::ldexp(parseNumber(amount).value_or(-1), 10 * static_cast<int>(prefix + 1)) : -1;
+  return bytes >= 0 && bytes < 0x1p62 ? std::optional(static_cast<std::int64_t>(bytes)) : std::nullopt;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);

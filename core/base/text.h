@@ -31,6 +31,9 @@ double roundToDigits(double number, int significantDigits);
 std::optional<double> parseNumber(std::string_view text);
 std::optional<std::int64_t> parseInteger(std::string_view text);
 
+/// "4096", "64 KiB", "1.5M". K, M and G count in 1024s however they are spelt, as memory is sold.
+std::optional<std::int64_t> parseBytes(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
 std::string lowerCase(std::string_view text);

@@ -61,6 +61,19 @@ std::optional<std::string> Dim::name() const {
   return atom->text.starts_with('\'') ? atom->text.substr(1, atom->text.size() - 2) : atom->text;
 }
 
+std::set<std::string> Dim::names() const {
+  std::set<std::string> found;
+  if (!polynomial_) return found;
+  for (const Term& term : polynomial_->terms) {
+    for (const std::shared_ptr<const Atom>& atom : term.atoms) {
+      if (atom->kind == Atom::Kind::Name) found.insert(*Dim(Polynomial::of(*atom)).name());
+      found.merge(atom->left.names());
+      found.merge(atom->right.names());
+    }
+  }
+  return found;
+}
+
 Polynomial Dim::expanded() const {
   return polynomial_ ? *polynomial_ : Polynomial::of(*number_);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class Dim {
 
   /// The name, if this is a named size and nothing more.
   std::optional<std::string> name() const;
+  /// The named sizes that it depends on.
+  std::set<std::string> names() const;
 
   /// These hold for every value of the named sizes. False means "not proven".
   bool equals(const Dim& other) const { return isKnown() && *this == other; }

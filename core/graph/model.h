@@ -129,6 +129,10 @@ class Model {
   std::size_t nodeIdCount() const { return nodes_.size(); }
   std::size_t valueIdCount() const { return values_.size(); }
   std::size_t graphIdCount() const { return graphs_.size(); }
+  /// False for an id that only a rewritten copy of this model has.
+  bool has(NodeId id) const { return id && id.index < std::ssize(nodes_); }
+  bool has(ValueId id) const { return id && id.index < std::ssize(values_); }
+  bool has(GraphId id) const { return id && id.index < std::ssize(graphs_); }
 
   /// The local function that a node calls, if any.
   const Function* calledFunction(const Node& node) const;
@@ -152,6 +156,7 @@ class Model {
   NodeId addNode(Node node);
 
   void setPresent(NodeId id, bool present);
+  void setPosition(NodeId id, std::int32_t position) { nodes_[id.index].position = position; }
   void setInput(Use use, ValueId value);
   void setOutput(GraphId graph, std::size_t index, ValueId value);
   void setWeight(ValueId id, StoredTensorPtr weight) { values_[id.index].weight = std::move(weight); }

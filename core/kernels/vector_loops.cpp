@@ -110,7 +110,9 @@ void gwScaleAndShift(const float* x, float scale, float shift, float* y, std::in
 float gwSum(const float* x, std::int64_t count) {
   // Pairwise, so that the error grows with the logarithm of the length.
   if (count > 2048) return gwSum(x, count / 2) + gwSum(x + count / 2, count - count / 2);
-  return Input(x, count).sum();
+  // Of an expression: on the array itself Eigen starts at an aligned address, so the rounding would depend on
+  // where it lies.
+  return (Input(x, count) + 0.0F).sum();
 }
 
 void gwSoftmax(const float* x, float* y, std::int64_t count) {

@@ -43,8 +43,7 @@ std::string formatGeometry(const Drawing& drawing, const Model& original) {
     const Rect& rect = layout.boxes[index];
     Json& entry = boxes.emplace_back(Json{
         {"title", box.title}, {"x", rect.x}, {"y", rect.y}, {"width", rect.width}, {"height", rect.height}});
-    if (box.node && box.node.index < static_cast<std::int64_t>(original.nodeIdCount()))
-      entry["node"] = original.node(box.node).position;
+    if (original.has(box.node)) entry["node"] = original.node(box.node).position;
     if (!box.group.empty()) entry["group"] = box.group;
   }
   Json edges = Json::array();

@@ -42,10 +42,7 @@ class Composer {
     for (const NodeId id : nodes) addOuterValues(dependencies(model_, model_.node(id)));
     for (const NodeId id : nodes) {
       if (inlineTensorOf(model_.node(id).output(0)) || waitsForReader(id)) continue;
-      addNode(
-          id,
-          scopeOf(
-              (id.index < static_cast<std::int64_t>(original_.nodeIdCount()) ? original_ : model_).node(id)));
+      addNode(id, scopeOf((original_.has(id) ? original_ : model_).node(id)));
     }
     for (const NodeId id : nodes) {
       if (waiting_.contains(id)) addNode(id, std::nullopt);

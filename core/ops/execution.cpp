@@ -25,7 +25,10 @@ Shape Execution::outputShape(int index) const {
 
 const Tensor& Execution::output(int index) {
   Facts& facts = outputs_.at(index);
-  if (!facts.constant) facts.constant = Tensor::allocate(facts.type, outputShape(index));
+  if (!facts.constant) {
+    facts.constant = source_ && wants(index) ? source_(index, facts.type, outputShape(index))
+                                             : Tensor::allocate(facts.type, outputShape(index));
+  }
   return *facts.constant;
 }
 
@@ -42,14 +45,15 @@ std::vector<Tensor> Execution::takeOutputs() {
   return tensors;
 }
 
-std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call, const Runtime& runtime) {
+std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call, const Runtime& runtime,
+                             OutputSource source) {
   if (!definition.kernel) failUnsupported("the operator {} is not supported", definition.name);
   const bool hasSubgraphs = definition.bases[0] == &classes::kControlFlow;
   std::vector<Facts> inferred =
       hasSubgraphs ? std::vector<Facts>(call.outputCount()) : inferOutputs(definition, call);
   // The kernel is the authority on contents, and tests hold the shape rule against it.
   for (Facts& facts : inferred) facts.constant.reset();
-  Execution execution(call, std::move(inferred), runtime);
+  Execution execution(call, std::move(inferred), runtime, std::move(source));
   definition.kernel(execution);
   return execution.takeOutputs();
 }

@@ -19,11 +19,14 @@ struct Runtime {
   std::function<std::vector<Tensor>(GraphId, const std::vector<Tensor>&)> runSubgraph;
 };
 
+/// Gives uninitialised memory for the output with that index.
+using OutputSource = std::function<Tensor(int, ElementType, Shape)>;
+
 /// What a kernel works with. Every input is constant, and the shape rule has already checked them.
 class Execution : public Call {
  public:
-  Execution(const Call& call, std::vector<Facts> inferred, const Runtime& runtime)
-      : Call(call), outputs_(std::move(inferred)), runtime_(runtime) {}
+  Execution(const Call& call, std::vector<Facts> inferred, const Runtime& runtime, OutputSource source = {})
+      : Call(call), outputs_(std::move(inferred)), runtime_(runtime), source_(std::move(source)) {}
 
   const Runtime& runtime() const { return runtime_; }
 
@@ -39,7 +42,8 @@ class Execution : public Call {
   ElementType outputType(int index = 0) const { return outputs_.at(index).type; }
   Shape outputShape(int index = 0) const;
 
-  /// Uninitialised memory of the inferred type and shape, allocated on first use.
+  /// Uninitialised memory of the inferred type and shape. For an operator that may work in place, it can be
+  /// an input's.
   const Tensor& output(int index = 0);
 
   /// Hands over a finished tensor, which may share an input's memory.
@@ -51,11 +55,12 @@ class Execution : public Call {
  private:
   std::vector<Facts> outputs_;
   const Runtime& runtime_;
+  OutputSource source_;
 };
 
 /// Runs one node on constant inputs. An output that the node leaves out is an empty Tensor.
 std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call,
-                             const Runtime& runtime = {});
+                             const Runtime& runtime = {}, OutputSource source = {});
 
 /// The kernel of every operator that only changes the shape.
 void viewOfInput(Execution& op);

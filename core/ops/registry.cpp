@@ -35,6 +35,10 @@ void OperatorRegistry::add(OperatorDefinition definition) {
   }
 }
 
+void OperatorRegistry::allowInPlace(int leadingInputs, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) entries_.at(name).definition.inPlaceInputs = leadingInputs;
+}
+
 const OperatorDefinition* OperatorRegistry::find(std::string_view domain, std::string_view name) const {
   const auto found = entries_.find(name);
   const bool matches = found != entries_.end() && found->second.definition.domain == canonicalDomain(domain);

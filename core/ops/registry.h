@@ -32,6 +32,8 @@ struct OperatorDefinition {
   ShapeRule shapeRule;
   Kernel kernel;
   std::string_view domain;
+  /// The first output may be written over any of this many leading inputs that has its size.
+  int inPlaceInputs = 0;
 
   /// The revision in force at an opset, or zero if there is none that this definition covers.
   int versionAt(std::int64_t opset) const;
@@ -52,6 +54,8 @@ class OperatorRegistry {
   static const OperatorRegistry& standard();
 
   void add(OperatorDefinition definition);
+  /// For operators that were added already. Their kernels must read each element before they write it.
+  void allowInPlace(int leadingInputs, std::initializer_list<std::string_view> names);
 
   const OperatorDefinition* find(std::string_view domain, std::string_view name) const;
 

@@ -125,7 +125,7 @@ class Differ {
   }
 
   bool isRemoved(NodeId id) const { return id && !nodes_.sources()[id.index]; }
-  bool isAdded(NodeId id) const { return id.index >= static_cast<std::int64_t>(first_.nodeIdCount()); }
+  bool isAdded(NodeId id) const { return id && !first_.has(id); }
 
   /// For each node the least id among the removed and added nodes that it is connected with.
   std::vector<int> regionsIn(const Model& model) const {

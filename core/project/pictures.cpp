@@ -14,7 +14,7 @@ const Function* functionWithBody(const Model& model, GraphId graph) {
 }
 
 bool isLive(const Model& model, GraphId graph) {
-  if (graph.index >= static_cast<std::int64_t>(model.graphIdCount())) return false;
+  if (!model.has(graph)) return false;
   GraphId root = graph;
   while (model.graph(root).parent) root = model.graph(root).parent;
   const Function* function = functionWithBody(model, root);
@@ -85,24 +85,35 @@ Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage,
   for (const NodeId id : provenance ? shown.focus : std::vector<NodeId>())
     std::ranges::copy(provenance->inResult(id), std::back_inserter(focus));
 
-  Outline before = outlineIn(original, original, shown, focus);
+  const bool hasOutline = previous.outline && shown.path == previous.view.path && shown.focus.empty() &&
+                          previous.view.focus.empty();
+  pictures.outline = hasOutline
+                         ? previous.outline
+                         : std::make_shared<const Outline>(outlineIn(original, original, shown, focus));
   Outline after = provenance ? outlineIn(pictures.stage->model(), original, shown, focus) : Outline();
-  if (shown.isOverlay && provenance) before = overlayOf(before, std::exchange(after, {}));
-  pictures.collapsed = shown.collapsed;
-  for (const Outline* outline : {&before, &after}) expandAround(*outline, shown.revealed, pictures.collapsed);
+  const bool isOverlaid = shown.isOverlay && provenance;
+  const Outline overlay = isOverlaid ? overlayOf(*pictures.outline, std::exchange(after, {})) : Outline();
+  const Outline& before = isOverlaid ? overlay : *pictures.outline;
 
+  pictures.collapsed = shown.collapsed;
+  expandAround(before, shown.revealed, pictures.collapsed);
+  expandAround(after, shown.revealed, pictures.collapsed);
   const bool looksTheSame = previous.before.drawing && !shown.isOverlay && !previous.view.isOverlay &&
                             shown.path == previous.view.path && shown.focus == previous.view.focus &&
                             pictures.collapsed == previous.collapsed;
-  pictures.before = looksTheSame
-                        ? previous.before
-                        : pictureOf(std::move(before), {metrics, pictures.collapsed}, progress.slice(0, 0.6));
+  pictures.before = looksTheSame ? previous.before
+                                 : pictureOf(before, {metrics, pictures.collapsed}, progress.slice(0, 0.6));
   if (!provenance || shown.isOverlay) return pictures;
   pictures.after = pictureOf(std::move(after), {metrics, pictures.collapsed, pictures.before.drawing.get()},
                              progress.slice(0.6, 1));
   if (pictures.before.drawing && pictures.after.drawing)
     pictures.beforeToAfter = correspondenceOf(*pictures.before.drawing, *pictures.after.drawing, *provenance);
   return pictures;
+}
+
+Pictures drawOverview(const Model& original, const BoxMetrics& metrics, const Progress& progress) {
+  const Pictures bare{.outline = std::make_shared<const Outline>(outlineIn(original, original, {}, {}))};
+  return drawPictures(original, nullptr, {.collapsed = overviewOf(*bare.outline)}, metrics, bare, progress);
 }
 
 }  // namespace gw

@@ -52,11 +52,15 @@ struct Pictures {
   Picture before;
   Picture after;
   Correspondence beforeToAfter;
+  /// The original's, for the view's path and focus.
+  std::shared_ptr<const Outline> outline;
 };
 
 /// `previous`, of the same original, spares drawing it again where the view has not changed.
 Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage, View view,
                       const BoxMetrics& metrics, const Pictures& previous = {},
                       const Progress& progress = {});
+/// A model as it is first shown, with the groups of a large one collapsed.
+Pictures drawOverview(const Model& original, const BoxMetrics& metrics, const Progress& progress = {});
 
 }  // namespace gw

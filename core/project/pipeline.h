@@ -7,6 +7,7 @@
 #include "core/base/progress.h"
 #include "core/graph/bindings.h"
 #include "core/graph/statistics.h"
+#include "core/project/memory_recipe.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/provenance.h"
 #include "core/reduce/rules/standard_sets.h"
@@ -35,6 +36,7 @@ struct Recipe {
   std::filesystem::path inputsFile;
   /// A second model to show in place of the reduction; empty for none.
   std::filesystem::path comparedWith;
+  MemoryRecipe memory;
 
   bool operator==(const Recipe&) const = default;
 };

@@ -221,9 +221,7 @@ std::string describeNonConvergence(const Journal& journal) {
 }  // namespace
 
 Veto vetoOf(const Model& model, const Rewrite& rewrite) {
-  const Subject subject = rewrite.subject;
-  return {rewrite.rule, rewrite.tensor,
-          subject.node ? model.node(subject.node).graph : model.value(subject.weight).graph};
+  return {rewrite.rule, rewrite.tensor, graphOfSubject(model, rewrite.subject)};
 }
 
 Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets, const ReduceOptions& options,

@@ -19,8 +19,8 @@ std::optional<std::string> objectionTo(const Rewriter& graph, const std::string&
     affected.push_back({.node = presence->node});
   }
   const auto isVetoed = [&](Subject one) {
-    return options.vetoes.contains({rule, formerName(model, graph.changes(), valueOfSubject(model, one)),
-                                    one.node ? model.node(one.node).graph : model.value(one.weight).graph});
+    return options.vetoes.contains(
+        {rule, formerName(model, graph.changes(), valueOfSubject(model, one)), graphOfSubject(model, one)});
   };
   if (std::ranges::any_of(affected, isVetoed)) return "the rewrite is vetoed";
   return std::nullopt;
@@ -32,6 +32,10 @@ ValueId valueOfSubject(const Model& model, Subject subject) {
     if (output) return output;
   }
   return {};
+}
+
+GraphId graphOfSubject(const Model& model, Subject subject) {
+  return subject.node ? model.node(subject.node).graph : model.value(subject.weight).graph;
 }
 
 std::string formerName(const Model& model, const std::vector<Edit>& changes, ValueId id) {

@@ -14,6 +14,8 @@ std::optional<std::string> objectionTo(const Rewriter& graph, const std::string&
 /// The value that a veto knows a subject by. Empty for a node without a result.
 ValueId valueOfSubject(const Model& model, Subject subject);
 
+GraphId graphOfSubject(const Model& model, Subject subject);
+
 /// A value's name before the edits, which may have handed it to another.
 std::string formerName(const Model& model, const std::vector<Edit>& changes, ValueId id);
 

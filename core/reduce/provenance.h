@@ -19,9 +19,7 @@ class Provenance {
   Provenance(const Model& original, const Reduction& reduction)
       : Provenance(original, reduction.model, reduction.journal) {}
 
-  bool isOriginal(NodeId node) const {
-    return node.index < static_cast<std::int64_t>(original_.nodeIdCount());
-  }
+  bool isOriginal(NodeId node) const { return !node || original_.has(node); }
 
   /// A survivor is changed if it reads something else than before, or if its subgraphs were rewritten.
   Change changeOf(NodeId node) const;

@@ -1,3 +1,3 @@
 graphwright_library(run
-  SOURCES cost.cpp difference.cpp executor.cpp trial_inputs.cpp verification.cpp
-  USES gw_reduce)
+  SOURCES arena_run.cpp cost.cpp difference.cpp executor.cpp trial_inputs.cpp values_provider.cpp verification.cpp
+  USES gw_memory gw_reduce)

@@ -40,7 +40,15 @@ void requireFits(const std::string& name, const TensorType& declared, const Tens
 
 }  // namespace
 
-Executor::Executor(const Model& model) : model_(model), values_(model.valueIdCount()) {
+Executor::Executor(const Model& model) : Executor(model, nullptr) {}
+
+Executor::Executor(const Model& model, const Plan& plan) : Executor(model, &plan) {
+  values_.reserve(plan.arenaBytes());
+  for (const PlannedTensor& tensor : plan.tensors) places_.at(tensor.value.index) = &tensor;
+}
+
+Executor::Executor(const Model& model, const Plan* memoryPlan)
+    : model_(model), plan_(memoryPlan), places_(model.valueIdCount()) {
   keepFreedMemory();
   for (const Port& input : model.graph().inputs) {
     if (input.declared.element == ElementType::Undefined && !model.value(input.value).weight) {
@@ -57,7 +65,7 @@ Executor::Executor(const Model& model) : model_(model), values_(model.valueIdCou
 void Executor::plan(GraphId graph, const std::vector<Opset>& opsets, std::vector<std::string>& unsupported) {
   if (steps_.contains(graph)) return;
   std::vector<Step>& steps = steps_[graph];
-  for (const NodeId id : sortedNodes(model_, graph)) {
+  for (const NodeId id : plan_&& graph == Model::kMainGraph ? plan_->order : sortedNodes(model_, graph)) {
     const Node& node = model_.node(id);
     steps.push_back({id});
     for (const GraphId subgraph : node.subgraphs()) plan(subgraph, opsets, unsupported);
@@ -85,7 +93,7 @@ void Executor::plan(GraphId graph, const std::vector<Opset>& opsets, std::vector
     const StoredTensorPtr& weight = model_.value(id).weight;
     if (weight && !weight->isReadable())
       failUnsupported("the element type {} is not supported", nameOf(weight->tensor.type()));
-    if (weight) values_[id.index] = Facts::of(weight->tensor);
+    if (weight) values_.adopt(id.index, weight->tensor);
   }
 }
 
@@ -99,7 +107,7 @@ NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options
     const std::string& name = model_.value(model_.graph().outputs[index].value).name;
     if (isSequence(results[index]))
       failUnsupported("the output '{}' is a sequence, which is not supported", name);
-    outputs[name] = results[index];
+    outputs[name] = outsideArena(results[index]);
   }
   return outputs;
 }
@@ -111,14 +119,51 @@ void Executor::setInputs(const NamedTensors& inputs) {
     if (given == inputs.end() && !input.weight)
       fail("there is no array for the input '{}', which is {}", input.name, port.declared.toString());
     if (given != inputs.end()) requireFits(input.name, port.declared, given->second);
-    values_[port.value.index] = Facts::of(given != inputs.end() ? given->second : input.weight->tensor);
+    keep(port.value, given != inputs.end() ? given->second : input.weight->tensor);
   }
 }
 
-const Facts& Executor::valueOf(ValueId id) const {
-  if (!values_[id.index].constant)
+Tensor Executor::valueOf(ValueId id) const {
+  std::optional<Tensor> tensor = values_.find(id.index);
+  if (!tensor)
     failUnsupported("'{}' is sparse or was left out, which is not supported", model_.value(id).name);
-  return values_[id.index];
+  return std::move(*tensor);
+}
+
+Tensor Executor::memoryFor(ValueId id, ElementType type, Shape shape) {
+  values_.remove(id.index);
+  const PlannedTensor* place = places_[id.index];
+  if (!place) return values_.addUninitialized(id.index, type, std::move(shape));
+  if (type != place->type || shape != place->shape) {
+    fail("'{}' is {} {}, but was planned as {} {}", place->name, nameOf(type), formatShape(shape),
+         nameOf(place->type), formatShape(place->shape));
+  }
+  return values_.addAt(id.index, type, std::move(shape), plan_->offsetOf(*place));
+}
+
+/// Brings a finished tensor to where the value belongs, unless it is there already.
+Tensor Executor::keep(ValueId id, const Tensor& tensor) {
+  if (places_[id.index]) {
+    Tensor placed = memoryFor(id, tensor.type(), tensor.shape());
+    if (placed.data() != tensor.data())
+      std::ranges::copy(tensor.bytes(), static_cast<char*>(placed.writableData()));
+    return placed;
+  }
+  // The plan does not know that this value shares those bytes, and may give them away. What a subgraph or a
+  // function shares is safe, since all of it happens within one step.
+  Tensor kept = model_.value(id).graph == Model::kMainGraph ? outsideArena(tensor) : tensor;
+  values_.remove(id.index);
+  values_.adopt(id.index, kept);
+  return kept;
+}
+
+Tensor Executor::outsideArena(const Tensor& tensor) const {
+  if (plan_ && isSequence(tensor)) {
+    std::vector<Tensor> items = itemsIn(tensor);
+    for (Tensor& item : items) item = outsideArena(item);
+    return sequenceOf(std::move(items));
+  }
+  return values_.offsetOf(tensor) ? Tensor::copyOf(tensor.type(), tensor.shape(), tensor.bytes()) : tensor;
 }
 
 std::vector<Tensor> Executor::runGraph(GraphId id, const CallFrame& frame) {
@@ -129,20 +174,23 @@ std::vector<Tensor> Executor::runGraph(GraphId id, const CallFrame& frame) {
     if (id == Model::kMainGraph)
       options_.progress.report(static_cast<double>(index) / static_cast<double>(steps.size()));
     const Clock::time_point start = Clock::now();
-    const std::vector<Tensor> results = explainFailure(
-        [&] { return model_.describe(steps[index].node); },
-        [&] { return frame.isInFunction() ? runNode(frame.bind(node), frame) : runNode(node, frame); });
+    std::vector<Tensor> results;
+    explainFailure([&] { return model_.describe(steps[index].node); },
+                   [&] {
+                     results = frame.isInFunction() ? runNode(frame.bind(node), frame) : runNode(node, frame);
+                     for (std::size_t output = 0; output < node.outputs.size(); ++output) {
+                       if (node.outputs[output])
+                         results[output] = keep(node.outputs[output], results[output]);
+                     }
+                   });
     if (id == Model::kMainGraph && options_.afterNode) {
       options_.afterNode(steps[index].node, results,
                          std::chrono::duration<double>(Clock::now() - start).count());
     }
-    for (std::size_t output = 0; output < node.outputs.size(); ++output) {
-      if (node.outputs[output]) values_[node.outputs[output].index] = Facts::of(results[output]);
-    }
-    for (const ValueId done : steps[index].releases) values_[done.index] = {};
+    for (const ValueId done : steps[index].releases) values_.remove(done.index);
   }
   std::vector<Tensor> outputs;
-  for (const Port& port : model_.graph(id).outputs) outputs.push_back(*valueOf(port.value).constant);
+  for (const Port& port : model_.graph(id).outputs) outputs.push_back(valueOf(port.value));
   return outputs;
 }
 
@@ -152,8 +200,8 @@ std::vector<Tensor> Executor::runWithInputs(GraphId id, const std::vector<Tensor
   const std::vector<Port>& ports = model_.graph(id).inputs;
   for (std::size_t index = 0; index < ports.size(); ++index) {
     const bool isGiven = index < inputs.size() && inputs[index].type() != ElementType::Undefined;
-    if (isGiven || !model_.value(ports[index].value).weight)
-      values_[ports[index].value.index] = isGiven ? Facts::of(inputs[index]) : Facts();
+    if (isGiven) keep(ports[index].value, inputs[index]);
+    if (!isGiven && !model_.value(ports[index].value).weight) values_.remove(ports[index].value.index);
   }
   return runGraph(id, frame);
 }
@@ -163,14 +211,17 @@ std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) 
   if (op.isA(classes::kFunctionCall)) {
     std::vector<Tensor> arguments;
     arguments.reserve(node.inputs.size());
-    for (const ValueId input : node.inputs) arguments.push_back(input ? *valueOf(input).constant : Tensor());
+    for (const ValueId input : node.inputs) arguments.push_back(input ? valueOf(input) : Tensor());
     const Function& function = *model_.calledFunction(node);
     return runWithInputs(function.body, arguments, CallFrame(model_, node, function));
   }
   if (!op.definition) fail("a required input is missing");
+  std::vector<Facts> facts;
   std::vector<const Facts*> inputs;
+  facts.reserve(node.inputs.size());
   inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.push_back(input ? &valueOf(input) : nullptr);
+  for (const ValueId input : node.inputs)
+    inputs.push_back(input ? &facts.emplace_back(Facts::of(valueOf(input))) : nullptr);
   const auto runSubgraph = [&](GraphId graph, const std::vector<Tensor>& arguments) {
     if (--options_.maxSubgraphRuns < 0) fail("it does not seem to end");
     return runWithInputs(graph, arguments, frame);
@@ -179,7 +230,10 @@ std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) 
                         .progress = options_.progress,
                         .random = &random_,
                         .runSubgraph = runSubgraph};
-  return evaluate(*op.definition, Call(node, op.opset, inputs, &model_).forRunning(), runtime);
+  return evaluate(*op.definition, Call(node, op.opset, inputs, &model_).forRunning(), runtime,
+                  [&](int output, ElementType type, Shape shape) {
+                    return memoryFor(node.outputs[output], type, std::move(shape));
+                  });
 }
 
 NamedTensors fitToInputs(const Model& model, const NamedTensors& arrays) {

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/memory/plan.h"
 #include "core/ops/call_frame.h"
 #include "core/ops/execution.h"
+#include "core/run/values_provider.h"
 #include "core/tensor/npz.h"
 
 namespace gw {
@@ -20,7 +22,8 @@ struct RunOptions {
   Progress progress;
   /// Ends a loop that never would, with an error.
   std::int64_t maxSubgraphRuns = std::numeric_limits<std::int64_t>::max();
-  /// Called after each node of the main graph, with its outputs and its time in seconds.
+  /// Called after each node of the main graph, with its outputs and its time in seconds. In an arena, later
+  /// nodes overwrite those tensors.
   std::function<void(NodeId, const std::vector<Tensor>&, double)> afterNode;
 };
 
@@ -29,6 +32,9 @@ class Executor {
  public:
   /// Throws an Unsupported error that names every operator that has no kernel.
   explicit Executor(const Model& model);
+
+  /// Runs in the plan's order and in its arena. The plan must outlive it too, and inputs must have its sizes.
+  Executor(const Model& model, const Plan& plan);
 
   /// Inputs with a default may be left out. Errors name the input or the node.
   NamedTensors run(const NamedTensors& inputs, const RunOptions& options = {});
@@ -40,16 +46,24 @@ class Executor {
     std::vector<ValueId> releases;
   };
 
+  Executor(const Model& model, const Plan* memoryPlan);
+
   void plan(GraphId graph, const std::vector<Opset>& opsets, std::vector<std::string>& unsupported);
   void setInputs(const NamedTensors& inputs);
   std::vector<Tensor> runGraph(GraphId id, const CallFrame& frame);
   std::vector<Tensor> runNode(const Node& node, const CallFrame& frame);
   std::vector<Tensor> runWithInputs(GraphId id, const std::vector<Tensor>& inputs, const CallFrame& frame);
-  const Facts& valueOf(ValueId id) const;
+  Tensor valueOf(ValueId id) const;
+  Tensor memoryFor(ValueId id, ElementType type, Shape shape);
+  Tensor keep(ValueId id, const Tensor& tensor);
+  Tensor outsideArena(const Tensor& tensor) const;
 
   const Model& model_;
   std::unordered_map<GraphId, std::vector<Step>> steps_;
-  std::vector<Facts> values_;
+  const Plan* plan_;
+  /// By value; null for one that has no place in the arena.
+  std::vector<const PlannedTensor*> places_;
+  ValuesProvider values_;
   RunOptions options_;
   Random random_{0};
 };

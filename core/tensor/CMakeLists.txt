@@ -2,6 +2,6 @@
 find_library(ZIP_LIBRARY zip REQUIRED)
 
 graphwright_library(tensor
-  SOURCES convert.cpp element_type.cpp npy.cpp npz.cpp strided.cpp summary.cpp tensor.cpp
+  SOURCES allocation_meter.cpp convert.cpp element_type.cpp npy.cpp npz.cpp strided.cpp summary.cpp tensor.cpp
   USES gw_base
   HIDES Eigen3::Eigen ${ZIP_LIBRARY})

@@ -4,6 +4,7 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
+#include "core/tensor/allocation_meter.h"
 
 namespace gw {
 namespace {
@@ -60,8 +61,9 @@ Tensor Tensor::allocate(ElementType type, Shape shape) {
   }
   if (bitsOf(type) == 0) failUnsupported("the element type {} is not supported", nameOf(type));
   const auto size = static_cast<std::size_t>(byteCount(type, shape));
-  std::shared_ptr<void> memory(::operator new(size, kVectorAlignment),
-                               [](void* block) { ::operator delete(block, kVectorAlignment); });
+  void* block = ::operator new(size, kVectorAlignment);
+  std::shared_ptr<void> memory(block, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
+                                          void* freed) { ::operator delete(freed, kVectorAlignment); });
   const std::string_view bytes(static_cast<const char*>(memory.get()), size);
   return {type, std::move(shape), std::move(memory), bytes};
 }

@@ -152,6 +152,33 @@ class CommandLineTest : public QObject {
     VERIFY_CONTAINS(graphwright("reduce --help").out, "--skip");
   }
 
+  void plansMemoryAndWritesEachFormat() {
+    const Finished done = graphwright("memory in.onnxtxt -o p.json -o p.h -o p.csv -o p.onnx -o p.svg");
+    QCOMPARE(done.code, 0);
+    VERIFY_CONTAINS(done.out, "arena    128 bytes (128 B), at the lower bound");
+    VERIFY_CONTAINS(done.out, "run      identical to a run on separate buffers");
+    QCOMPARE(scratch_->contents(), "in.onnxtxt p.csv p.h p.json p.onnx p.svg");
+    QCOMPARE(QJsonDocument::fromJson(scratch_->read("p.json").c_str())["scratch_bytes"], 0);
+    VERIFY_CONTAINS(graphwright("memory in.onnxtxt --strategy append --align 8 --no-run").out,
+                    "arena    32 bytes");
+    VERIFY_CONTAINS(graphwright("memory p.csv --capacity 1KiB").out, "arena    128 bytes");
+    QCOMPARE(graphwright("render in.onnxtxt --view memory -o map.png").code, 0);
+    QCOMPARE(graphwright("memory in.onnxtxt -o p.doc").code, 2);
+    QCOMPARE(graphwright("memory in.onnxtxt --align 3").code, 2);
+  }
+
+  void aCapacityThatIsNotMetExitsWith4() {
+    const Finished small = graphwright("memory in.onnxtxt --capacity 100 -o p.json");
+    QCOMPARE(small.code, 4);
+    VERIFY_CONTAINS(small.err, "needs 128 bytes, 28 more than the capacity of 100");
+    scratch_->write("open.onnxtxt", withHeader("g (float[n] x) => (y) { y = Neg(x) }"));
+    const Finished open = graphwright("memory open.onnxtxt --capacity 100 -o p.json");
+    QCOMPARE(open.code, 4);
+    VERIFY_CONTAINS(open.err, "unplanned: 'x': bind n");
+    QCOMPARE(scratch_->contents(), "in.onnxtxt open.onnxtxt");
+    QCOMPARE(graphwright("memory open.onnxtxt --dim n=16 --capacity 100").code, 0);
+  }
+
   void printsASchedule() {
     saveSchedule({ScheduleUnit::Epoch, {{0, 0.1}, {1, 0.25}}}, scratch_->path("s.json"));
     QCOMPARE(graphwright("schedule s.json --steps 3 --iterations-per-epoch 2").out,

@@ -1,4 +1,4 @@
-// Times the layout of deep transformers, and frames while panning through them.
+// Times the layout of deep transformers, and frames while panning through them and through their memory maps.
 
 #include <algorithm>
 #include <array>
@@ -13,6 +13,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/deep_model.h"
 #include "ui/graph/canvas/graph_canvas.h"
+#include "ui/memory/map_canvas.h"
 
 using namespace gw;
 
@@ -92,6 +93,33 @@ void timeFrames(const std::vector<Model>& models) {
   }
 }
 
+void timeMemoryMaps(const std::vector<Model>& models) {
+  constexpr int kFrames = 101;
+  for (const Model& model : models) {
+    PlanSubject subject{.model = std::make_shared<const Model>(model)};
+    subject.sizes = suggestedSizes(model, {}).value();
+    MapCanvas canvas;
+    canvas.resize(1200, 900);
+    const double planning =
+        cpuSeconds([&] { canvas.setScene(MapScene(mapPlan(subject, {}), std::nullopt)); });
+    canvas.setTop(canvas.scene().wholeArea().top);
+    const Plan& plan = canvas.scene().planned->plan();
+    fmt::print("{} tensors: planned in {:.0f} ms, {}; a frame", plan.tensors.size(), planning * 1000,
+               describeGap(plan));
+    QImage frame(canvas.size(), QImage::Format_RGB32);
+    for (const double share : {200.0 / static_cast<double>(plan.order.size()), 1.0}) {
+      const double seconds = cpuSeconds([&] {
+        for (int index = 0; index < kFrames; ++index) {
+          canvas.setZoom({1.0 * index / kFrames, 1.0 * index / kFrames + share});
+          canvas.render(&frame);
+        }
+      });
+      fmt::print(" of {} {:.1f} ms", share < 1 ? "200 steps" : "all", seconds / kFrames * 1000);
+    }
+    fmt::print("\n");
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -108,4 +136,5 @@ int main(int argc, char** argv) {
   std::vector<Model> models(kSizes.size());
   std::ranges::transform(kSizes, models.begin(), modelOf);
   timeFrames(models);
+  timeMemoryMaps(models);
 }

@@ -120,14 +120,6 @@ QPointF Plot::toValue(QPointF pixel) const {
           range_.top() + (area.bottom() - pixel.y()) / area.height() * range_.height()};
 }
 
-double Plot::roundStep(double least) {
-  const double power = std::pow(10.0, std::floor(std::log10(least)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * power >= least) return factor * power;
-  }
-  return 10 * power;
-}
-
 void Plot::updateOverlay() {
   view_->viewport()->update();
 }

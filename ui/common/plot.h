@@ -3,6 +3,8 @@
 #include <QList>
 #include <QWidget>
 
+#include "ui/common/painting.h"
+
 class QChart;
 class QChartView;
 class QLineSeries;
@@ -29,9 +31,6 @@ class Plot : public QWidget {
   QRectF plotArea() const;
   QPointF toPixel(QPointF value) const;
   QPointF toValue(QPointF pixel) const;
-
-  /// The smallest of 1, 2 and 5 times a power of ten that is at least `least`.
-  static double roundStep(double least);
 
  protected:
   virtual void paintOverlay(QPainter& painter) const = 0;

@@ -1,6 +1,6 @@
 #include "ui/common/text.h"
 
-#include <QLabel>
+#include <QPainter>
 
 namespace gw {
 
@@ -16,6 +16,17 @@ QLabel* plainLabel(const QString& text, const char* role) {
   label->setText(text);
   if (role) label->setProperty("role", role);
   return label;
+}
+
+ElidedLabel::ElidedLabel(const char* role) {
+  setTextFormat(Qt::PlainText);
+  setProperty("role", role);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter(this).drawText(rect(), Qt::AlignVCenter,
+                          fontMetrics().elidedText(text(), Qt::ElideRight, width()));
 }
 
 }  // namespace gw

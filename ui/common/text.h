@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include <QLabel>
 #include <QString>
-
-class QLabel;
 
 namespace gw {
 
@@ -22,5 +21,14 @@ QString plainToolTip(const QString& text);
 
 /// A label that never reads its text as markup. The role picks its look in the theme's style sheet.
 QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
+
+/// One line of plain text that is shortened to the room it gets, and never asks for more.
+class ElidedLabel : public QLabel {
+ public:
+  explicit ElidedLabel(const char* role);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
 
 }  // namespace gw

@@ -91,6 +91,10 @@ constexpr const char* kStyleSheet = R"(
   QLabel[role="heading"] { font-weight: bold; }
   QLabel[role="title"] { font-size: 26px; font-weight: bold; }
   QLabel[role="muted"] { color: @muted; }
+  QLabel[role="hint"] { color: @muted; background: @canvas; padding: 12px; }
+  QTabBar::tab { background: @window; color: @muted; border: none; border-top: 1px solid @border; border-bottom: 2px solid @border; padding: 7px 8px; }
+  QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
+  QTabBar::tab:hover, QTabBar::tab:focus { background: @hover; }
   QLabel[role="removed"] { color: @removed; }
   QLabel[role="added"] { color: @added; }
   QLabel[role="changed"] { color: @changed; }
@@ -133,7 +137,8 @@ class Style : public QProxyStyle {
   void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                      const QWidget* widget) const override {
     QProxyStyle::drawPrimitive(element, option, painter, widget);
-    if (element != PE_IndicatorItemViewItemCheck || !theme().isDark) return;
+    if ((element != PE_IndicatorItemViewItemCheck && element != PE_IndicatorCheckBox) || !theme().isDark)
+      return;
     painter->save();
     painter->setPen(theme().edge);
     painter->drawRect(option->rect.adjusted(0, 0, -1, -1));

@@ -7,6 +7,12 @@
 
 namespace gw {
 
+/// A number that no other gesture has.
+inline int newGesture() {
+  static int last = 0;
+  return ++last;
+}
+
 /// A small value whose every change is a step on an undo stack. Undo and redo are the same swap.
 template <class T>
 class Undoable {

@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QStyle>
+#include <QTabBar>
 #include <QTableView>
 #include <QToolButton>
 
@@ -96,6 +97,23 @@ QTableView* rowTable(const char* name) {
   table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
   table->horizontalHeader()->setHighlightSections(false);
   return table;
+}
+
+QTabBar* tabBar(const char* name, const QStringList& titles) {
+  auto* bar = new QTabBar;
+  bar->setObjectName(name);
+  bar->setProperty("role", "header");
+  bar->setAttribute(Qt::WA_StyledBackground);
+  bar->setDrawBase(false);
+  for (const QString& title : titles) bar->addTab(title);
+  return bar;
+}
+
+QLabel* hintLabel(const QString& text) {
+  QLabel* label = plainLabel(text, "hint");
+  label->setAlignment(Qt::AlignCenter);
+  label->setWordWrap(true);
+  return label;
 }
 
 void setRole(QWidget& widget, const char* role) {

@@ -8,8 +8,10 @@
 
 class QAction;
 class QHBoxLayout;
+class QLabel;
 class QObject;
 class QSplitter;
+class QTabBar;
 class QTableView;
 class QToolButton;
 class QWidget;
@@ -34,6 +36,12 @@ QAction* separator(QObject* owner);
 
 /// A plain table in which one whole row is selected at a time.
 QTableView* rowTable(const char* name);
+
+/// Tabs in the place of a header bar.
+QTabBar* tabBar(const char* name, const QStringList& titles);
+
+/// Fills a pane that has nothing to show, and says what to do next.
+QLabel* hintLabel(const QString& text);
 
 /// Changes a widget's look in the theme's style sheet.
 void setRole(QWidget& widget, const char* role);

@@ -12,12 +12,14 @@ constexpr double kRange = 1000;
 
 }  // namespace
 
-HeatScale::HeatScale(const GraphDocument& document) : document_(document) {
+double HeatScale::largestAmount() const {
+  double largest = 0;
   for (const Side side : {Side::Before, Side::After}) {
-    const Drawing* drawing = document.picture(side).drawing.get();
-    if (!drawing || document.coloring() == Coloring::Class) continue;
-    for (const Box& box : drawing->boxes) largest_ = std::max(largest_, amountOf(box, side).value_or(0));
+    const Drawing* drawing = document_.picture(side).drawing.get();
+    if (!drawing || document_.coloring() == Coloring::Class) continue;
+    for (const Box& box : drawing->boxes) largest = std::max(largest, amountOf(box, side).value_or(0));
   }
+  return largest;
 }
 
 /// A group's is the sum over its nodes, and unknown if that of any of them is.
@@ -49,17 +51,19 @@ std::vector<std::optional<double>> HeatScale::heatOf(Side side) const {
   std::vector<std::optional<double>> heat;
   const Drawing* drawing = document_.picture(side).drawing.get();
   if (!drawing || document_.coloring() == Coloring::Class) return heat;
+  const double largest = largestAmount();
   heat.reserve(drawing->boxes.size());
   for (const Box& box : drawing->boxes) {
     std::optional<double>& share = heat.emplace_back(amountOf(box, side));
-    if (share && *share > 0) share = std::max(0.0, 1 + std::log(*share / largest_) / std::log(kRange));
+    if (share && *share > 0) share = std::max(0.0, 1 + std::log(*share / largest) / std::log(kRange));
   }
   return heat;
 }
 
 std::optional<std::pair<QString, QString>> HeatScale::endLabels() const {
-  if (largest_ == 0) return std::nullopt;
-  return std::pair("≤ " + format(largest_ / kRange), format(largest_));
+  const double largest = largestAmount();
+  if (largest == 0) return std::nullopt;
+  return std::pair("≤ " + format(largest / kRange), format(largest));
 }
 
 QString HeatScale::describe(const Box& box, Side side) const {

@@ -13,7 +13,7 @@ namespace gw {
 /// Maps the costs of the boxes that both panes show onto one logarithmic scale.
 class HeatScale {
  public:
-  explicit HeatScale(const GraphDocument& document);
+  explicit HeatScale(const GraphDocument& document) : document_(document) {}
 
   /// For a scene; empty when colouring by class.
   std::vector<std::optional<double>> heatOf(Side side) const;
@@ -26,10 +26,10 @@ class HeatScale {
 
  private:
   std::optional<double> amountOf(const Box& box, Side side) const;
+  double largestAmount() const;
   QString format(double amount) const;
 
   const GraphDocument& document_;
-  double largest_ = 0;
 };
 
 }  // namespace gw

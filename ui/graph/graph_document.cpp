@@ -20,10 +20,12 @@ void GraphDocument::followRecipe() {
   emit recipeChanged();
   if (recipe().reduce != reducedWith_.reduce || recipe().comparedWith != reducedWith_.comparedWith)
     return reduce();
-  restartAnalysis();
+  if (recipe().bindings != analysedWith_.bindings || recipe().inputsFile != analysedWith_.inputsFile)
+    restartAnalysis();
 }
 
 void GraphDocument::restartAnalysis() {
+  analysedWith_ = recipe();
   analysis_.verify(isReducing() ? nullptr : reduced_, recipe());
   analysis_.inferShapes(Side::Before, {opened_, model(Side::Before)}, recipe().bindings);
   analysis_.inferShapes(Side::After, {pictures_.stage, model(Side::After)}, recipe().bindings);
@@ -36,14 +38,13 @@ bool GraphDocument::canSave() const {
 }
 
 void GraphDocument::open(const ModelSource& source) {
-  opening_.start(tr("Opening %1").arg(qt(source.displayName())),
-                 [this, source, metrics = metrics_](const Progress& progress) {
-                   auto opened = openModel(source, progress.slice(0, 0.6));
-                   const View view{.collapsed = overviewOf(outlineOf(opened->model))};
-                   return [this, opened,
-                           pictures = drawPictures(opened->model, nullptr, view, metrics, {},
-                                                   progress.slice(0.6, 1))] { adopt(opened, pictures); };
-                 });
+  opening_.start(tr("Opening %1").arg(qt(source.displayName())), [this, source, metrics = metrics_](
+                                                                     const Progress& progress) {
+    auto opened = openModel(source, progress.slice(0, 0.6));
+    return [this, opened, pictures = drawOverview(opened->model, metrics, progress.slice(0.6, 1))] {
+      adopt(opened, pictures);
+    };
+  });
 }
 
 void GraphDocument::close() {
@@ -126,7 +127,8 @@ void GraphDocument::adopt(std::shared_ptr<const OpenedModel> opened, Pictures pi
   pictures_ = std::move(pictures);
   view_ = pictures_.view;
   overview_ = view_.collapsed;
-  recipe_.reset({});
+  // The user's runtime and its memory stay the same from one model to the next.
+  recipe_.reset({.memory = recipe().memory});
   reduce();
   emit modelChanged();
   emit picturesChanged();
@@ -135,7 +137,7 @@ void GraphDocument::adopt(std::shared_ptr<const OpenedModel> opened, Pictures pi
 }
 
 void GraphDocument::dropReduction() {
-  Pictures bare{.view = pictures_.view, .collapsed = pictures_.collapsed};
+  Pictures bare{.view = pictures_.view, .collapsed = pictures_.collapsed, .outline = pictures_.outline};
   if (!bare.view.isOverlay) bare.before = pictures_.before;
   bare.view.isOverlay = false;
   adopt(std::shared_ptr<const ReducedModel>(), std::move(bare));
@@ -203,6 +205,25 @@ const Model* GraphDocument::model(Side side) const {
   return stage() ? &stage()->model() : nullptr;
 }
 
+std::shared_ptr<const Model> GraphDocument::finalModel(Side side) const {
+  if (side == Side::Before) return {opened_, model(side)};
+  return {reduced_, reduced_ ? &reduced_->reduction.model : nullptr};
+}
+
+std::optional<Side> GraphDocument::sideOf(const Model& model) const {
+  for (const Side side : {Side::Before, Side::After}) {
+    if (finalModel(side).get() == &model) return side;
+  }
+  return std::nullopt;
+}
+
+QString GraphDocument::suggestedPath(const QString& suffix) const {
+  const ModelSource& source = opened_->source;
+  const std::filesystem::path original =
+      source.sample.empty() ? source.path : std::filesystem::path(source.sample);
+  return qt((original.parent_path() / original.stem()).string()) + suffix;
+}
+
 const Model& GraphDocument::modelOf(NodeId id) const {
   return !reduced_ || reduced_->provenance.isOriginal(id) ? opened_->model : reduced_->reduction.model;
 }
@@ -249,12 +270,18 @@ std::vector<NodeId> GraphDocument::selectedOriginals() const {
   return originals;
 }
 
-std::vector<NodeId> GraphDocument::selectedNodes(Side side) const {
+std::vector<NodeId> GraphDocument::selectedInFinal(Side side) const {
+  if (!reduced_) return selection_.nodes();
+  const Stage last(reduced_, reduced_->reduction.journal.size());
+  return selectedNodes(side, &last);
+}
+
+std::vector<NodeId> GraphDocument::selectedNodes(Side side, const Stage* after) const {
   if (!reduced_) return selection_.nodes();
   const std::optional<std::size_t> rewrite = selection_.rewrite;
-  const Provenance& sofar = stage()->provenance();
+  const Provenance& sofar = after->provenance();
   if (side == Side::Before) return rewrite ? reduced_->provenance.originsOf(*rewrite) : selectedOriginals();
-  if (rewrite && *rewrite < stage()->rewrites()) return sofar.survivorsOf(*rewrite);
+  if (rewrite && *rewrite < after->rewrites()) return sofar.survivorsOf(*rewrite);
   std::vector<NodeId> survivors;
   for (const NodeId id : rewrite ? reduced_->provenance.originsOf(*rewrite) : selection_.nodes())
     std::ranges::copy(sofar.inResult(id), std::back_inserter(survivors));

@@ -37,7 +37,9 @@ class GraphDocument : public QObject {
   void extractSelection(const QString& path);
 
   const Recipe& recipe() const { return recipe_.get(); }
-  void setRecipe(Recipe recipe, const QString& description) { recipe_.set(std::move(recipe), description); }
+  void setRecipe(Recipe recipe, const QString& description, int gesture = -1) {
+    recipe_.set(std::move(recipe), description, gesture);
+  }
   QUndoStack& history() { return recipe_.history(); }
 
   /// Null until they exist. While a new reduction runs, the last one is still given.
@@ -55,6 +57,12 @@ class GraphDocument : public QObject {
 
   /// After is the stage that is shown.
   const Model* model(Side side) const;
+  /// After is the end of the reduction, wherever the timeline stands. Null if there is none.
+  std::shared_ptr<const Model> finalModel(Side side) const;
+  /// Nothing for a model that is no longer one of those two.
+  std::optional<Side> sideOf(const Model& model) const;
+  /// Beside the open model, with its ending replaced.
+  QString suggestedPath(const QString& suffix) const;
   /// The original for its own nodes, and otherwise the result.
   const Model& modelOf(NodeId id) const;
 
@@ -82,6 +90,8 @@ class GraphDocument : public QObject {
 
   /// The original's nodes that the selected nodes are or came from.
   std::vector<NodeId> selectedOriginals() const;
+  /// The nodes of `finalModel` that stand for the selection.
+  std::vector<NodeId> selectedInFinal(Side side) const;
   /// The boxes on one side that stand for the selection.
   std::vector<int> selectedBoxes(Side side) const;
 
@@ -105,12 +115,14 @@ class GraphDocument : public QObject {
   void adopt(Pictures pictures);
   bool isDrawn() const;
   void redraw();
-  std::vector<NodeId> selectedNodes(Side side) const;
+  std::vector<NodeId> selectedNodes(Side side, const Stage* after) const;
+  std::vector<NodeId> selectedNodes(Side side) const { return selectedNodes(side, stage()); }
 
   BoxMetrics metrics_;
   std::vector<OptimizerSet> sets_ = standardSets();
   /// What the latest reduction was started with.
   Recipe reducedWith_;
+  Recipe analysedWith_;
   Undoable<Recipe> recipe_;
   std::shared_ptr<const OpenedModel> opened_;
   std::shared_ptr<const OpenedModel> compared_;

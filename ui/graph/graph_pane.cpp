@@ -59,8 +59,7 @@ void GraphPane::showDocument(GraphCanvas::Transition transition) {
 void GraphPane::showFacts() {
   const auto isFunction = [&](const Place& place) {
     const Model& model = *document_.model(document_.stage() ? Side::After : Side::Before);
-    return place.graph.index < static_cast<std::int64_t>(model.graphIdCount()) &&
-           !model.graph(place.graph).parent;
+    return model.has(place.graph) && !model.graph(place.graph).parent;
   };
   if (std::ranges::any_of(document_.pictures().view.path, isFunction)) return canvas_->setFacts({}, {});
   canvas_->setFacts(document_.analysis().facts(side_), document_.analysis().facts(Side::After));

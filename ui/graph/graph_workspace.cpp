@@ -72,8 +72,8 @@ void GraphWorkspace::createActions() {
   QAction* picture =
       add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
         askToSave(this, tr("Export Picture"),
-                  tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"), suggestedPath(".svg"),
-                  [this](const QString& path) { exportPicture(path); });
+                  tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
+                  document_.suggestedPath(".svg"), [this](const QString& path) { exportPicture(path); });
       });
   add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
     askToOpen(this, tr("Compare With"), tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
@@ -221,16 +221,9 @@ void GraphWorkspace::showDifference() {
   emit failed(qt(explainDifference(document_.reduced()->reduction, *verification)));
 }
 
-QString GraphWorkspace::suggestedPath(const QString& suffix) const {
-  const ModelSource& source = document_.opened()->source;
-  const std::filesystem::path original =
-      source.sample.empty() ? source.path : std::filesystem::path(source.sample);
-  return qt((original.parent_path() / original.stem()).string()) + suffix;
-}
-
 void GraphWorkspace::askForModelName(const QString& title, const QString& suffix,
                                      void (GraphDocument::*write)(const QString&)) {
-  askToSave(this, title, tr("ONNX models (*.onnx)"), suggestedPath(suffix),
+  askToSave(this, title, tr("ONNX models (*.onnx)"), document_.suggestedPath(suffix),
             [this, write](const QString& path) { (document_.*write)(path); });
 }
 

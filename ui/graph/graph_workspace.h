@@ -42,7 +42,6 @@ class GraphWorkspace : public Workspace {
 
   void showContradiction();
   void showDifference();
-  QString suggestedPath(const QString& suffix) const;
   void askForModelName(const QString& title, const QString& suffix,
                        void (GraphDocument::*write)(const QString&));
   void exportPicture(const QString& path);

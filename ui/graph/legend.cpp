@@ -49,7 +49,7 @@ void Legend::listEntries() {
   if (document_.coloring() != Coloring::Class)
     entries_.push_back({tr("Unknown"), QBrush(theme().edge, Qt::BDiagPattern)});
   QStringList labels;
-  for (const Entry& entry : entries_) labels << entry.label;
+  for (const LegendEntry& entry : entries_) labels << entry.label;
   setAccessibleDescription(labels.join(", "));
   update();
 }
@@ -57,26 +57,7 @@ void Legend::listEntries() {
 void Legend::paintEvent(QPaintEvent* event) {
   QFrame::paintEvent(event);
   QPainter painter(this);
-  painter.setRenderHint(QPainter::Antialiasing);
-  QFont small = font();
-  small.setPixelSize(11);
-  painter.setFont(small);
-  double x = coloring_->geometry().right() + 12;
-  const auto paintSwatch = [&](const QBrush& brush, double length) {
-    painter.setPen(theme().border);
-    painter.setBrush(brush);
-    painter.drawRoundedRect(QRectF(x, height() / 2.0 - 4.5, length, 11), 2, 2);
-    x += length + 4;
-  };
-  for (const Entry& entry : entries_) {
-    const int length = painter.fontMetrics().horizontalAdvance(entry.label);
-    if (x + length + 15 > width()) break;
-    if (!entry.isScale && entry.swatch != Qt::NoBrush) paintSwatch(entry.swatch, 11);
-    painter.setPen(theme().mutedText);
-    painter.drawText(QRectF(x, 1, length, height()), Qt::AlignVCenter, entry.label);
-    x += length + (entry.isScale ? 4 : 9);
-    if (entry.isScale) paintSwatch(entry.swatch, 140);
-  }
+  paintLegend(painter, entries_, QRectF(rect()).adjusted(coloring_->geometry().right() + 12, 1, 0, 0));
 }
 
 }  // namespace gw

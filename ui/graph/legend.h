@@ -2,6 +2,7 @@
 
 #include <QFrame>
 
+#include "ui/common/painting.h"
 #include "ui/graph/graph_document.h"
 
 class QComboBox;
@@ -19,18 +20,11 @@ class Legend : public QFrame {
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  struct Entry {
-    QString label;
-    /// Painted after the label if `isScale`, and before it otherwise.
-    QBrush swatch;
-    bool isScale = false;
-  };
-
   void listEntries();
 
   GraphDocument& document_;
   QComboBox* coloring_;
-  std::vector<Entry> entries_;
+  std::vector<LegendEntry> entries_;
 };
 
 }  // namespace gw

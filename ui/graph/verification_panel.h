@@ -6,10 +6,10 @@
 
 class QLabel;
 class QPushButton;
-class QTreeWidget;
-class QTreeWidgetItem;
 
 namespace gw {
+
+class SizesTable;
 
 /// The verdict, and what it is reached with: bound sizes, or the user's own inputs.
 class VerificationPanel : public QWidget {
@@ -26,15 +26,13 @@ class VerificationPanel : public QWidget {
 
  private:
   void showVerdict();
-  void listSizes();
   void showRecipe();
-  void bind(const QTreeWidgetItem* item);
   void setInputsFile(const QString& path);
 
   GraphDocument& document_;
   QLabel* verdict_;
   QLabel* details_;
-  QTreeWidget* sizes_;
+  SizesTable* sizes_;
   QPushButton* inputs_;
 };
 

@@ -31,9 +31,7 @@ void setCollapsed(GraphDocument& document, Collapsed collapsed) {
 
 void stepInto(GraphDocument& document, GraphId graph) {
   const Model& first = document.opened()->model;
-  const Model& model = graph.index < static_cast<std::int64_t>(first.graphIdCount())
-                           ? first
-                           : document.reduced()->reduction.model;
+  const Model& model = first.has(graph) ? first : document.reduced()->reduction.model;
   View view = document.view();
   const std::vector<Place> path = pathTo(model, graph);
   // A function has no one place in the model, so its way leads on from wherever it is called.

@@ -16,6 +16,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_workspace.h"
+#include "ui/memory/memory_workspace.h"
 #include "ui/schedule/schedule_workspace.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/menus.h"
@@ -27,6 +28,7 @@ namespace gw {
 MainWindow::MainWindow()
     : welcome_(new WelcomePage),
       graph_(new GraphWorkspace(welcome_)),
+      memory_(new MemoryWorkspace(graph_->document())),
       schedules_(new ScheduleWorkspace),
       workspaces_(new QStackedWidget),
       rail_(new QToolBar),
@@ -52,8 +54,10 @@ MainWindow::MainWindow()
   indicator_->hide();
 
   addWorkspace(graph_, "graph", tr("&Graph"));
+  addWorkspace(memory_, "memory", tr("&Memory"));
   addWorkspace(schedules_, "schedules", tr("&Schedules"));
   menus_ = new Menus(this, *histories_, switches_->actions(), indicator_->cancelAction());
+  connect(memory_, &MemoryWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);
   connect(menus_, &Menus::fileChosen, this, &MainWindow::openFile);
   connect(menus_, &Menus::sampleChosen, this, &MainWindow::openSample);
@@ -72,6 +76,8 @@ MainWindow::~MainWindow() {
   // The workspaces are deleted after this part of the window is gone, and must not signal it.
   graph_->disconnect(this);
   schedules_->disconnect(this);
+  memory_->disconnect(this);
+  delete memory_;  // It reads the graph's document.
 }
 
 void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QString& title) {
@@ -116,12 +122,18 @@ void MainWindow::showWorkspace(Workspace* workspace) {
   showSummary();
 }
 
+void MainWindow::showModelWorkspace() {
+  if (&currentWorkspace() != memory_) showWorkspace(graph_);
+}
+
 void MainWindow::showSummary() {
   const Workspace& workspace = currentWorkspace();
   const QString name = workspace.documentName().replace("[*]", "[*][*]");
   setWindowTitle(name.isEmpty() ? "Graphwright[*]" : name + "[*] – Graphwright");
   setWindowModified(workspace.hasUnsavedEdits());
-  summary_->setText(workspace.summary());
+  QStringList parts{workspace.summary()};
+  if (&workspace == graph_ && !memory_->modelSummary().isEmpty()) parts << memory_->modelSummary();
+  summary_->setText(parts.join("      "));
 }
 
 void MainWindow::openFile(const QString& path) {
@@ -129,14 +141,18 @@ void MainWindow::openFile(const QString& path) {
   if (path.endsWith(".json", Qt::CaseInsensitive)) {
     showWorkspace(schedules_);
     schedules_->open(absolute);
+  } else if (isTableFile(toPath(path)) &&
+             (!path.endsWith(".txt", Qt::CaseInsensitive) || holdsBufferList(toPath(path)))) {
+    showWorkspace(memory_);
+    memory_->document().openList(absolute);
   } else {
-    showWorkspace(graph_);
+    showModelWorkspace();
     graph_->document().open({.path = toPath(absolute)});
   }
 }
 
 void MainWindow::openSample(const QString& name) {
-  showWorkspace(graph_);
+  showModelWorkspace();
   graph_->document().open({.sample = name.toStdString()});
 }
 
@@ -146,10 +162,10 @@ void MainWindow::noteRecentFile(const QString& path) {
 }
 
 void MainWindow::askWhatToOpen() {
-  askToOpen(
-      this, tr("Open"),
-      tr("Models and schedules (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto *.json);;All files (*)"),
-      [this](const QString& path) { openFile(path); });
+  askToOpen(this, tr("Open"),
+            tr("Models, schedules and buffer lists (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto *.json "
+               "*.csv *.tsv);;All files (*)"),
+            [this](const QString& path) { openFile(path); });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

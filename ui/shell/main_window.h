@@ -13,6 +13,7 @@ namespace gw {
 class Banner;
 class GraphWorkspace;
 class JobIndicator;
+class MemoryWorkspace;
 class Menus;
 class ScheduleWorkspace;
 class WelcomePage;
@@ -26,11 +27,12 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  /// A .json file is a schedule; anything else is tried as a model.
+  /// A .json file is a schedule and a table may be a buffer list; anything else is tried as a model.
   void openFile(const QString& path);
   void openSample(const QString& name);
 
   GraphWorkspace& graphWorkspace() { return *graph_; }
+  MemoryWorkspace& memoryWorkspace() { return *memory_; }
   ScheduleWorkspace& scheduleWorkspace() { return *schedules_; }
   Workspace& currentWorkspace() const;
   bool isBusy() const;
@@ -43,12 +45,14 @@ class MainWindow : public QMainWindow {
  private:
   void addWorkspace(Workspace* workspace, const char* name, const QString& title);
   void showWorkspace(Workspace* workspace);
+  void showModelWorkspace();
   void showSummary();
   void noteRecentFile(const QString& path);
   void askWhatToOpen();
 
   WelcomePage* welcome_;
   GraphWorkspace* graph_;
+  MemoryWorkspace* memory_;
   ScheduleWorkspace* schedules_;
   QStackedWidget* workspaces_;
   QToolBar* rail_;

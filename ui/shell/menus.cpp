@@ -115,12 +115,17 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Page Up, Page Down, Home, End</td><td>Scroll</td></tr>
       <tr><td>Double-click, Enter; Backspace</td><td>Open a group or a subgraph; close it</td></tr>
       <tr><td>F8, Shift+F8</td><td>Next and previous rewrite</td></tr>
+      <tr><td colspan='2'><br><b>Memory</b></td></tr>
+      <tr><td>Wheel; Ctrl+wheel</td><td>Zoom on steps; on bytes</td></tr>
+      <tr><td>Left, Right, drag along the axis</td><td>Move the step cursor</td></tr>
+      <tr><td>Up, Down</td><td>Select a tensor at the cursor</td></tr>
+      <tr><td>Double-click, G; P</td><td>Show in the graph; go to the peak</td></tr>
       <tr><td colspan='2'><br><b>Schedules</b></td></tr>
       <tr><td>Drag a point</td><td>Move it</td></tr>
       <tr><td>Double-click, Insert</td><td>Add a point</td></tr>
       <tr><td>Left, Right</td><td>Select a point</td></tr>
       <tr><td>Up, Down, Shift+Left, Shift+Right</td><td>Nudge it</td></tr>
-      <tr><td colspan='2'><br><b>Both</b></td></tr>
+      <tr><td colspan='2'><br><b>Everywhere</b></td></tr>
       <tr><td>F</td><td>Fit everything in view</td></tr></table>)"));
   }));
   menu->addAction(makeAction(window_, "about", tr("&About Graphwright"), {}, [this] {

@@ -114,6 +114,8 @@ void addActivations(OperatorRegistry& ops) {
            2,
            broadcastOfInputs,
            binaryKernel([](std::floating_point auto x, auto slope) { return x < 0 ? slope * x : x; })});
+  ops.allowInPlace(1, {"Celu", "Clip", "Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish",
+                       "PRelu", "Relu", "Selu", "Sigmoid", "Softplus", "Softsign", "Swish", "Tanh"});
 }
 
 }  // namespace gw

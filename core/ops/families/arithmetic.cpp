@@ -137,6 +137,7 @@ void addArithmetic(OperatorRegistry& ops) {
            variadicKernel(kSmaller)});
   ops.add({"Sum", {6, 8, 13}, {&kArithmetic}, 1, broadcastOfInputs, variadicKernel(kPlus)});
   ops.add({"Mean", {6, 8, 13}, {&kArithmetic}, 1, broadcastOfInputs, mean});
+  ops.allowInPlace(2, {"Add", "Div", "Max", "Mean", "Min", "Mod", "Mul", "Pow", "Sub", "Sum"});
 }
 
 }  // namespace gw

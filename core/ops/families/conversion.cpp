@@ -36,6 +36,8 @@ void cast(Execution& op) {
     op.noteDispute("casting a value that does not fit in " + nameOf(type));
   }
   if (type == op.type(0)) return viewOfInput(op);
+  // C++ does not let one address be read as one type and written as another in the same loop.
+  if (op.output().data() == op.input(0).data()) return op.setOutput(0, convert(op.input(0), type));
   convertInto(op.input(0), op.output());
 }
 
@@ -56,6 +58,7 @@ void addConversion(OperatorRegistry& ops) {
            2,
            [](Inference& op) { inferCastTo(op, op.type(1)); },
            cast});
+  ops.allowInPlace(1, {"Cast"});
 }
 
 }  // namespace gw

@@ -101,7 +101,9 @@ class Convolution {
     const std::int64_t tasks = xShape_[0] * groups_ * bands;
     const bool splitsTasks = tasks >= std::int64_t{2} * threads_;
     parallelFor(tasks, splitsTasks ? threads_ : 1, [&](std::int64_t first, std::int64_t end) {
-      std::vector<T> unfolded;
+      const std::int64_t mostColumns = isPointwise ? 0 : ceilDivide(scan_.rows(), bands) * scan_.rowLength();
+      const Tensor scratch = Tensor::allocate(kElementTypeOf<T>, {depth, mostColumns});
+      T* unfolded = scratch.writable<T>().data();
       for (std::int64_t task = first; task < end; ++task) {
         op_.runtime().progress.throwIfCancelled();
         const std::int64_t image = task / bands;
@@ -114,7 +116,7 @@ class Convolution {
                        columns,
                        depth,
                        {weight_.data() + image % groups_ * outputs_ * depth, depth},
-                       {isPointwise ? in : unfolded.data(), columns},
+                       {isPointwise ? in : unfolded, columns},
                        y + image * outputs_ * scan_.positionCount() + firstRow * scan_.rowLength(),
                        scan_.positionCount()},
                       splitsTasks ? 1 : threads_);
@@ -122,11 +124,9 @@ class Convolution {
     });
   }
 
-  void unfold(const T* in, std::int64_t firstRow, std::int64_t endRow, std::vector<T>& unfolded) const {
+  void unfold(const T* in, std::int64_t firstRow, std::int64_t endRow, T* out) const {
     const std::int64_t columns = (endRow - firstRow) * scan_.rowLength();
     const std::int64_t skipped = firstRow * scan_.rowLength();
-    unfolded.resize(inputs_ * scan_.taps() * columns);
-    T* out = unfolded.data();
     for (std::int64_t channel = 0; channel < inputs_; ++channel, in += scan_.planeSize()) {
       for (std::int64_t tap = 0; tap < scan_.taps(); ++tap, out += columns) {
         std::fill_n(out, columns, 0);
@@ -140,9 +140,10 @@ class Convolution {
   void scatter(T* y) const {
     const std::int64_t rows = outputs_ * scan_.taps();
     const std::int64_t columns = scan_.positionCount();
-    std::vector<T> spread;
+    const Tensor scratch = Tensor::allocate(kElementTypeOf<T>, {rows, columns});
+    const std::span<T> spread = scratch.writable<T>();
     for (std::int64_t image = 0; image < xShape_[0] * groups_; ++image) {
-      spread.assign(rows * columns, 0);
+      std::ranges::fill(spread, 0);
       addProduct<T>({rows,
                      columns,
                      inputs_,

@@ -139,6 +139,9 @@ void addLogic(OperatorRegistry& ops) {
            unaryKernel([](std::floating_point auto x) { return std::isnan(x); })});
   ops.add({"IsInf", {10, 20}, {&kLogic}, 1, withType(ElementType::Bool, sameShapeAsInput), isInfinite});
   ops.add({"Where", {9, 16}, {&kLogic}, 3, inferWhere, where});
+  ops.allowInPlace(1, {"Not"});
+  ops.allowInPlace(2, {"And", "Or", "Xor"});
+  ops.allowInPlace(3, {"Where"});
 }
 
 }  // namespace gw

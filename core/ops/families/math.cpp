@@ -92,6 +92,8 @@ void addMath(OperatorRegistry& ops) {
   addReal("Asinh", {9, 22}, std::asinh);
   addReal("Acosh", {9, 22}, std::acosh);
   addReal("Atanh", {9, 22}, std::atanh);
+  ops.allowInPlace(1, {"Abs", "Ceil", "Cos", "Erf", "Exp", "Floor", "Log", "Neg", "Reciprocal", "Round",
+                       "Sign", "Sin", "Sqrt"});
 }
 
 }  // namespace gw

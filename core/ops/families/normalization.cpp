@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "core/ops/families/compose.h"
@@ -20,38 +21,51 @@ kernels::Moments momentsOf(const T* x, std::int64_t count, bool centers, double 
   return {mean, 1 / std::sqrt(squares / static_cast<double>(count) + epsilon)};
 }
 
-struct Standardized {
-  Tensor values;
+struct Statistics {
   std::vector<double> means;
   std::vector<double> inverseDeviations;
 };
 
-/// Brings each of `rows` equal parts to unit deviation, and to zero mean if it `centers`.
-Standardized standardize(const Tensor& x, std::int64_t rows, double epsilon, bool centers = true) {
-  Standardized result{Tensor::allocate(x.type(), x.shape())};
+/// Brings each of `rows` equal parts to unit deviation, and to zero mean if it `centers`. `y` may be `x`.
+Statistics standardize(const Tensor& x, const Tensor& y, std::int64_t rows, double epsilon,
+                       bool centers = true) {
+  Statistics result;
   visitFloating(x.type(), [&]<class T>(T) {
-    for (std::int64_t row = 0; row < rows; ++row) {
+    fillAs<T>(y, [&](T* out) {
       const std::int64_t length = x.count() / rows;
-      const T* in = x.values<T>().data() + row * length;
-      T* out = result.values.writable<T>().data() + row * length;
-      const auto [mean, inverseDeviation] = momentsOf(in, length, centers, epsilon);
-      // In two steps, since a mean far above the deviation would otherwise cancel digits.
-      scaleAndShift<T>(in, 1, static_cast<T>(-mean), out, length);
-      scaleAndShift<T>(out, static_cast<T>(inverseDeviation), 0, out, length);
-      result.means.push_back(mean);
-      result.inverseDeviations.push_back(inverseDeviation);
-    }
+      for (std::int64_t row = 0; row < rows; ++row, out += length) {
+        const T* in = x.values<T>().data() + row * length;
+        const auto [mean, inverseDeviation] = momentsOf(in, length, centers, epsilon);
+        // In two steps, since a mean far above the deviation would otherwise cancel digits.
+        scaleAndShift<T>(in, 1, static_cast<T>(-mean), out, length);
+        scaleAndShift<T>(out, static_cast<T>(inverseDeviation), 0, out, length);
+        result.means.push_back(mean);
+        result.inverseDeviations.push_back(inverseDeviation);
+      }
+    });
   });
+  // Empty rows have no statistics.
+  result.means.resize(rows, std::numeric_limits<double>::quiet_NaN());
+  result.inverseDeviations.resize(rows, std::numeric_limits<double>::quiet_NaN());
   return result;
+}
+
+/// The output itself, unless it is narrower than the type that `x` is computed in.
+Tensor workingCopyOf(Execution& op, const Tensor& x) {
+  return op.outputType() == x.type() ? op.output() : Tensor::allocate(x.type(), x.shape());
 }
 
 double epsilonOf(const Call& op) {
   return op.node().real("epsilon", 1e-5F);
 }
 
-Tensor scaledAndShifted(const Compose& compose, const Tensor& x, const Tensor& scale, const Tensor& shift) {
-  const Tensor scaled = compose("Mul", {x, convert(scale, x.type())});
-  return isPresent(shift) ? compose("Add", {scaled, convert(shift, x.type())}) : scaled;
+void applyScaleAndShift(const Tensor& y, const Tensor& scale, const Tensor& shift) {
+  const auto apply = [&](kernels::Binary vector, const auto& plain, const Tensor& operand) {
+    if (y.type() == ElementType::Float32) return mapVectorized(vector, y, convert(operand, y.type()), y);
+    mapBinary(y, convert(operand, y.type()), y, plain);
+  };
+  apply(kernels::Binary::Multiply, kTimes, scale);
+  if (isPresent(shift)) apply(kernels::Binary::Add, kPlus, shift);
 }
 
 void inferLayerNorm(Inference& op) {
@@ -68,9 +82,11 @@ void inferLayerNorm(Inference& op) {
 void layerNorm(Execution& op, bool centers) {
   const Compose compose(op);
   const Tensor x = compose.input(0);
-  const Standardized result =
-      standardize(x, splitAt(x.shape(), op.axis(x.rank(), -1)).outer, epsilonOf(op), centers);
-  compose.finish(0, scaledAndShifted(compose, result.values, compose.input(1), compose.input(2)));
+  const Tensor y = workingCopyOf(op, x);
+  const Statistics result =
+      standardize(x, y, splitAt(x.shape(), op.axis(x.rank(), -1)).outer, epsilonOf(op), centers);
+  applyScaleAndShift(y, compose.input(1), compose.input(2));
+  compose.finish(0, y);
   compose.finish(1, Tensor::list(result.means));
   compose.finish(2, Tensor::list(result.inverseDeviations));
 }
@@ -86,12 +102,12 @@ void groupNorm(Execution& op, std::int64_t groups) {
   if (groups < 1 || split.size % groups != 0) fail("{} channels do not make {} groups", split.size, groups);
   // Until opset 21, GroupNormalization's scale and bias were per group.
   const std::int64_t parts = op.opset() < 21 ? groups : split.size;
-  const Tensor standard = standardize(x, split.outer * groups, epsilonOf(op)).values;
-  compose.finish(
-      0, scaledAndShifted(compose,
-                          standard.reshaped({split.outer, parts,
-                                             split.size / std::max<std::int64_t>(parts, 1) * split.inner}),
-                          compose.input(1).reshaped({parts, 1}), compose.input(2).reshaped({parts, 1})));
+  const Tensor y = workingCopyOf(op, x);
+  standardize(x, y, split.outer * groups, epsilonOf(op));
+  applyScaleAndShift(
+      y.reshaped({split.outer, parts, split.size / std::max<std::int64_t>(parts, 1) * split.inner}),
+      compose.input(1).reshaped({parts, 1}), compose.input(2).reshaped({parts, 1}));
+  compose.finish(0, y);
 }
 
 void inferBatchNorm(Inference& op) {
@@ -110,8 +126,8 @@ void batchNorm(Execution& op) {
   std::vector<double> means = channelsOf(3);
   std::vector<double> variances = channelsOf(4);
   if (op.node().flag("training_mode")) {
-    const Standardized batch =
-        standardize(transposed(x.reshaped({split.outer, split.size, split.inner}), {1, 0, 2}), split.size, 0);
+    const Tensor byChannel = transposed(x.reshaped({split.outer, split.size, split.inner}), {1, 0, 2});
+    const Statistics batch = standardize(byChannel, Tensor::allocate(x.type(), x.shape()), split.size, 0);
     const double momentum = op.node().real("momentum", 0.9F);
     const auto blend = [=](double running, double now) { return running * momentum + now * (1 - momentum); };
     std::vector<double> runningMeans = std::exchange(means, batch.means);
@@ -233,6 +249,8 @@ void addNormalization(OperatorRegistry& ops) {
   add("Softmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kSoftmax));
   add("LogSoftmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kLogSoftmax));
   add("Hardmax", {1, 11, 13}, 1, sameShapeAsInput, softmaxLike(kHardmax));
+  ops.allowInPlace(1, {"BatchNormalization", "GroupNormalization", "InstanceNormalization",
+                       "LayerNormalization", "LogSoftmax", "RMSNormalization", "Softmax"});
 }
 
 }  // namespace gw

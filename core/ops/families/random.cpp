@@ -72,6 +72,7 @@ void addRandom(OperatorRegistry& ops) {
   ops.add({"RandomNormalLike", {1, 22}, {&kGenerator, &kRandom}, 1, inferDraw, drawNormal});
   ops.add({"Bernoulli", {15, 22}, {&kGenerator, &kRandom}, 1, inferDraw, drawBernoulli});
   ops.add({"Dropout", {7, 10, 12, 13, 22}, {&kElementwise, &kRandom}, 1, inferDropout, dropout});
+  ops.allowInPlace(1, {"Dropout"});
 }
 
 }  // namespace gw

@@ -29,14 +29,14 @@ Outcome flattenNested(Rewriter& graph, NodeId id) {
   // Each step copies the list, so a chain of any length would take quadratic time.
   constexpr std::size_t kMostInputs = 256;
   const Node& outer = graph.node(id);
-  const auto axisOf = [&](const Node& node) {
-    const std::int64_t axis = node.integer("axis", 0);
-    return axis < 0 ? axis + graph.rankOf(outer.output(0)).value_or(0) : axis;
+  const auto hasSameAxis = [&](const Node& inner) {
+    return inner.integer("axis", 0) == outer.integer("axis", 0) ||
+           (axisOf(graph, outer) && axisOf(graph, inner) == axisOf(graph, outer));
   };
   std::vector<ValueId> inputs;
   for (const ValueId input : outer.inputs) {
     const NodeId inner = sameOperatorAt(graph, id, input);
-    if (inner && graph.soleReader(input) && axisOf(graph.node(inner)) == axisOf(outer)) {
+    if (inner && graph.soleReader(input) && hasSameAxis(graph.node(inner))) {
       std::ranges::copy(graph.node(inner).inputs, std::back_inserter(inputs));
     } else {
       inputs.push_back(input);

@@ -39,6 +39,13 @@ NodeId nodeBefore(const Rewriter& graph, NodeId id, const OperatorClass& operato
   return before && graph.node(before).graph == graph.node(id).graph ? before : NodeId();
 }
 
+std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node) {
+  const std::int64_t axis = node.integer("axis", 0);
+  if (axis >= 0) return axis;
+  const std::optional<std::int64_t> rank = graph.rankOf(node.input(0));
+  return rank ? std::optional(axis + *rank) : std::nullopt;
+}
+
 std::vector<NodeId> siblingsOf(const Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   const std::vector<Use>& uses = graph.value(node.input(0)).uses;

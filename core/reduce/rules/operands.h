@@ -24,6 +24,9 @@ bool holdsSizes(const Rewriter& graph, ValueId id);
 /// The valid node of that class that produces the first input, if it is in the same graph.
 NodeId nodeBefore(const Rewriter& graph, NodeId id, const OperatorClass& operatorClass);
 
+/// The attribute "axis", counted from the front. Nothing if that takes a rank that is not known.
+std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node);
+
 /// Rules that join siblings look at no more readers of one value than this, so that they stay linear.
 inline constexpr std::size_t kMostSiblings = 64;
 

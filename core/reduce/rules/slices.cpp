@@ -196,13 +196,6 @@ Outcome unpackIntoSplit(Rewriter& graph, const Match& match) {
                                      Ints(count, *(*part)[packedAxis].number()));
 }
 
-std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node) {
-  const std::int64_t axis = node.integer("axis", 0);
-  const std::optional<std::int64_t> rank = graph.rankOf(node.input(0));
-  if (axis >= 0) return axis;
-  return rank ? std::optional(axis + *rank) : std::nullopt;
-}
-
 Outcome tidyConcat(Rewriter& graph, NodeId id) {
   const Node& concat = graph.node(id);
   const std::optional<std::int64_t> axis = axisOf(graph, concat);

@@ -32,6 +32,14 @@ class BaseTest : public QObject {
     QVERIFY(!parseInteger(""));
   }
 
+  void readsSizesWithUnits() {
+    QCOMPARE(parseBytes("4096"), 4096);
+    QCOMPARE(parseBytes(" 64 KiB"), 65536);
+    QCOMPARE(parseBytes("1.5m"), 1572864);
+    for (const char* text : {"", "-1", "1.5", "k", "3 kilos", "1,024", "1e30G"})
+      QVERIFY2(!parseBytes(text), text);
+  }
+
   void anUncommittedWriteLeavesTheOldFile() {
     const Scratch scratch;
     AtomicFile(scratch.write("file", "old")).write("new");

@@ -41,25 +41,6 @@ QFont edgeLabelFont() {
   return canvasFont(9, QFont::Normal);
 }
 
-void writeLine(QPainter& painter, QString text, const QRectF& rect, Qt::Alignment alignment,
-               const QColor& color) {
-  // XML has no way to hold these.
-  std::ranges::replace_if(
-      text, [](QChar one) { return one.unicode() < ' ' || one.isNonCharacter(); },
-      QChar(QChar::ReplacementCharacter));
-  const QFontMetricsF metrics(painter.font());
-  double width = metrics.horizontalAdvance(text);
-  if (width > rect.width() + 1) {
-    text = metrics.elidedText(text, Qt::ElideMiddle, rect.width() + 1);
-    width = metrics.horizontalAdvance(text);
-  }
-  const double share = alignment & Qt::AlignRight ? 1 : (alignment & Qt::AlignHCenter ? 0.5 : 0);
-  painter.setPen(color);
-  painter.drawText(QPointF(rect.left() + (rect.width() - width) * share,
-                           rect.center().y() + (metrics.ascent() - metrics.descent()) / 2),
-                   text);
-}
-
 void BoxPainter::paint(int index, const QRectF& rect) {
   if (scale_ < kShapesFromScale)
     return painter_.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({1.5 / scale_, 1 / scale_})),

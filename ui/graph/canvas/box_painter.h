@@ -3,6 +3,7 @@
 #include <QFont>
 #include <QRectF>
 
+#include "ui/common/painting.h"
 #include "ui/graph/canvas/scene.h"
 
 class QPainter;
@@ -16,10 +17,6 @@ inline constexpr double kShapesFromScale = 0.2;
 QFont boxTitleFont();
 QFont boxLineFont();
 QFont edgeLabelFont();
-
-/// One line in the painter's font, shortened in the middle if it does not fit.
-void writeLine(QPainter& painter, QString text, const QRectF& rect, Qt::Alignment alignment,
-               const QColor& color);
 
 /// Paints single boxes of a scene, with their marks.
 class BoxPainter {

@@ -177,8 +177,7 @@ void writePortPage(Page& page, const std::string& name) {
     if (!drawing || !drawing->ports.contains(name)) continue;
     const ValueId id = drawing->boxes[drawing->ports.at(name).front()].port;
     // An overlay also has the ports that only the second model has.
-    const bool isOriginal =
-        side == Side::Before && id.index < static_cast<std::int64_t>(page.opened.model.valueIdCount());
+    const bool isOriginal = side == Side::Before && page.opened.model.has(id);
     return writePort(page, isOriginal ? Side::Before : Side::After, id);
   }
 }

@@ -1,0 +1,168 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "app/command.h"
+#include "app/engine_arguments.h"
+#include "app/headless.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/memory/planner.h"
+#include "core/project/memory_study.h"
+#include "core/project/pipeline.h"
+#include "ui/common/picture_file.h"
+#include "ui/memory/map_painter.h"
+
+namespace gw {
+namespace {
+
+constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
+
+struct MemoryArguments {
+  std::string file;
+  std::vector<std::string> outputs;
+  std::string capacity;
+  std::int64_t alignment = kNotGiven;
+  std::string strategy = "best";
+  std::int64_t effort = 1;
+  bool noViews = false;
+  bool noInPlace = false;
+  bool noReorder = false;
+  bool noSearch = false;
+  bool keepInputs = false;
+  bool repack = false;
+  bool noRun = false;
+  EngineArguments engine;
+};
+
+Strategy strategyNamed(const std::string& name) {
+  if (lowerCase(name) == "append") return Strategy::AppendOnly;
+  if (lowerCase(name) == "greedy") return Strategy::GreedyBySize;
+  if (lowerCase(name) != "best") failUsage("--strategy is best, greedy or append, not '{}'", name);
+  return Strategy::Best;
+}
+
+PlanOptions optionsOf(const MemoryArguments& arguments) {
+  PlanOptions options = PlanOptions().following(strategyNamed(arguments.strategy));
+  if (arguments.noViews) options.views = false;
+  if (arguments.noInPlace) options.inPlace = false;
+  if (arguments.noReorder) options.reorders = false;
+  if (arguments.noSearch && options.placement == Placement::Search) options.placement = Placement::Greedy;
+  options.keepsInputs = arguments.keepInputs;
+  options.effort = arguments.effort;
+  if (isTableFile(arguments.file)) options.alignment = 1;
+  if (arguments.alignment != kNotGiven) options.alignment = arguments.alignment;
+  options.capacity = parseBytes(arguments.capacity);
+  if (!arguments.capacity.empty() && !options.capacity)
+    failUsage("--capacity is a size such as 65536 or 64KiB, not '{}'", arguments.capacity);
+  requireValid(options);
+  return options;
+}
+
+PlanSubject subjectOf(const MemoryArguments& arguments) {
+  const std::filesystem::path path = arguments.file;
+  PlanSubject subject{.name = path.filename().string(), .sizes = arguments.engine.bindings()};
+  if (isTableFile(path)) {
+    if (subject.sizes != Bindings()) failUsage("a buffer list has no shapes to bind");
+    const BufferList list = loadBufferList(path);
+    subject.list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list);
+  } else {
+    const auto opened = openModel({.path = path});
+    subject.model = {opened, &opened->model};
+  }
+  return subject;
+}
+
+void printUnplanned(const Plan& plan) {
+  constexpr std::ptrdiff_t kMostListed = 5;
+  const std::ptrdiff_t count = std::ssize(plan.unplanned);
+  for (const UnplannedTensor& tensor : std::span(plan.unplanned).first(std::min(count, kMostListed)))
+    fmt::print(stderr, "unplanned: '{}': {}\n", tensor.name, tensor.reason);
+  if (count > kMostListed) fmt::print(stderr, "unplanned: {} more\n", formatCount(count - kMostListed));
+  if (!plan.dimsToBind().empty())
+    fmt::print(stderr, "note: --dim NAME=SIZE and --shape NAME=1x3x224x224 bind sizes\n");
+}
+
+void printPeak(const MemoryMap& map) {
+  constexpr std::size_t kMostListed = 3;
+  std::vector<std::size_t> alive = map.aliveAt(map.peak().time);
+  if (alive.empty()) return;
+  const bool hasMore = alive.size() > kMostListed;
+  alive.resize(std::min(alive.size(), kMostListed));
+  const auto describe = [&](std::size_t index) {
+    const PlannedTensor& tensor = map.plan().tensors[index];
+    return fmt::format("'{}' {}", tensor.name, formatBytes(tensor.bytes));
+  };
+  fmt::print("peak     step {}: {}{}\n", map.peak().time, join(alive, ", ", describe),
+             hasMore ? ", ..." : "");
+}
+
+void run(const MemoryArguments& arguments) {
+  const PlanOptions options = optionsOf(arguments);
+  for (const std::string& output : arguments.outputs) {
+    if (!isPlanFile(output) && !isPictureFile(output))
+      failUsage("{} must end in .json, .csv, .h, .onnx, .svg, .png or .pdf", output);
+    if (isTableFile(arguments.file) && lowerCase(output).ends_with(".onnx"))
+      failUsage("a buffer list has no model to write");
+  }
+  const auto planned = mapPlan(subjectOf(arguments), options);
+  const Plan& plan = planned->plan();
+  const Model* model = planned->subject.model.get();
+  printUnplanned(plan);
+  fmt::print("arena    {} ({}){}, {}\n", formatCount(plan.arenaBytes(), "byte"),
+             formatBytes(plan.arenaBytes()), plan.unplanned.empty() ? "" : " without the unplanned tensors",
+             describeGap(plan));
+  printPeak(planned->map);
+  if (options.capacity && fitOf(plan, *options.capacity) != Fit::Fits) {
+    std::fflush(stdout);
+    throw Error(ErrorKind::RequirementNotMet, fmt::format("nothing was written. {} {}", planned->subject.name,
+                                                          describeFit(plan, *options.capacity)));
+  }
+
+  ArenaRun arenaRun{.reason = "the run was switched off"};
+  if (model) {
+    if (!arguments.noRun) arenaRun = runInArena(*model, plan, planned->subject.sizes);
+    fmt::print("weights  {}\nscratch  {}\nrun      {}\n", formatBytes(*plan.weightBytes),
+               arenaRun.scratchBytes ? formatBytes(*arenaRun.scratchBytes) : "unknown", arenaRun.summary());
+  }
+  if (arenaRun.verdict == Verdict::Differs)
+    throw Error(ErrorKind::RequirementNotMet, "nothing was written, because the plan " + arenaRun.summary());
+  for (const std::string& output : arguments.outputs) {
+    if (isPlanFile(output)) {
+      exportPlan(*planned, arenaRun, output);
+    } else {
+      const auto application = headlessApplication();
+      exportMaps({MapScene(planned, options.capacity)}, output);
+    }
+  }
+}
+
+}  // namespace
+
+Command memoryCommand() {
+  const auto arguments = std::make_shared<MemoryArguments>();
+  return {
+      "memory",
+      "Plan where each tensor lives in one arena",
+      {{"FILE", &arguments->file, "", "An ONNX model, or a list of buffers in MiniMalloc's CSV format", true},
+       {"-o,--output", &arguments->outputs, "OUT",
+        "The plan as .json, .csv or .h, the model in planned order as .onnx, or the map as .svg, .png or "
+        ".pdf; may be repeated"},
+       {"--capacity", &arguments->capacity, "BYTES", "Exit with 4 unless it fits, as in 65536 or 64KiB"},
+       {"--align", &arguments->alignment, "BYTES", "A power of two (64; 1 for a buffer list)"},
+       arguments->engine.shapeArgument(),
+       arguments->engine.dimArgument(),
+       {"--strategy", &arguments->strategy, "NAME", "best (the default), greedy or append"},
+       {"--no-views", &arguments->noViews, "", "Reshape and its kin copy their input"},
+       {"--no-in-place", &arguments->noInPlace, "", "No operator writes over its input"},
+       {"--no-reorder", &arguments->noReorder, "", "Keep the nodes in the file's order"},
+       {"--no-search", &arguments->noSearch, "", "Place the buffers greedily by size"},
+       {"--keep-inputs", &arguments->keepInputs, "", "Leave the inputs intact until the end of the run"},
+       {"--effort", &arguments->effort, "N", "Search that many times as long (1)"},
+       {"--repack", &arguments->repack, "", "Ignore the offsets in a buffer list"},
+       {"--no-run", &arguments->noRun, "",
+        "Do not run the model in the arena, which leaves its scratch unknown"}},
+      [arguments] { run(*arguments); }};
+}
+
+}  // namespace gw

@@ -1,0 +1,190 @@
+#include "core/base/table.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <csv.h>
+#include <map>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace gw {
+namespace {
+
+constexpr std::string_view kFormulaStarts = "=+-@\t\r";
+
+struct Split {
+  std::vector<Table::Row> rows;
+  Table::Row current{.number = 1};
+  int lastTerminator = 0;
+  bool keepsEmptyCells = true;
+  bool isWhole = true;
+};
+
+Split split(std::string_view text, char separator) {
+  const auto onCell = [](void* bytes, std::size_t size, void* state) {
+    Split& into = *static_cast<Split*>(state);
+    if (size > 0 || into.keepsEmptyCells)
+      into.current.cells.emplace_back(trimmed({static_cast<const char*>(bytes), size}));
+    into.lastTerminator = 0;
+  };
+  const auto onRow = [](int terminator, void* state) {
+    Split& into = *static_cast<Split*>(state);
+    if (std::exchange(into.lastTerminator, terminator) == '\r' && terminator == '\n') return;
+    std::vector<std::string>& cells = into.current.cells;
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (!cells.empty()) into.rows.push_back({into.current.number, std::exchange(cells, {})});
+    ++into.current.number;
+  };
+  Split result{.keepsEmptyCells = separator != ' '};
+  csv_parser parser{};
+  csv_init(&parser, CSV_REPALL_NL);
+  csv_set_delim(&parser, separator);
+  csv_set_blk_size(&parser, 1U << 16U);
+  csv_parse(&parser, text.data(), text.size(), onCell, onRow, &result);
+  csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
+  result.isWhole = csv_fini(&parser, onCell, onRow, &result) == 0;
+  csv_free(&parser);
+  return result;
+}
+
+/// The one that divides the most of the first rows. On a tie, commas are taken for decimal marks.
+char separatorOf(std::string_view text) {
+  constexpr std::size_t kSampleBytes = 1U << 16U;
+  // The last row of the sample may be cut short, which costs every candidate the same.
+  const std::string_view sample = text.substr(0, kSampleBytes);
+  const auto rowsDividedBy = [&](char separator) {
+    return std::ranges::count_if(split(sample, separator).rows,
+                                 [](const Table::Row& row) { return row.cells.size() > 1; });
+  };
+  std::map<std::ptrdiff_t, char> byRows;
+  for (const char separator : {',', '|', ';', '\t'}) byRows[rowsDividedBy(separator)] = separator;
+  const auto [rows, best] = *byRows.rbegin();
+  const auto isNumbers = [](const Table::Row& row) {
+    return row.cells.size() > 1 && std::ranges::all_of(row.cells, Table::looksLikeNumber);
+  };
+  // Spaces also divide titles and labels, so they count only where they part numbers.
+  if (std::ranges::count_if(split(sample, ' ').rows, isNumbers) * 2 > rows &&
+      std::ranges::none_of(split(sample, best).rows, isNumbers)) {
+    return ' ';
+  }
+  return rows > 0 ? best : '\t';
+}
+
+/// Spreadsheets use the typographer's minus, spaces and apostrophe.
+std::string withPlainSigns(std::string_view cell) {
+  constexpr std::array<std::pair<std::string_view, char>, 4> kSigns{
+      {{"\u2212", '-'}, {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2019", '\''}}};
+  std::string text;
+  while (!cell.empty()) {
+    const auto* sign =
+        std::ranges::find_if(kSigns, [&](const auto& entry) { return cell.starts_with(entry.first); });
+    text += sign == kSigns.end() ? cell.front() : sign->second;
+    cell.remove_prefix(sign == kSigns.end() ? 1 : sign->first.size());
+  }
+  return text;
+}
+
+/// The number with a decimal point and no grouping, if the cell is one under that decimal mark.
+std::optional<std::string> plainNumber(std::string_view cell, char decimalMark) {
+  const std::string text = withPlainSigns(cell);
+  const char groupMark = decimalMark == '.' ? ',' : '.';
+  const std::size_t wholeEnd = std::min(text.find_first_of(std::string{decimalMark, 'e', 'E'}), text.size());
+  const std::size_t start = text.find_first_not_of("+-");
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c != groupMark && c != ' ' && c != '\'') {
+      plain += c == decimalMark ? '.' : c;
+      continue;
+    }
+    const bool followsGroup = at > start && (at - start <= 3 || text[at - 4] == c) && text[start] != '0';
+    const bool leadsGroup = at + 4 == wholeEnd || (at + 4 < wholeEnd && text[at + 4] == c);
+    if (!followsGroup || !leadsGroup) return std::nullopt;
+  }
+  return parseNumber(plain) ? std::optional(plain) : std::nullopt;
+}
+
+/// Nothing if no cell decides it, or if cells of both kinds do.
+std::optional<char> decimalMarkOf(const std::vector<Table::Row>& rows) {
+  bool hasPoint = false;
+  bool hasComma = false;
+  for (const Table::Row& row : rows) {
+    for (const std::string& cell : row.cells) {
+      if (cell.find_first_of(hasPoint ? "," : ".,") == std::string::npos) continue;
+      const bool byPoint = plainNumber(cell, '.').has_value();
+      if (byPoint != plainNumber(cell, ',').has_value()) (byPoint ? hasPoint : hasComma) = true;
+    }
+  }
+  return hasPoint == hasComma ? std::nullopt : std::optional(hasPoint ? '.' : ',');
+}
+
+}  // namespace
+
+Table::Table(std::string_view text) {
+  if (std::ssize(text) > kMaxBytes) fail("the table is larger than {}", formatBytes(kMaxBytes));
+  if (text.find('\0') != std::string_view::npos) fail("it is not UTF-8 text; save it as CSV in UTF-8");
+  text = withoutByteOrderMark(text);
+  const char separator = separatorOf(text);
+  Split parts = split(text, separator);
+  if (!parts.isWhole) fail("row {} opens a quotation mark that is never closed", parts.current.number);
+  rows_ = std::move(parts.rows);
+  decimalMark_ = decimalMarkOf(rows_);
+  if (!decimalMark_ && separator == ',') decimalMark_ = '.';
+}
+
+bool Table::looksLikeNumber(std::string_view cell) {
+  return plainNumber(cell, '.') || plainNumber(cell, ',');
+}
+
+std::string Table::plainNumberAt(const Row& row, std::size_t column, std::string_view what) const {
+  const std::string_view cell = row.cell(column);
+  if (cell.empty()) fail("row {} has no {}", row.number, what);
+  if (cell.find_first_of(".,") == std::string_view::npos && parseNumber(cell)) return std::string(cell);
+  const std::optional<std::string> byPoint = plainNumber(cell, '.');
+  const std::optional<std::string> byComma = plainNumber(cell, ',');
+  if (!byPoint && !byComma) fail("row {}: the {} '{}' is not a number", row.number, what, cell.substr(0, 40));
+  if (!byPoint || !byComma || byPoint == byComma) return byPoint ? *byPoint : *byComma;
+  if (!decimalMark_) {
+    fail("row {}: the {} '{}' could be {} or {}; save the file without thousands separators", row.number,
+         what, cell, *parseNumber(*byPoint), *parseNumber(*byComma));
+  }
+  return decimalMark_ == '.' ? *byPoint : *byComma;
+}
+
+double Table::numberAt(const Row& row, std::size_t column, std::string_view what) const {
+  return *parseNumber(plainNumberAt(row, column, what));
+}
+
+std::int64_t Table::integerAt(const Row& row, std::size_t column, std::string_view what) const {
+  const std::string plain = plainNumberAt(row, column, what);
+  if (const std::optional<std::int64_t> integer = parseInteger(plain)) return *integer;
+  const double number = *parseNumber(plain);
+  if (number != std::floor(number))
+    fail("row {}: the {} '{}' is not a whole number", row.number, what, row.cell(column));
+  if (std::abs(number) > 0x1p53) fail("row {}: the {} '{}' is too large", row.number, what, row.cell(column));
+  return static_cast<std::int64_t>(number);
+}
+
+std::string columnKey(std::string_view title) {
+  std::string key = lowerCase(title);
+  std::erase_if(key, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return key;
+}
+
+std::string formatCell(std::string_view text) {
+  const bool isFormula = text.find_first_of(kFormulaStarts) == 0 && !parseNumber(text);
+  std::string guarded = fmt::format("{}{}", isFormula ? "'" : "", text);
+  if (guarded.find_first_of("\",;|\t\r\n") == std::string::npos) return guarded;
+  std::string quoted(csv_write(nullptr, 0, guarded.data(), guarded.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size());
+  return quoted;
+}
+
+std::string_view unguardedCell(std::string_view cell) {
+  return cell.starts_with('\'') && cell.find_first_of(kFormulaStarts) == 1 ? cell.substr(1) : cell;
+}
+
+}  // namespace gw

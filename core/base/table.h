@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gw {
+
+/// CSV or TSV as people save it: with any common separator and either decimal mark.
+class Table {
+ public:
+  struct Row {
+    /// Counted from 1, as a spreadsheet does.
+    std::int64_t number = 0;
+    /// Trimmed, and without the empty ones at the end.
+    std::vector<std::string> cells;
+
+    /// Empty past the end.
+    std::string_view cell(std::size_t column) const {
+      return column < cells.size() ? std::string_view(cells[column]) : std::string_view();
+    }
+  };
+
+  static constexpr std::int64_t kMaxBytes = std::int64_t{256} << 20U;
+
+  /// Throws unless it is UTF-8 text within the limit.
+  explicit Table(std::string_view text);
+
+  /// Empty rows are left out.
+  const std::vector<Row>& rows() const { return rows_; }
+
+  /// Whether `numberAt` would find a number, if perhaps an ambiguous one.
+  static bool looksLikeNumber(std::string_view cell);
+  /// These throw an error that names the row and `what` the column holds. "1,000" is read by the decimal mark
+  /// that the rest of the table shows, and refused if there is none to go by.
+  double numberAt(const Row& row, std::size_t column, std::string_view what) const;
+  std::int64_t integerAt(const Row& row, std::size_t column, std::string_view what) const;
+
+ private:
+  std::string plainNumberAt(const Row& row, std::size_t column, std::string_view what) const;
+
+  std::vector<Row> rows_;
+  std::optional<char> decimalMark_;
+};
+
+/// "Learning Rate" and "learning_rate" both give "learningrate".
+std::string columnKey(std::string_view title);
+
+/// Quoted where it has to be. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string formatCell(std::string_view text);
+/// Takes that apostrophe away again.
+std::string_view unguardedCell(std::string_view cell);
+
+}  // namespace gw

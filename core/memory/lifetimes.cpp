@@ -1,0 +1,230 @@
+#include "core/memory/lifetimes.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/base/checked_math.h"
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
+#include "core/ops/registry.h"
+
+namespace gw {
+namespace {
+
+void sortUnique(std::vector<int>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+/// Random operators draw from one stream, and what a subgraph or an unknown operator does is not known here.
+bool keepsItsTurn(const BoundOperator& op) {
+  return !op.definition || op.isA(classes::kRandom) || op.isA(classes::kControlFlow);
+}
+
+class DemandBuilder {
+ public:
+  DemandBuilder(Demand& demand, const Model& model, const FactTable& facts, const PlanOptions& options)
+      : demand_(demand),
+        model_(model),
+        facts_(facts),
+        options_(options),
+        taskOf_(model.nodeIdCount(), -1),
+        openDims_(model.valueIdCount()) {
+    demand.storageOf.assign(model.valueIdCount(), -1);
+  }
+
+  void addInput(ValueId id) {
+    if (!model_.value(id).weight) addTensor(id, {});
+    if (storageOf(id) >= 0 && options_.keepsInputs) demand_.storages[storageOf(id)].isKept = true;
+  }
+
+  void addNode(NodeId id) {
+    const Node& node = model_.node(id);
+    const BoundOperator op = operatorOf(model_, node);
+    const int index = taskOf_[id.index] = static_cast<int>(demand_.tasks.size());
+    Demand::Task& task = demand_.tasks.emplace_back(Demand::Task{id});
+    std::set<std::string> openDims;
+    for (const ValueId input : dependencies(model_, node)) {
+      if (const NodeId producer = model_.value(input).producer) task.needs.push_back(taskOf_[producer.index]);
+      if (storageOf(input) >= 0) task.reads.push_back(storageOf(input));
+      openDims.insert(openDims_[input.index].begin(), openDims_[input.index].end());
+    }
+    if (keepsItsTurn(op)) {
+      if (lastInTurn_ >= 0) task.needs.push_back(lastInTurn_);
+      lastInTurn_ = index;
+    }
+    sortUnique(task.needs);
+    sortUnique(task.reads);
+    for (const int storage : task.reads) demand_.storages[storage].readers.push_back(index);
+    if (node.is("Constant")) return;
+
+    for (const ValueId output : node.outputs) {
+      if (!output) continue;
+      if (options_.views && op.isA(classes::kReshaping) && output == node.output(0) &&
+          hasSizeOf(node.input(0), output)) {
+        demand_.storageOf[output.index] = storageOf(node.input(0));
+        openDims_[output.index] = openDims;
+      } else {
+        addTensor(output, openDims);
+        if (storageOf(output) >= 0) task.creates.push_back(storageOf(output));
+      }
+    }
+    if (options_.inPlace && op.definition && node.output(0) && storageOf(node.output(0)) >= 0)
+      task.overwritable = overwritableInputs(node, op.definition->inPlaceInputs);
+  }
+
+  void addOutput(ValueId id) {
+    if (storageOf(id) >= 0) demand_.storages[storageOf(id)].isKept = true;
+  }
+
+ private:
+  int storageOf(ValueId id) const { return id ? demand_.storageOf[id.index] : -1; }
+
+  bool hasSizeOf(ValueId input, ValueId output) const {
+    const Facts& from = facts_.of(input);
+    const Facts& to = facts_.of(output);
+    return storageOf(input) >= 0 && bitsOf(from.type) == bitsOf(to.type) && to.byteSize() &&
+           product(*from.shape) == product(*to.shape);
+  }
+
+  std::vector<int> overwritableInputs(const Node& node, int leadingInputs) const {
+    std::vector<int> storages;
+    const auto rest = node.inputs.begin() + std::min<std::ptrdiff_t>(leadingInputs, std::ssize(node.inputs));
+    for (auto input = node.inputs.begin(); input != rest; ++input) {
+      const auto isSameStorage = [&](ValueId other) { return storageOf(other) == storageOf(*input); };
+      if (hasSizeOf(*input, node.output(0)) && std::none_of(rest, node.inputs.end(), isSameStorage))
+        storages.push_back(storageOf(*input));
+    }
+    return storages;
+  }
+
+  /// `openDims` are the unbound dimensions of whatever it is computed from.
+  void addTensor(ValueId id, std::set<std::string> openDims) {
+    const Facts& facts = facts_.of(id);
+    const Value& value = model_.value(id);
+    std::set<std::string> ownDims;
+    for (const Dim& size : facts.shape.value_or(Dims())) ownDims.merge(size.names());
+    const bool isShapeKnown = facts.shape && std::ranges::all_of(*facts.shape, &Dim::isKnown);
+    if (!value.producer && !facts.shape) ownDims.insert(value.name);
+    openDims.insert(ownDims.begin(), ownDims.end());
+    openDims_[id.index] = openDims;
+
+    if (bitsOf(facts.type) > 0 && facts.byteSize()) {
+      demand_.storageOf[id.index] = static_cast<int>(demand_.storages.size());
+      demand_.storages.push_back({roundUp(*facts.byteSize(), options_.alignment),
+                                  std::max<std::int64_t>(options_.alignment, bitsOf(facts.type) / 8),
+                                  value.producer ? taskOf_[value.producer.index] : -1});
+      return;
+    }
+    const bool isSized = facts.type != ElementType::String && (value.producer || bitsOf(facts.type) > 0);
+    const std::set<std::string>& dims = isShapeKnown ? ownDims : openDims;
+    UnplannedTensor& entry = demand_.unplanned.emplace_back(UnplannedTensor{value.name, id});
+    if (isSized) entry.dimsToBind.assign(dims.begin(), dims.end());
+    entry.reason = reasonFor(entry, isShapeKnown);
+  }
+
+  std::string reasonFor(const UnplannedTensor& tensor, bool isShapeKnown) const {
+    const NodeId producer = model_.value(tensor.value).producer;
+    if (facts_.of(tensor.value).type == ElementType::String) return "strings have no fixed size";
+    if (facts_.contradictions().contains(producer)) return facts_.contradictions().at(producer);
+    if (producer && operatorOf(model_, model_.node(producer)).isA(classes::kUnknown))
+      return model_.node(producer).opType + " is not a known operator";
+    if (!tensor.dimsToBind.empty()) return "bind " + join(tensor.dimsToBind, ", ");
+    if (isShapeKnown && bitsOf(facts_.of(tensor.value).type) > 0) return "its size does not fit in 64 bits";
+    return "its size is known only when the model runs";
+  }
+
+  Demand& demand_;
+  const Model& model_;
+  const FactTable& facts_;
+  const PlanOptions& options_;
+  std::vector<int> taskOf_;
+  std::vector<std::set<std::string>> openDims_;
+  int lastInTurn_ = -1;
+};
+
+}  // namespace
+
+Demand::Demand(const Model& model, const FactTable& facts, const PlanOptions& options,
+               const Progress& progress) {
+  DemandBuilder builder(*this, model, facts, options);
+  for (const Port& input : model.graph().inputs) builder.addInput(input.value);
+  for (const NodeId id : sortedNodes(model)) {
+    progress.throwIfCancelled();
+    builder.addNode(id);
+  }
+  for (const Port& output : model.graph().outputs) builder.addOutput(output.value);
+  // Once the total is known to fit, no other sum of sizes needs a check.
+  std::int64_t total = 0;
+  for (const Storage& storage : storages) total = checkedAdd(total, storage.bytes);
+}
+
+Lifetimes::Lifetimes(const Demand& demand, const TaskOrder& order)
+    : last(demand.storages.size()),
+      overwrites(last.size(), -1),
+      liveBytes(std::max<std::size_t>(order.size(), 1) + 1) {
+  const int lastStep = static_cast<int>(liveBytes.size()) - 2;
+  std::vector<int> first(last.size());
+  for (int step = 0; step < std::ssize(order); ++step) {
+    const Demand::Task& task = demand.tasks[order[step]];
+    for (const int storage : task.creates) first[storage] = last[storage] = step;
+    for (const int storage : task.reads) last[storage] = step;
+  }
+  for (int step = 0; step < std::ssize(order); ++step) {
+    const Demand::Task& task = demand.tasks[order[step]];
+    const auto ending = std::ranges::find_if(task.overwritable, [&](int storage) {
+      return last[storage] == step && !demand.storages[storage].isKept;
+    });
+    if (ending != task.overwritable.end()) overwrites[task.creates.front()] = *ending;
+  }
+  for (std::size_t storage = 0; storage < last.size(); ++storage) {
+    if (demand.storages[storage].isKept) last[storage] = lastStep;
+    liveBytes[first[storage] + (overwrites[storage] >= 0 ? 1 : 0)] += demand.storages[storage].bytes;
+    liveBytes[last[storage] + 1] -= demand.storages[storage].bytes;
+  }
+  liveBytes.pop_back();
+  std::partial_sum(liveBytes.begin(), liveBytes.end(), liveBytes.begin());
+  peak = std::ranges::max(liveBytes);
+}
+
+Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, const TaskOrder& order) {
+  const Lifetimes lifetimes(demand, order);
+  Plan plan{.unplanned = demand.unplanned};
+  std::vector<std::optional<std::size_t>> bufferOf(demand.storages.size());
+  std::vector<std::optional<std::size_t>> tensorOf(model.valueIdCount());
+  const auto write = [&](ValueId id, std::int64_t step) {
+    const int storage = id ? demand.storageOf[id.index] : -1;
+    if (storage < 0) return;
+    Sharing sharing = bufferOf[storage] ? Sharing::View : Sharing::None;
+    if (!bufferOf[storage] && lifetimes.overwrites[storage] >= 0) {
+      sharing = Sharing::InPlace;
+      bufferOf[storage] = bufferOf[lifetimes.overwrites[storage]];
+    } else if (!bufferOf[storage]) {
+      bufferOf[storage] = plan.buffers.size();
+      plan.buffers.push_back(
+          {step, step, demand.storages[storage].bytes, demand.storages[storage].alignment});
+    }
+    Buffer& buffer = plan.buffers[*bufferOf[storage]];
+    buffer.upper = std::max<std::int64_t>(buffer.upper, lifetimes.last[storage] + 1);
+    const Value& value = model.value(id);
+    const bool lastsToEnd = demand.storages[storage].isKept && (value.isInput || !value.outputOf.empty());
+    const Facts& known = facts.of(id);
+    tensorOf[id.index] = plan.tensors.size();
+    plan.tensors.push_back({value.name, id, known.type, *toNumbers(*known.shape), *known.byteSize(), step,
+                            lastsToEnd ? lifetimes.last[storage] : step, *bufferOf[storage], sharing});
+  };
+  for (const Port& input : model.graph().inputs) write(input.value, 0);
+  for (const int task : order) {
+    const std::int64_t step = std::ssize(plan.order);
+    const Node& node = model.node(plan.order.emplace_back(demand.tasks[task].node));
+    for (const ValueId input : dependencies(model, node)) {
+      if (const auto tensor = tensorOf[input.index])
+        plan.tensors[*tensor].last = std::max(plan.tensors[*tensor].last, step);
+    }
+    for (const ValueId output : node.outputs) write(output, step);
+  }
+  return plan;
+}
+
+}  // namespace gw

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/memory/plan.h"
+#include "core/ops/fact_table.h"
+
+namespace gw {
+
+/// Plans the inputs, outputs and computed tensors of the main graph, at the sizes that the facts give.
+/// The result has passed the verifier; it may lie above the capacity.
+Plan planMemory(const Model& model, const FactTable& facts, const PlanOptions& options = {},
+                const Progress& progress = {});
+
+/// A copy that saves its nodes in the plan's order.
+Model inPlannedOrder(Model model, const Plan& plan);
+
+/// Throws a usage error.
+void requireValid(const PlanOptions& options);
+
+}  // namespace gw

@@ -1,0 +1,338 @@
+#include "ui/memory/map_painter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <QPainter>
+
+#include "core/base/text.h"
+#include "ui/common/picture_file.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/memory/memory_text.h"
+
+namespace gw {
+namespace {
+
+QColor foldedFill() {
+  return theme().tinted(theme().edge, 0.6);
+}
+
+QColor blockingFill() {
+  return theme().tinted(theme().removed, 0.42);
+}
+
+QString budgetTextOf(const MapScene& scene) {
+  if (!scene.budget) return QObject::tr("↕ Drag to set a budget");
+  return QObject::tr("Budget %1  %2")
+      .arg(qt(formatBytes(*scene.budget)), verdictOn(scene.planned->plan(), *scene.budget));
+}
+
+class MapPainter {
+ public:
+  MapPainter(QPainter& painter, const MapScene& scene, const MapFrame& frame)
+      : painter_(painter), scene_(scene), map_(scene.planned->map), frame_(frame), plot_(frame.plot) {}
+
+  void paint() {
+    painter_.setFont(smallFont());
+    paintByteAxis();
+    paintStepAxis();
+    paintBlocks();
+    paintLiveBytes();
+    paintSelection();
+    paintCursor();
+    if (scene_.budget || scene_.offersBudget) taken_.push_back(budgetTagOf(scene_, frame_));
+    paintBound();
+    paintBudget();
+  }
+
+ private:
+  void paintByteAxis() {
+    const double step =
+        std::exp2(std::ceil(std::log2(std::max(frame_.view.height() * 36 / plot_.height(), 1.0))));
+    const auto labelOf = [&](std::int64_t bytes) {
+      // Zoomed far in, rounded sizes would all read the same.
+      if (frame_.view.top / step > 64) return QString::number(bytes);
+      const double unit = std::exp2(10 * std::floor(std::log2(4 * step) / 10));
+      return bytes == 0 ? QString("0")
+                        : QString::number(static_cast<double>(bytes) / unit) + ' ' + unitNameOf(unit);
+    };
+    for (auto tick = std::llround(std::ceil(frame_.view.bottom / step));
+         static_cast<double>(tick) * step <= frame_.view.top; ++tick) {
+      const std::int64_t bytes = tick * std::llround(step);
+      const double y = std::round(frame_.yOf(static_cast<double>(bytes)));
+      painter_.fillRect(QRectF(plot_.left(), y, plot_.width(), 1),
+                        bytes == 0 ? theme().edge : theme().tinted(theme().border, 0.5));
+      writeLine(painter_, labelOf(bytes), {plot_.left() - 62, y - 8, 56, 16}, Qt::AlignRight,
+                theme().mutedText);
+    }
+  }
+
+  void paintStepAxis() {
+    const double step = std::max(1.0, roundStep(frame_.view.width() * 72 / plot_.width()));
+    for (auto tick = std::llround(std::ceil((frame_.view.left - 0.5) / step));
+         static_cast<double>(tick) * step + 0.5 <= frame_.view.right; ++tick) {
+      const double x = std::round(frame_.xOf(static_cast<double>(tick) * step + 0.5));
+      const QString label = qt(formatCount(tick * std::llround(step)));
+      painter_.fillRect(QRectF(x, plot_.bottom(), 1, 4), theme().edge);
+      const QRectF rect = centredBelow(x, tagSizeOf(label));
+      if (!scene_.cursor || !rect.intersects(cursorTag()))
+        writeLine(painter_, label, rect, Qt::AlignHCenter, theme().mutedText);
+    }
+    writeLine(painter_, QObject::tr("Step"), {plot_.left() - 62, plot_.bottom() + 8, 40, 16}, Qt::AlignRight,
+              theme().mutedText);
+  }
+
+  QRectF centredBelow(double x, QSizeF size) const {
+    return {{std::min(x - size.width() / 2, plot_.right() + 14 - size.width()), plot_.bottom() + 7}, size};
+  }
+
+  void paintBlocks() {
+    const MapDrawList list =
+        map_.drawList(frame_.view, qRound(plot_.width()), qRound(plot_.height()), scene_.isInTheWay);
+    for (const MapArea& area : list.folded) painter_.fillRect(frame_.rectOf(area), foldedFill());
+    for (const MapArea& area : list.foldedMarks)
+      painter_.fillRect(frame_.rectOf(area), theme().tinted(theme().removed, 0.7));
+    std::map<const OperatorClass*, QColor> fills{{nullptr, theme().groupFill()}};
+    for (const std::size_t index : list.blocks) {
+      const auto& [area, tensor] = map_.blocks()[index];
+      const OperatorClass* writer = scene_.planned->classes[tensor];
+      if (!fills.contains(writer)) fills[writer] = theme().fillOf(*writer);
+      const bool isInTheWay = !scene_.isInTheWay.empty() && scene_.isInTheWay[tensor];
+      paintBlock(frame_.rectOf(area), isInTheWay ? blockingFill() : fills[writer],
+                 (isInTheWay ? "✗ " : "") + qt(map_.plan().tensors[tensor].name),
+                 map_.plan().tensors[tensor].bytes);
+    }
+  }
+
+  void paintBlock(const QRectF& rect, const QColor& fill, const QString& name, std::int64_t bytes) {
+    const QRect whole(QPoint(qRound(rect.left()), qRound(rect.top())),
+                      QPoint(qRound(rect.right()) - 1, qRound(rect.bottom()) - 1));
+    painter_.fillRect(whole, theme().isDark ? fill.lighter(135) : fill.darker(125));
+    if (whole.height() > 2) painter_.fillRect(whole.adjusted(0, 1, -1, 0), fill);
+    if (rect.width() < 54 || rect.height() < 15) return;
+    const bool hasTwoLines = rect.height() >= 32;
+    const QRectF line(rect.left() + 4, rect.center().y() - (hasTwoLines ? 14 : 7), rect.width() - 8, 14);
+    writeLine(painter_, name, line, Qt::AlignHCenter, theme().text);
+    if (hasTwoLines)
+      writeLine(painter_, qt(formatBytes(bytes)), line.translated(0, 14), Qt::AlignHCenter, theme().text);
+  }
+
+  /// Where steps are narrower than a pixel, the highest of each column.
+  void paintLiveBytes() {
+    const std::vector<LiveLevel>& levels = map_.levels();
+    const auto timeOf = [](const LiveLevel& level) { return static_cast<double>(level.time); };
+    auto next = std::ranges::upper_bound(levels, frame_.view.left, {}, timeOf);
+    std::int64_t bytes = next == levels.begin() ? 0 : std::prev(next)->bytes;
+    QPolygonF curve;
+    for (int column = 0; column < qRound(plot_.width()); ++column) {
+      const double x = plot_.left() + column;
+      std::int64_t highest = -1;
+      for (; next != levels.end() && timeOf(*next) < frame_.stepAt(x + 1); ++next) {
+        bytes = next->bytes;
+        highest = std::max(highest, bytes);
+      }
+      const double y = std::clamp(frame_.yOf(static_cast<double>(highest < 0 ? bytes : highest)), plot_.top(),
+                                  plot_.bottom());
+      if (!curve.isEmpty() && curve.last().y() == y) continue;
+      if (!curve.isEmpty()) curve << QPointF(x, curve.last().y());
+      curve << QPointF(x, y);
+    }
+    if (curve.isEmpty()) return;
+    curve << QPointF(plot_.right(), curve.last().y());
+    // A wide pen is slow on a jagged line, and would hide the blocks behind it.
+    const bool isJagged = static_cast<double>(curve.size()) > plot_.width() / 4;
+    QColor color = theme().accent;
+    color.setAlpha(isJagged ? 150 : 255);
+    painter_.setPen(QPen(color, isJagged ? 1 : 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    painter_.drawPolyline(curve);
+  }
+
+  void paintSelection() {
+    if (scene_.selected.empty() && !scene_.hovered) return;
+    constexpr int kMostOutlined = 500;
+    int outlined = 0;
+    painter_.setBrush(Qt::NoBrush);
+    for (const auto& [area, tensor] : map_.blocks()) {
+      const bool isSelected = std::ranges::binary_search(scene_.selected, tensor);
+      if (!isSelected && tensor != scene_.hovered) continue;
+      const QRectF rect = frame_.rectOf(area);
+      if (rect.width() <= 0 || rect.height() <= 0 || ++outlined > kMostOutlined) continue;
+      const double growX = std::max(0.0, 2.5 - rect.width() / 2);
+      const double growY = std::max(0.0, 2.5 - rect.height() / 2);
+      painter_.setPen(QPen(theme().text, isSelected ? 2 : 1, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+      painter_.drawRect(rect.adjusted(-growX, -growY, growX, growY));
+    }
+  }
+
+  QRectF cursorTag() const {
+    const double x = frame_.xOf(static_cast<double>(*scene_.cursor) + 0.5);
+    return x < plot_.left() || x > plot_.right()
+               ? QRectF()
+               : centredBelow(x, tagSizeOf(qt(formatCount(*scene_.cursor))));
+  }
+
+  void paintCursor() {
+    if (!scene_.cursor || cursorTag().isEmpty()) return;
+    const double x = std::round(frame_.xOf(static_cast<double>(*scene_.cursor) + 0.5));
+    painter_.fillRect(QRectF(x, plot_.top(), 1, plot_.height() + 7), theme().mutedText);
+    paintTag(painter_, qt(formatCount(*scene_.cursor)), cursorTag(), theme().mutedText, theme().canvas);
+  }
+
+  std::optional<double> paintLevel(std::int64_t bytes, const QPen& pen) {
+    const double y = std::round(frame_.yOf(static_cast<double>(bytes)));
+    if (y < plot_.top() || y > plot_.bottom()) return std::nullopt;
+    painter_.setPen(pen);
+    painter_.drawLine(QPointF(plot_.left(), y), QPointF(plot_.right(), y));
+    return y;
+  }
+
+  /// Near a point above a line, or else wherever along the line there is room.
+  void paintLabel(const QString& text, QPointF foot, const QColor& color) {
+    const QSizeF size = tagSizeOf(text).boundedTo(plot_.size());
+    for (const double top : {foot.y() - size.height() - 3, foot.y() + 12}) {
+      for (const double left : {foot.x() - size.width() / 2, plot_.left(), plot_.right()}) {
+        const QRectF rect({std::clamp(left, plot_.left(), plot_.right() - size.width()), top}, size);
+        if (top < plot_.top() - 8 ||
+            std::ranges::any_of(taken_, [&](const QRectF& other) { return other.intersects(rect); }))
+          continue;
+        taken_.push_back(rect);
+        return paintTag(painter_, text, rect, theme().canvas, color);
+      }
+    }
+  }
+
+  void paintBound() {
+    const Packing& packing = map_.plan().packing;
+    const QPointF peak(frame_.xOf(static_cast<double>(map_.peak().time) + 0.5),
+                       frame_.yOf(static_cast<double>(map_.peak().bytes)));
+    const bool showsPeak = plot_.contains(peak) && map_.peak().bytes == packing.lowerBound;
+    if (const std::optional<double> y =
+            paintLevel(packing.lowerBound, QPen(theme().accent, 1, Qt::DashLine))) {
+      const QString size = qt(formatBytes(packing.lowerBound));
+      paintLabel(showsPeak ? QObject::tr("Peak and lower bound %1").arg(size)
+                           : QObject::tr("Lower bound %1").arg(size),
+                 showsPeak ? peak - QPointF(0, 7) : QPointF(plot_.left(), *y), theme().accent);
+    }
+    if (plot_.contains(peak)) {
+      painter_.setRenderHint(QPainter::Antialiasing);
+      painter_.setPen(Qt::NoPen);
+      painter_.setBrush(theme().accent);
+      painter_.drawPolygon(QPolygonF({peak - QPointF(0, 1), peak + QPointF(-5, -9), peak + QPointF(5, -9)}));
+      painter_.setRenderHint(QPainter::Antialiasing, false);
+    }
+    if (packing.height == packing.lowerBound) return;
+    if (const std::optional<double> y = paintLevel(packing.height, QPen(theme().mutedText, 1, Qt::DotLine)))
+      paintLabel(QObject::tr("Arena %1").arg(qt(formatBytes(packing.height))), {plot_.center().x(), *y},
+                 theme().text);
+  }
+
+  void paintBudget() {
+    if (!scene_.budget) {
+      if (scene_.offersBudget)
+        paintTag(painter_, budgetTextOf(scene_), taken_.front(), theme().tinted(theme().edge, 0.25),
+                 theme().text);
+      return;
+    }
+    const Fit fit = fitOf(map_.plan(), *scene_.budget);
+    const QColor color =
+        fit == Fit::Fits ? theme().added : (fit == Fit::Unknown ? theme().changed : theme().removed);
+    paintLevel(*scene_.budget, QPen(color, 2, Qt::SolidLine, Qt::FlatCap));
+    paintTag(painter_, budgetTextOf(scene_), taken_.front(), color, theme().onAccent);
+  }
+
+  QPainter& painter_;
+  const MapScene& scene_;
+  const MemoryMap& map_;
+  const MapFrame& frame_;
+  QRectF plot_;
+  /// The labels so far, starting with the budget's.
+  std::vector<QRectF> taken_;
+};
+
+}  // namespace
+
+MapScene::MapScene(std::shared_ptr<const MappedPlan> shown, std::optional<std::int64_t> limit)
+    : planned(std::move(shown)), budget(limit) {
+  if (!planned || !budget) return;
+  for (const std::size_t tensor : planned->map.inTheWayOf(*budget)) {
+    isInTheWay.resize(planned->plan().tensors.size());
+    isInTheWay[tensor] = true;
+  }
+}
+
+MapArea MapScene::wholeArea() const {
+  const auto arena = static_cast<double>(std::max<std::int64_t>(planned->plan().arenaBytes(), 1));
+  // A far larger budget would flatten the map, so its tag waits at the top instead.
+  const double top = std::clamp(static_cast<double>(budget.value_or(0)), arena, 2 * arena);
+  return {static_cast<double>(planned->map.firstStep()), static_cast<double>(planned->map.endStep()), 0,
+          1.2 * top};
+}
+
+MapFrame::MapFrame(const QRectF& bounds, const MapArea& shown)
+    : plot(bounds.adjusted(66, 12, -16, -32)), view(shown) {}
+
+QRectF MapFrame::rectOf(const MapArea& area) const {
+  return {QPointF(xOf(std::max(area.left, view.left)), yOf(std::min(area.top, view.top))),
+          QPointF(xOf(std::min(area.right, view.right)), yOf(std::max(area.bottom, view.bottom)))};
+}
+
+void paintMap(QPainter& painter, const MapScene& scene, const MapFrame& frame) {
+  if (!scene.planned || frame.plot.width() < 20 || frame.plot.height() < 20) return;
+  painter.save();
+  MapPainter(painter, scene, frame).paint();
+  painter.restore();
+}
+
+QRectF budgetTagOf(const MapScene& scene, const MapFrame& frame) {
+  const QSizeF size = tagSizeOf(budgetTextOf(scene)).boundedTo(frame.plot.size());
+  const double y = scene.budget ? frame.yOf(static_cast<double>(*scene.budget)) : frame.plot.top();
+  return {{frame.plot.right() - size.width(),
+           std::min(std::max(y, frame.plot.top()), frame.plot.bottom()) - size.height() / 2},
+          size};
+}
+
+std::vector<LegendEntry> legendOf(const std::vector<MapScene>& scenes) {
+  std::vector<LegendEntry> entries{{QObject::tr("Live bytes"), theme().accent}};
+  std::set<const OperatorClass*> shown;
+  for (const MapScene& scene : scenes)
+    shown.insert(scene.planned->classes.begin(), scene.planned->classes.end());
+  if (std::ranges::any_of(scenes, [](const MapScene& scene) { return !scene.isInTheWay.empty(); }))
+    entries.push_back({QObject::tr("In the way"), blockingFill()});
+  if (shown.erase(nullptr) > 0)
+    entries.push_back({scenes.front().planned->subject.list ? QObject::tr("Buffer") : QObject::tr("Input"),
+                       theme().groupFill()});
+  for (const auto& [label, color] : theme().legendOf(shown)) entries.push_back({label, color});
+  entries.push_back({QObject::tr("Too small to tell apart"), foldedFill()});
+  return entries;
+}
+
+void exportMaps(const std::vector<MapScene>& scenes, const std::filesystem::path& path,
+                const QStringList& captions) {
+  const QSizeF pane(scenes.size() > 1 ? 800 : 1200, 640);
+  double top = 0;
+  for (const MapScene& scene : scenes) top = std::max(top, scene.wholeArea().top);
+  const QRectF whole(0, 0, pane.width() * static_cast<double>(scenes.size()), pane.height() + 80);
+  savePicture(path, "Memory map", whole, [&](QPainter& painter, const QRectF&, double) {
+    QFont titleFont = smallFont();
+    titleFont.setPixelSize(14);
+    for (int index = 0; index < std::ssize(scenes); ++index) {
+      const MapScene& scene = scenes[index];
+      const Plan& plan = scene.planned->plan();
+      const QRectF bounds({pane.width() * index, 48}, pane);
+      MapArea area = scene.wholeArea();
+      area.top = top;
+      painter.setFont(titleFont);
+      const QString caption = index < captions.size() ? captions[index] + ": " : QString();
+      writeLine(painter, qt(scene.planned->subject.title()), {bounds.left() + 66, 8, pane.width() - 82, 20},
+                Qt::AlignLeft, theme().text);
+      painter.setFont(smallFont());
+      writeLine(painter, caption + summaryOf(plan) + ", " + qt(describeGap(plan)),
+                {bounds.left() + 66, 28, pane.width() - 82, 16}, Qt::AlignLeft, theme().mutedText);
+      paintMap(painter, scene, MapFrame(bounds, area));
+    }
+    paintLegend(painter, legendOf(scenes), {66, whole.bottom() - 30, whole.width() - 66, 22});
+  });
+}
+
+}  // namespace gw

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QString>
+
+#include "core/project/memory_study.h"
+
+/// How the Memory workspace words a plan.
+namespace gw {
+
+QString titleOf(Strategy strategy);
+/// As it differs from the recipe: "Without views", "Original model".
+QString titleOf(Alternative alternative, const MemoryRecipe& recipe, bool isComparing);
+QString titleOfModel(bool isOriginal, bool isComparing);
+
+/// "KiB" for 1024.
+QString unitNameOf(double bytes);
+
+/// Several lines: its name, type, size, place and lifetime.
+QString describeTensor(const MappedPlan& planned, std::size_t tensor);
+/// "Step 12: Conv '/layer1/Conv'"
+QString describeStep(const MappedPlan& planned, std::int64_t step);
+/// "Fits, 2 KiB to spare", "3 KiB over"
+QString verdictOn(const Plan& plan, std::int64_t budget);
+/// "Arena 24 KiB", with what is unplanned.
+QString summaryOf(const Plan& plan);
+
+}  // namespace gw

@@ -1,0 +1,210 @@
+#include "ui/memory/memory_workspace.h"
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QSplitter>
+#include <QStackedLayout>
+
+#include "core/base/text.h"
+#include "ui/common/picture_file.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/sizes_table.h"
+#include "ui/memory/alternatives_table.h"
+#include "ui/memory/figures_panel.h"
+#include "ui/memory/maps_view.h"
+#include "ui/memory/memory_text.h"
+#include "ui/memory/planner_panel.h"
+#include "ui/memory/size_plot.h"
+#include "ui/memory/tensor_lists.h"
+
+namespace gw {
+
+MemoryWorkspace::MemoryWorkspace(GraphDocument& graph)
+    : document_(graph),
+      pages_(new QStackedLayout(this)),
+      planner_(new PlannerPanel(document_)),
+      sizes_(new SizesTable(graph)),
+      maps_(new MapsView(document_)) {
+  sizes_->setObjectName("memorySizes");
+  createActions();
+  pages_->addWidget(
+      hintLabel(tr("Open a model, or a CSV list of buffers, to see where each tensor lives in memory.\nFile "
+                   "> Open Sample has some to try.")));
+  pages_->addWidget(createPage());
+  connect(planner_, &PlannerPanel::refused, this, &Workspace::failed);
+  connect(sizes_, &SizesTable::refused, this, &Workspace::failed);
+  connect(&graph, &GraphDocument::recipeChanged, this, &Workspace::messageOutdated);
+  connect(&document_, &MemoryDocument::listOpened, this, &Workspace::messageOutdated);
+  connect(&document_, &MemoryDocument::listOpened, this, &Workspace::fileOpened);
+  connect(&document_, &MemoryDocument::plansChanged, this, &MemoryWorkspace::refresh);
+  connect(&document_, &MemoryDocument::selectionChanged, this, &MemoryWorkspace::refresh);
+  connect(&document_, &MemoryDocument::failed, this, &Workspace::failed);
+  connect(&exporting_, &Job::failed, this, &Workspace::failed);
+  refresh();
+}
+
+MemoryWorkspace::~MemoryWorkspace() {
+  delete pages_->widget(1);  // Its widgets read the document, which as a member would go first.
+}
+
+void MemoryWorkspace::createActions() {
+  const auto add = [this](QList<QAction*>& menu, const char* name, const QString& text,
+                          const QKeySequence& keys, const std::function<void()>& run) {
+    return menu.emplace_back(makeAction(this, name, text, keys, run));
+  };
+  add(actions_.file, "exportPlan", tr("&Export Plan…"), Qt::CTRL | Qt::Key_E, [this] {
+    askToExport(tr("Export Plan"), tr("JSON (*.json);;C header (*.h);;MiniMalloc buffer list (*.csv)"),
+                ".plan.json");
+  });
+  add(actions_.file, "saveOrderedModel", tr("&Save Model in Planned Order…"), QKeySequence::Save, [this] {
+    askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"), ".ordered.onnx");
+  });
+  QAction* picture = add(actions_.file, "exportMap", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
+    askToExport(tr("Export Picture"), tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
+                ".memory.svg");
+  });
+  add(actions_.file, "closeList", tr("&Close Buffer List"), Qt::CTRL | Qt::Key_W,
+      [this] { document_.closeList(); });
+
+  QAction* name =
+      add(actions_.edit, "copyTensorName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
+  add(actions_.edit, "bindMemorySizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
+      [this] { sizes_->editFirst(); });
+  add(actions_.edit, "editBudget", tr("Set Bud&get"), Qt::CTRL | Qt::Key_L,
+      [this] { planner_->editBudget(); });
+
+  MapCanvas& map = maps_->canvas();
+  const auto zoom = [this, &map](double steps, double bytes) {
+    const MapFrame frame = map.frame();
+    map.zoomBy(steps, bytes,
+               {frame.xOf(static_cast<double>(document_.cursor()) + 0.5), frame.plot.center().y()});
+  };
+  QAction* fit = add(actions_.view, "fitMap", tr("&Fit"), Qt::Key_F, [&map] { map.setZoom({}); });
+  add(actions_.view, "zoomMapIn", tr("Zoom &In"), QKeySequence::ZoomIn, [zoom] { zoom(2, 1); });
+  add(actions_.view, "zoomMapOut", tr("Zoom &Out"), QKeySequence::ZoomOut, [zoom] { zoom(0.5, 1); });
+  add(actions_.view, "zoomBytesIn", tr("Zoom In on &Bytes"), Qt::CTRL | Qt::Key_Up, [zoom] { zoom(1, 2); });
+  add(actions_.view, "zoomBytesOut", tr("Zoom Out of B&ytes"), Qt::CTRL | Qt::Key_Down,
+      [zoom] { zoom(1, 0.5); });
+  QAction* peak = add(actions_.view, "goToPeak", tr("Go to &Peak"), Qt::Key_P, [this, &map] {
+    document_.setCursor(std::nullopt);
+    map.reveal(document_.cursor());
+  });
+  QAction* show =
+      add(actions_.view, "showInGraph", tr("Show in G&raph"), Qt::Key_G, [this] { emit graphRequested(); });
+  add(actions_.run, "planAgain", tr("&Plan Again"), Qt::Key_F5, [this] { document_.restart(); });
+
+  for (const std::size_t side : {0, 1}) {
+    maps_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
+    maps_->canvas(side).addActions({show, name, separator(this), fit, peak, separator(this), picture});
+    connect(&maps_->canvas(side), &MapCanvas::openRequested, show, &QAction::trigger);
+  }
+}
+
+QWidget* MemoryWorkspace::createPage() {
+  sizesPane_ = column({headerBar(tr("Sizes")), sizes_});
+  plotPane_ = new SizePlotPanel(document_);
+  auto* tensors = new TensorLists(document_);
+  connect(tensors, &TensorLists::openRequested, findChild<QAction*>("showInGraph"), &QAction::trigger);
+
+  QWidget* left = column({headerBar(tr("Planner")), planner_, sizesPane_});
+  left->layout()->setAlignment(Qt::AlignTop);
+  QSplitter* below = splitter("memoryStudies", Qt::Horizontal, {new AlternativesTable(document_), plotPane_});
+  below->setSizes({330, 440});
+  QSplitter* middle = splitter("memoryRows", Qt::Vertical, {maps_, below});
+  middle->setStretchFactor(0, 1);
+  middle->setSizes({500, 232});
+  QWidget* right = column({headerBar(tr("Memory")), new FiguresPanel(document_), tensors});
+  qobject_cast<QBoxLayout*>(right->layout())->setStretchFactor(tensors, 1);
+  QSplitter* page = splitter("memoryColumns", Qt::Horizontal, {left, middle, right});
+  page->setStretchFactor(1, 1);
+  page->setSizes({240, 700, 290});
+  return page;
+}
+
+void MemoryWorkspace::refresh() {
+  const bool isList = document_.list() != nullptr;
+  const bool isOpen = isList || document_.graph().opened();
+  pages_->setCurrentIndex(isOpen ? 1 : 0);
+  sizesPane_->setVisible(!isList);
+  plotPane_->setVisible(!isList);
+  const bool hasSelection = document_.planned() && !document_.selectedIn(*document_.planned()).empty();
+  const QHash<QString, bool> conditions{{"saveOrderedModel", document_.isCurrent() && !isList},
+                                        {"exportPlan", document_.isCurrent()},
+                                        {"exportMap", document_.isCurrent() && !maps_->scenes().empty()},
+                                        {"closeList", isList},
+                                        {"copyTensorName", hasSelection},
+                                        {"bindMemorySizes", isOpen && !isList},
+                                        {"showInGraph", isOpen && !isList}};
+  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run)
+    action->setEnabled(conditions.value(action->objectName(), isOpen));
+  emit summaryChanged();
+}
+
+void MemoryWorkspace::showEvent(QShowEvent* /*event*/) {
+  document_.setShowing(true);
+  maps_->canvas().setFocus();
+}
+
+void MemoryWorkspace::hideEvent(QHideEvent* /*event*/) {
+  document_.setShowing(false);
+}
+
+void MemoryWorkspace::askToExport(const QString& title, const QString& filters, const QString& suffix) {
+  const QString stem = document_.list()
+                           ? qt(std::filesystem::path(document_.planned()->subject.name).stem().string())
+                           : document_.graph().suggestedPath({});
+  askToSave(this, title, filters, stem + suffix, [this](const QString& path) { exportTo(path); });
+}
+
+void MemoryWorkspace::exportTo(const QString& path) {
+  if (!document_.isCurrent())
+    return emit failed(tr("%1 was not written, because the plan is not ready.").arg(path));
+  const std::shared_ptr<const MappedPlan> planned = document_.planned();
+  const GraphDocument& graph = document_.graph();
+  const bool isReduced =
+      planned->subject.model && graph.sideOf(*planned->subject.model) == Side::After && !graph.isComparing();
+  if (path.endsWith(".onnx", Qt::CaseInsensitive) && isReduced && !graph.canSave())
+    return emit failed(
+        tr("%1 was not saved, because the reduction is still being verified or changes the outputs.")
+            .arg(path));
+
+  std::vector<MapScene> scenes;
+  for (const MapScene& shown : maps_->scenes()) scenes.emplace_back(shown.planned, shown.budget);
+  exporting_.start(tr("Exporting"),
+                   [this, planned, path, scenes, captions = maps_->captions(),
+                    run = document_.arenaRun().value_or(ArenaRun())](const Progress& progress) {
+                     isPictureFile(toPath(path)) ? exportMaps(scenes, toPath(path), captions)
+                                                 : exportPlan(*planned, run, toPath(path), progress);
+                     return [this, path] { emit exported(path); };
+                   });
+}
+
+void MemoryWorkspace::copyName() {
+  const MappedPlan& planned = *document_.planned();
+  const auto nameOfTensor = [&](std::size_t tensor) { return planned.plan().tensors[tensor].name; };
+  QGuiApplication::clipboard()->setText(qt(join(document_.selectedIn(planned), "\n", nameOfTensor)));
+}
+
+QString MemoryWorkspace::documentName() const {
+  if (document_.list()) return qt(document_.listName());
+  return document_.graph().opened() ? qt(document_.graph().opened()->source.displayName()) : QString();
+}
+
+QString MemoryWorkspace::summary() const {
+  if (!document_.isCurrent()) return {};
+  const Plan& plan = document_.planned()->plan();
+  const QString buffers = qt(formatCount(std::ssize(plan.buffers), "buffer"));
+  if (document_.list()) return tr("%1      %2").arg(buffers, summaryOf(plan));
+  return tr("%1      %2 in %3      %4")
+      .arg(qt(formatCount(std::ssize(plan.order), "step")),
+           qt(formatCount(std::ssize(plan.tensors), "tensor")), buffers, summaryOf(plan));
+}
+
+QString MemoryWorkspace::modelSummary() const {
+  return document_.isCurrent() && !document_.list() ? summaryOf(document_.planned()->plan()) : QString();
+}
+
+}  // namespace gw

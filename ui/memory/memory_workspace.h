@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ui/common/workspace.h"
+#include "ui/memory/memory_document.h"
+
+class QStackedLayout;
+
+namespace gw {
+
+class MapsView;
+class PlannerPanel;
+class SizesTable;
+
+/// The planner's choices on the left, the maps in the middle, figures and tensors on the right.
+class MemoryWorkspace : public Workspace {
+  Q_OBJECT
+
+ public:
+  /// The graph's document must outlive it.
+  explicit MemoryWorkspace(GraphDocument& graph);
+  ~MemoryWorkspace() override;
+
+  MemoryDocument& document() { return document_; }
+
+  QUndoStack& history() override { return document_.graph().history(); }
+  Actions menuActions() const override { return actions_; }
+  QList<Job*> jobs() override { return document_.jobs() << &exporting_; }
+  QString documentName() const override;
+  QString summary() const override;
+  /// "Arena 24 KiB"; empty unless the open model has a current plan.
+  QString modelSummary() const;
+
+ signals:
+  void graphRequested();
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
+ private:
+  void createActions();
+  QWidget* createPage();
+  void refresh();
+  void askToExport(const QString& title, const QString& filters, const QString& suffix);
+  void exportTo(const QString& path);
+  void copyName();
+
+  MemoryDocument document_;
+  QStackedLayout* pages_;
+  PlannerPanel* planner_;
+  SizesTable* sizes_;
+  QWidget* sizesPane_ = nullptr;
+  QWidget* plotPane_ = nullptr;
+  MapsView* maps_;
+  Job exporting_;
+  Actions actions_;
+};
+
+}  // namespace gw
