@@ -109,6 +109,15 @@ class RowReader {
   const Table::Row& row_;
 };
 
+/// Spreadsheets get a row of sums at the bottom.
+bool isTotalOf(const BufferList& list, const RowReader& row) {
+  const std::string id = columnKey(row.text("id"));
+  if (list.buffers.empty() || (id != "total" && id != "sum")) return false;
+  std::int64_t sum = 0;
+  for (const Buffer& buffer : list.buffers) sum = checkedAdd(sum, buffer.size);
+  return row.number("size") == sum;
+}
+
 std::string formatGap(const Extent& gap) {
   return fmt::format("{}-{}", gap.lower, gap.upper) +
          (gap.low < gap.high ? fmt::format("@{}:{}", gap.low, gap.high) : "");
@@ -143,6 +152,7 @@ BufferList parseBufferList(std::string_view csv) {
     if (row->cells == header->cells) continue;
     if (row->cells.size() > header->cells.size()) fail("row {} has more cells than the header", row->number);
     const RowReader reader(table, columns, *row);
+    if (row + 1 == table.rows().end() && isTotalOf(list, reader)) break;
     list.buffers.push_back(reader.buffer());
     const std::string& name = list.names.emplace_back(unguardedCell(reader.text("id")));
     if (name.empty()) fail("row {} has no id", row->number);

@@ -158,7 +158,7 @@ class Replay {
             isFirst && plan_.options.inPlace && op.definition ? op.definition->inPlaceInputs : 0;
         for (int index = 0; index < std::ssize(sources); ++index) {
           const ValueId source = sources[index];
-          if (overlap(output, source) && !(index < allowed && isSameLayout(output, source)))
+          if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source)))
             fail("'{}' is written over its input '{}'", model_.value(output).name, model_.value(source).name);
         }
         write(written.emplace_back(output));

@@ -78,7 +78,7 @@ QString verdictOn(const Plan& plan, std::int64_t budget) {
 }
 
 QString summaryOf(const Plan& plan) {
-  const QString arena = QObject::tr("Arena %1").arg(qt(formatBytes(plan.arenaBytes())));
+  QString arena = QObject::tr("Arena %1").arg(qt(formatBytes(plan.arenaBytes())));
   if (plan.unplanned.empty()) return arena;
   if (!plan.dimsToBind().empty()) return QObject::tr("Arena unknown until sizes are bound");
   return QObject::tr("%1, without %2")

@@ -150,6 +150,7 @@ class PackingTest : public QObject {
     const std::vector<Buffer> expected{{0, 3, 1024}, {2, 5, 16}};
     for (const char* text :
          {"id,lower,upper,size\na,0,3,1024\nb,2,5,16",
+          "id,lower,upper,size\na,0,3,1024\nb,2,5,16\nTotal,2,8,1040",
           "\xEF\xBB\xBFMy buffers, by size\r\n\r\nSize;Buffer "
           "ID;Begin;END\r\n1024,0;a;0;2\r\n;;;\r\n16;b;2;4\r\n",
           "buffer\tstart\tupper\tsize\tnote\na\t0\t3\t1 024\nb\t2\t5\t16\tlast\n",
