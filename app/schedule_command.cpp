@@ -1,64 +1,161 @@
 #include <algorithm>
-#include <limits>
-#include <memory>
+#include <map>
+
+#include <fmt/core.h>
 
 #include "app/command.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/schedule/nd4j_json.h"
+#include "core/schedule/editing.h"
+#include "core/schedule/schedule_file.h"
+#include "core/schedule/trace.h"
 
 namespace gw {
 namespace {
 
-constexpr std::int64_t kLargestCounter = std::numeric_limits<std::int32_t>::max();
+constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
 
-struct Arguments {
+struct ScheduleArguments {
   std::string file;
-  std::int64_t steps = 100;
-  std::int64_t iterationsPerEpoch = 1;
+  std::int64_t steps = kNotGiven;
+  std::int64_t iterationsPerEpoch = kNotGiven;
   std::vector<std::string> at;
+  bool list = false;
+  std::string pick;
+  std::string format;
+  std::string output;
+  std::string tolerance;
+  std::string into;
+  std::vector<std::string> replace;
 };
 
-std::pair<std::int32_t, std::int32_t> parseCounters(const std::string& text) {
+std::pair<std::int64_t, std::int64_t> parseCounters(const std::string& text) {
   const auto counter = [&](std::string_view part) {
     const std::optional<std::int64_t> number = parseInteger(part);
-    if (!number || *number < -kLargestCounter || *number > kLargestCounter)
+    if (!number || *number < -INT32_MAX || *number > INT32_MAX)
       failUsage("--at takes ITERATION:EPOCH, not '{}'", text);
-    return static_cast<std::int32_t>(*number);
+    return *number;
   };
   const std::size_t colon = text.find(':');
   return {counter(text.substr(0, colon)), counter(colon == std::string::npos ? "" : text.substr(colon + 1))};
 }
 
-void run(const Arguments& arguments) {
-  if (arguments.steps < 0 || arguments.steps > kLargestCounter)
-    failUsage("--steps must be between 0 and {}", kLargestCounter);
-  if (arguments.iterationsPerEpoch < 1) failUsage("--iterations-per-epoch must be at least 1");
-  std::vector<std::pair<std::int32_t, std::int32_t>> chosen;
-  std::ranges::transform(arguments.at, std::back_inserter(chosen), parseCounters);
+ScheduleExport formatNamed(const std::string& name) {
+  using enum ScheduleExport;
+  const std::map<std::string, ScheduleExport> formats{{"", Csv},      {"csv", Csv},         {"json", Own},
+                                                      {"nd4j", Nd4j}, {"pytorch", PyTorch}, {"java", Java}};
+  if (!formats.contains(lowerCase(name)))
+    failUsage("--to is nd4j, pytorch, java, csv or json, not '{}'", name);
+  return formats.at(lowerCase(name));
+}
 
-  const MapSchedule schedule = loadSchedule(arguments.file);
-  const auto print = [&](std::int32_t iteration, std::int32_t epoch) {
-    fmt::print("{},{},{}\n", iteration, epoch, schedule.valueAt(iteration, epoch));
-  };
-  fmt::print("iteration,epoch,value\n");
-  for (const auto& [iteration, epoch] : chosen) print(iteration, epoch);
-  for (std::int32_t step = 0; chosen.empty() && step < arguments.steps; ++step) {
-    print(step, static_cast<std::int32_t>(step / arguments.iterationsPerEpoch));
+/// Graphwright's own file states a run. For the others an export covers the whole schedule, and a listing 100
+/// steps.
+TrainingRun runOf(const ScheduleArguments& arguments, const ScheduleFile& file, const Schedule& schedule) {
+  const bool isOwn = file.format == ScheduleFile::Format::Own;
+  TrainingRun run = isOwn ? file.set.run : TrainingRun{100, 1, 1};
+  if (arguments.iterationsPerEpoch != kNotGiven) {
+    if (arguments.iterationsPerEpoch < 1 || arguments.iterationsPerEpoch > INT32_MAX)
+      failUsage("--iterations-per-epoch must be between 1 and {}", INT32_MAX);
+    run = {run.steps, arguments.iterationsPerEpoch, 1};
   }
+  const bool converts = !arguments.format.empty() || !arguments.into.empty() || !arguments.tolerance.empty();
+  if (!isOwn && converts)
+    run.steps =
+        std::min<std::int64_t>(naturalLength(schedule) * run.iterationsPer(schedule.unit()), INT32_MAX);
+  if (arguments.steps != kNotGiven) run.steps = arguments.steps;
+  if (run.steps < (converts ? 1 : 0) || run.steps > INT32_MAX)
+    failUsage("--steps must be between 1 and {}", INT32_MAX);
+  return run;
+}
+
+void printList(const ScheduleFile& file) {
+  for (const Dl4jSlot& slot : file.places)
+    fmt::print("{}\t{}\t{}\t{}\n", slot.pointer, slot.layer, slot.purpose,
+               slot.schedule ? std::string(slot.schedule->kind().name) : slot.problem);
+  if (file.format == ScheduleFile::Format::Dl4j) return;
+  for (const NamedSchedule& entry : file.set.entries)
+    fmt::print("{}\t{}\n", entry.name, entry.schedule.kind().name);
+}
+
+NamedSchedule picked(const ScheduleArguments& arguments, const ScheduleFile& file) {
+  const std::vector<NamedSchedule>& entries = file.set.entries;
+  const auto slot = std::ranges::find_if(file.places, [&](const Dl4jSlot& one) {
+    return one.pointer == arguments.pick || (arguments.pick.empty() && entries.empty());
+  });
+  if (slot != file.places.end() && !slot->schedule)
+    fail("{}: {}: {}", arguments.file, slot->pointer, slot->problem);
+  if (entries.empty()) fail("{} holds no schedule", arguments.file);
+  const auto isPicked = [&](const NamedSchedule& entry) {
+    return entry.pointer == arguments.pick || entry.name == arguments.pick;
+  };
+  if (!arguments.pick.empty()) {
+    const auto found = std::ranges::find_if(entries, isPicked);
+    if (found == entries.end())
+      failUsage("{} has no schedule '{}'; --list shows those it has", arguments.file, arguments.pick);
+    return *found;
+  }
+  if (std::ranges::count(entries, entries.front().schedule, &NamedSchedule::schedule) < std::ssize(entries))
+    failUsage("{} holds {}; --list shows them, and --pick chooses one", arguments.file,
+              formatCount(std::ssize(entries), "schedule"));
+  return entries.front();
+}
+
+void run(const ScheduleArguments& arguments) {
+  const ScheduleExport format = formatNamed(arguments.format);
+  std::vector<std::pair<std::int64_t, std::int64_t>> chosen;
+  std::ranges::transform(arguments.at, std::back_inserter(chosen), parseCounters);
+  if (!chosen.empty() && !(arguments.format + arguments.output + arguments.into).empty())
+    failUsage("--at only prints values");
+  if (arguments.into.empty() != arguments.replace.empty() ||
+      (!arguments.into.empty() && (arguments.output.empty() || !arguments.format.empty())))
+    failUsage("--into goes with --replace and -o, and without --to");
+  const std::optional<double> tolerance = parseNumber(arguments.tolerance);
+  if (!arguments.tolerance.empty() && !(tolerance >= 0.0 && tolerance < 1.0))
+    failUsage("--tolerance must be a number from 0 to below 1");
+
+  const ScheduleFile file = loadSchedules(arguments.file);
+  for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+  if (arguments.list) return printList(file);
+  NamedSchedule entry = picked(arguments, file);
+  const TrainingRun training = runOf(arguments, file, entry.schedule);
+  if (tolerance) entry.schedule = toMapSchedule(entry.schedule, training, *tolerance);
+
+  if (!arguments.into.empty()) {
+    ScheduleSet set{training};
+    for (const std::string& pointer : arguments.replace) set.entries.emplace_back(entry).pointer = pointer;
+    return saveDl4jCopy(arguments.into, set, arguments.output);
+  }
+  if (!arguments.output.empty()) return exportSchedule(entry, training, format, arguments.output);
+  if (chosen.empty())
+    return writeSchedule(entry, training, format, [](std::string_view piece) { fmt::print("{}", piece); });
+  fmt::print("iteration,epoch,value\n");
+  for (const auto& [iteration, epoch] : chosen)
+    fmt::print("{},{},{}\n", iteration, epoch, entry.schedule.valueAt(iteration, epoch));
 }
 
 }  // namespace
 
 Command scheduleCommand() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ScheduleArguments>();
   return {"schedule",
-          "Print a schedule's values as CSV",
-          {{"FILE", &arguments->file, "", "A MapSchedule in ND4J's JSON", true},
-           {"--steps", &arguments->steps, "N", "How many iterations to print (100)"},
+          "Print a schedule's values as CSV, or convert it",
+          {{"FILE", &arguments->file, "",
+            "A Graphwright or ND4J schedule, a DL4J configuration or model, a PyTorch scheduler's "
+            "description, or a table",
+            true},
+           {"--steps", &arguments->steps, "N", "How many iterations to print or to cover"},
            {"--iterations-per-epoch", &arguments->iterationsPerEpoch, "K",
             "How the epoch follows the iteration (1)"},
-           {"--at", &arguments->at, "ITERATION:EPOCH", "Print this position instead; may be repeated"}},
+           {"--at", &arguments->at, "ITERATION:EPOCH", "Print this position instead; may be repeated"},
+           {"--list", &arguments->list, "", "List the file's schedules"},
+           {"--pick", &arguments->pick, "POINTER", "Choose one of them, by its JSON pointer or its name"},
+           {"--tolerance", &arguments->tolerance, "FRACTION",
+            "Turn it into a map schedule that stays this close to each value"},
+           {"--to", &arguments->format, "FORMAT", "nd4j, pytorch, java, csv or json"},
+           {"--into", &arguments->into, "MODEL", "Write it into a copy of this DL4J configuration or model"},
+           {"--replace", &arguments->replace, "POINTER",
+            "The schedule in MODEL that it replaces; may be repeated"},
+           {"-o,--output", &arguments->output, "OUT", "Where to write, instead of standard output"}},
           [arguments] { run(*arguments); }};
 }
 

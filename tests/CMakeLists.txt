@@ -24,7 +24,7 @@ endfunction()
 graphwright_tests(gw_test_support
   core/base/base core/graph/dim core/onnx/round_trip core/onnx/bad_files core/ops/operators
   core/reduce/engine core/reduce/rules core/reduce/patterns core/reduce/shape_rules core/reduce/weight_rules
-  core/reduce/properties core/layout/layout core/layout/groups core/schedule/schedule
+  core/reduce/properties core/layout/layout core/layout/groups core/schedule/schedule core/schedule/files
   core/memory/packing core/memory/planner core/run/arena_run core/run/values_provider
   core/run/conformance core/run/executor core/run/verification core/project/extraction core/project/inspection
   app/command_line)
@@ -54,3 +54,5 @@ add_executable(engine_timer benchmarks/engine_timer.cpp)
 target_link_libraries(engine_timer PRIVATE gw_onnx gw_run gw_kernels)
 add_executable(view_speed benchmarks/view_speed.cpp)
 target_link_libraries(view_speed PRIVATE gw_test_support gw_ui)
+add_executable(schedule_speed benchmarks/schedule_speed.cpp)
+target_link_libraries(schedule_speed PRIVATE gw_ui Qt6::Test)

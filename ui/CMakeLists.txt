@@ -3,8 +3,8 @@ set(CMAKE_AUTOMOC ON)
 graphwright_library(ui
   SOURCES
     common/banner.cpp common/desktop_color_scheme.cpp common/icons.cpp common/job.cpp common/painting.cpp
-    common/picture_file.cpp common/plot.cpp common/text.cpp common/text_table_model.cpp common/theme.cpp
-    common/widgets.cpp common/workspace.h
+    common/picture_file.cpp common/plot.cpp common/scale.cpp common/text.cpp common/text_table_model.cpp
+    common/theme.cpp common/typed_numbers.cpp common/widgets.cpp common/workspace.h
     graph/coloring.cpp graph/comparison_view.cpp graph/cost_panel.cpp graph/cost_table_model.cpp graph/find_bar.cpp
     graph/graph_document.cpp graph/graph_pane.cpp graph/graph_workspace.cpp graph/legend.cpp
     graph/model_analysis.cpp graph/rewrite_choices.cpp graph/rewrite_list_model.cpp graph/rewrite_text.cpp
@@ -19,8 +19,9 @@ graphwright_library(ui
     memory/alternatives_table.cpp memory/figures_panel.cpp memory/map_canvas.cpp memory/map_painter.cpp
     memory/maps_view.cpp memory/memory_document.cpp memory/memory_text.cpp memory/memory_workspace.cpp
     memory/planner_panel.cpp memory/size_plot.cpp memory/tensor_lists.cpp
-    schedule/point_table_model.cpp schedule/schedule_document.cpp schedule/schedule_plot.cpp
-    schedule/schedule_workspace.cpp
+    schedule/point_table_model.cpp schedule/points_panel.cpp schedule/run_form.cpp schedule/schedule_document.cpp
+    schedule/schedule_files.cpp schedule/schedule_form.cpp schedule/schedule_list.cpp schedule/schedule_plot.cpp
+    schedule/schedule_plot_input.cpp schedule/schedule_plot_overlay.cpp schedule/schedule_workspace.cpp
     shell/job_indicator.cpp shell/main_window.cpp shell/menus.cpp shell/preferences.cpp shell/welcome_page.cpp
   USES gw_layout gw_project gw_schedule Qt6::Widgets Qt6::DBus
   HIDES Qt6::Charts Qt6::Svg)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <csv.h>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "core/base/error.h"
@@ -50,6 +51,22 @@ Split split(std::string_view text, char separator) {
   return result;
 }
 
+/// Rows such as "0,5" and "0,25", split at their commas. A table of whole numbers would not start two rows
+/// alike, or a number with a zero.
+bool isOneColumnOfDecimals(const std::vector<Table::Row>& rows) {
+  std::set<std::string_view> starts;
+  bool isTelling = false;
+  for (const Table::Row& row : rows) {
+    if (row.cells.size() == 1) continue;
+    if (row.cells.size() > 2 || !parseInteger(row.cells[0]) ||
+        row.cells[1].find_first_not_of("0123456789eE-") != std::string::npos)
+      return false;
+    isTelling = !starts.insert(row.cells[0]).second ||
+                (row.cells[1].size() > 1 && row.cells[1].front() == '0') || isTelling;
+  }
+  return isTelling;
+}
+
 /// The one that divides the most of the first rows. On a tie, commas are taken for decimal marks.
 char separatorOf(std::string_view text) {
   constexpr std::size_t kSampleBytes = 1U << 16U;
@@ -70,7 +87,7 @@ char separatorOf(std::string_view text) {
       std::ranges::none_of(split(sample, best).rows, isNumbers)) {
     return ' ';
   }
-  return rows > 0 ? best : '\t';
+  return rows == 0 || (best == ',' && isOneColumnOfDecimals(split(sample, best).rows)) ? '\t' : best;
 }
 
 /// Spreadsheets use the typographer's minus, spaces and apostrophe.

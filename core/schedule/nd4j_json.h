@@ -1,22 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
-
-#include "core/schedule/map_schedule.h"
+#include "core/base/progress.h"
+#include "core/schedule/schedule_set.h"
 
 namespace gw {
 
-inline constexpr std::size_t kMaxScheduleFileBytes = std::size_t{64} << 20U;
+/// Whether ND4J has a class for it that it can also read from JSON.
+bool hasNd4jJson(const Schedule& schedule);
+/// Whether the kind's class in ND4J takes a ScheduleType.
+bool takesScheduleType(const ScheduleKind& kind);
 
-MapSchedule parseNd4jSchedule(std::string_view json);
-
-/// As ND4J writes it, but with the positions in order.
-std::string formatNd4jSchedule(const MapSchedule& schedule);
-
-/// Errors name the file.
-MapSchedule loadSchedule(const std::filesystem::path& path);
-void saveSchedule(const MapSchedule& schedule, const std::filesystem::path& path);
+/// As ND4J writes it, but with a map's positions in order. Without a class of its own in ND4J, it is written
+/// as a MapSchedule that is exact over the run.
+std::string formatNd4jSchedule(const Schedule& schedule, const TrainingRun& run,
+                               const Progress& progress = {});
 
 }  // namespace gw

@@ -10,6 +10,7 @@
 #include "core/schedule/nd4j_json.h"
 #include "core/tensor/npz.h"
 #include "tests/support/models.h"
+#include "tests/support/schedules.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -179,8 +180,25 @@ class CommandLineTest : public QObject {
     QCOMPARE(graphwright("memory open.onnxtxt --dim n=16 --capacity 100").code, 0);
   }
 
+  void listsPicksAndWritesBackANetworksSchedules() {
+    const QString pointer = "/confs/1/layer/iupdater/learningRateSchedule";
+    scratch_->write("net.json", dl4jConfiguration());
+    scratch_->write("step.json", torchJson("StepLR", R"("step_size": 10, "gamma": 0.5)"));
+    VERIFY_CONTAINS(graphwright("schedule net.json --list").out,
+                    pointer + "\tlayer 1\tlearning rate\tMapSchedule\n");
+    QCOMPARE(graphwright("schedule net.json").code, 2);
+    QCOMPARE(
+        graphwright("schedule step.json --steps 30 --into net.json -o copy.json --replace " + pointer).code,
+        0);
+    VERIFY_CONTAINS(graphwright("schedule copy.json --at 25:0 --pick " + pointer).out, "25,0,0.025\n");
+    VERIFY_CONTAINS(graphwright("schedule step.json --to pytorch").out, "return StepLR(");
+    VERIFY_CONTAINS(graphwright("schedule step.json --steps 20 --tolerance 0.4 --to java").out,
+                    "builder.add(0, 0.07);\nISchedule");
+  }
+
   void printsASchedule() {
-    saveSchedule({ScheduleUnit::Epoch, {{0, 0.1}, {1, 0.25}}}, scratch_->path("s.json"));
+    scratch_->write("s.json",
+                    formatNd4jSchedule(Schedule::map(ScheduleUnit::Epoch, {{0, 0.1}, {1, 0.25}}), {}));
     QCOMPARE(graphwright("schedule s.json --steps 3 --iterations-per-epoch 2").out,
              "iteration,epoch,value\n0,0,0.1\n1,0,0.1\n2,1,0.25\n");
     QCOMPARE(graphwright("schedule s.json --at 7:4").out, "iteration,epoch,value\n7,4,0.25\n");

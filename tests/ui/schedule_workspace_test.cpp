@@ -1,12 +1,19 @@
 #include "ui/schedule/schedule_workspace.h"
 
 #include <QAbstractItemModelTester>
+#include <QCheckBox>
+#include <QClipboard>
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
+#include <QListWidget>
+#include <QMenu>
 #include <QTableView>
 #include <QTest>
 
+#include "core/base/text.h"
 #include "core/schedule/nd4j_json.h"
+#include "tests/support/schedules.h"
 #include "tests/support/window_driver.h"
 #include "ui/schedule/schedule_plot.h"
 
@@ -16,13 +23,20 @@ using namespace gw::testing;
 class ScheduleWorkspaceTest : public QObject {
   Q_OBJECT
 
-  const MapSchedule& schedule() { return user_->window().scheduleWorkspace().document().schedule(); }
+  ScheduleDocument& document() { return user_->window().scheduleWorkspace().document(); }
+  const Schedule& schedule() { return document().schedule(); }
   const SchedulePoint& point(std::size_t index) { return schedule().points().at(index); }
   SchedulePlot& plot() { return user_->find<SchedulePlot>(); }
   QTableView& table() { return user_->find<QTableView>("points"); }
+  QString warnings() { return user_->find<QLabel>("scheduleWarnings").text(); }
+  Schedule saved(const std::string& name) { return scheduleIn(user_->scratch().read(name)); }
 
+  QPoint pixelOf(const HandleId& id) {
+    return plot().pixelOf(handleOf(schedule(), id, document().length()).value()).toPoint();
+  }
+  QPoint pixelOfPoint(std::size_t index) { return pixelOf({{}, true, index}); }
   void dragPoint(std::size_t index, QPointF to) {
-    WindowDriver::drag(plot(), plot().handlePixel(index).toPoint(), plot().toPixel(to).toPoint());
+    WindowDriver::drag(plot(), pixelOfPoint(index), plot().toPixel(to).toPoint());
   }
 
   void typeInto(int row, int column, const QString& text) {
@@ -33,38 +47,121 @@ class ScheduleWorkspaceTest : public QObject {
     user_->press(Qt::Key_Return);
   }
 
-  const MapSchedule original_{ScheduleUnit::Iteration, {{0, 0.1}, {400, 0.05}, {1000, 0.01}}};
+  void typeInto(const QString& field, const QString& text) {
+    auto& line = user_->find<QLineEdit>(field);
+    line.setFocus();
+    line.selectAll();
+    QTest::keyClicks(&line, text);
+    user_->press(Qt::Key_Return);
+    plot().setFocus();
+  }
+
+  void chooseKind(std::string_view name) {
+    auto& box = user_->find<QComboBox>("scheduleKind");
+    QTest::keyClick(&box, Qt::Key_F4);
+    box.view()->setCurrentIndex(
+        box.model()->index(box.findData(QString::fromUtf8(name.data(), std::ssize(name))), 0));
+    QTest::keyClick(box.view(), Qt::Key_Return);
+    user_->window().activateWindow();
+    user_->waitUntilIdle();
+    QCOMPARE(document().part().kind().name, name);
+  }
+
+  void openContent(const std::string& name, const std::string& content) {
+    user_->scratch().write(name, content);
+    user_->open(user_->pathOf(name));
+    plot().setFocus();
+  }
+
+  const Schedule original_ = Schedule::map(ScheduleUnit::Iteration, {{0, 0.1}, {400, 0.05}, {1000, 0.01}});
   std::unique_ptr<WindowDriver> user_;
 
  private slots:
   void init() {
     user_ = std::make_unique<WindowDriver>();
-    saveSchedule(original_, user_->scratch().path("rates.json"));
-    user_->open(user_->pathOf("rates.json"));
+    openContent("rates.json", formatNd4jSchedule(original_, {}));
     QVERIFY(schedule() == original_);
-    plot().setFocus();
   }
 
-  void cleanup() { user_.reset(); }
+  void cleanup() {
+    user_.reset();
+    QLocale::setDefault(QLocale::c());
+  }
 
-  void aDragMovesAPointAndIsOneUndoStep() {
-    dragPoint(1, {600, 0.08});
-    QVERIFY(std::abs(point(1).position - 600) <= 4 && std::abs(point(1).value - 0.08) <= 1e-3);
-    QCOMPARE(table().model()->index(1, 0).data(), QString::number(point(1).position));
+  void aDragMovesAPointToRoundNumbersAndIsOneUndoStep() {
+    dragPoint(1, {601, 0.0802});
+    QVERIFY((point(1) == SchedulePoint{600, 0.08}));
+    QCOMPARE(table().model()->index(1, 0).data(), "600");
     QCOMPARE(table().currentIndex().row(), 1);
     QVERIFY(user_->window().isWindowModified());
-
     user_->press(Qt::Key_Z, Qt::ControlModifier);
     QVERIFY(schedule() == original_);
     QVERIFY(!user_->window().isWindowModified());
+
+    user_->press(Qt::Key_G, Qt::ControlModifier);
+    dragPoint(1, {604, 0.05});
+    QVERIFY(point(1).position > 600 && point(1).position < 608);
   }
 
-  void aSidewaysDragKeepsTheValueAndStopsAtTheNeighbour() {
+  void eachKindsHandlesFollowThePointerAndShowInTheForm() {
+    for (const ScheduleKind& kind : scheduleKinds()) {
+      chooseKind(kind.name);
+      user_->press(Qt::Key_F);
+      for (const Handle& handle : handlesOf(schedule(), document().length())) {
+        const std::string name = std::string(kind.name) + ": " + std::string(handle.label);
+        const QPoint from = pixelOf(handle.id);
+        const auto isHidden = [&](const Handle& other) {
+          return other.id != handle.id && (pixelOf(other.id) - from).manhattanLength() < 2;
+        };
+        if (std::ranges::any_of(handlesOf(schedule(), document().length()), isHidden)) continue;
+        const QPointF aim =
+            plot().toValue(from + QPoint(handle.movesAcross ? -14 : 0,
+                                         handle.movesUpright ? (handle.value > 0.02 ? 14 : -14) : 0));
+        const QPointF slack = plot().toValue({4, 0}) - plot().toValue({0, 4});
+        WindowDriver::drag(plot(), from, plot().toPixel(aim).toPoint());
+        const Handle moved = handleOf(schedule(), handle.id, document().length()).value();
+        QVERIFY2(std::abs(moved.position - aim.x()) <= slack.x(), name.c_str());
+        QVERIFY2(!handle.movesUpright || std::abs(moved.value - aim.y()) <= slack.y(), name.c_str());
+        QVERIFY2(!handle.movesUpright || handle.id.isPoint || !handle.id.part.empty() ||
+                     kind.handles[handle.id.index].level || moved.value == schedule().valueAt(moved.position),
+                 name.c_str());
+        if (!handle.id.isPoint && handle.movesUpright) {
+          const std::string field(document().part().kind().handles[handle.id.index].upright);
+          QCOMPARE(parseNumber(user_->find<QLineEdit>(field.c_str()).text().remove(',').toStdString()),
+                   document().part().number(field));
+        }
+        user_->press(Qt::Key_Z, Qt::ControlModifier);
+      }
+      document().showPart({});
+      if (schedule() != original_) user_->press(Qt::Key_Z, Qt::ControlModifier);
+    }
+  }
+
+  void theFormMovesTheHandleAndRefusesNonsense() {
+    chooseKind("get_linear_schedule_with_warmup");
+    typeInto("num_warmup_steps", "300");
+    typeInto("base_lr", "0,05");
+    QCOMPARE(schedule().valueAt(150), 0.025);
+    QVERIFY((document().selection() == std::set<HandleId>{{{}, false, 0}}));
+    typeInto("num_training_steps", "0");
+    VERIFY_CONTAINS(user_->banner(), "num_training_steps cannot be as low as 0");
+    QVERIFY(user_->find<QLineEdit>("num_training_steps").text() != "0");
+  }
+
+  void aCompositionKeepsTheScheduleAsItsPart() {
+    chooseKind("WarmUp");
+    typeInto("steps", "100");
+    QCOMPARE(schedule().valueAt(500), 0.05);
+    QTest::keyClick(&user_->find<QComboBox>("schedulePart"), Qt::Key_Down);
+    typeInto(1, 1, "0.07");
+    QCOMPARE(schedule().valueAt(500), 0.07);
+    chooseKind("FixedSchedule");
+    QCOMPARE(schedule().valueAt(50), 0.05);
+  }
+
+  void pointsStopAtTheirNeighboursAndTheFirstStaysAtZero() {
     dragPoint(1, {1150, 0.05});
     QVERIFY((point(1) == SchedulePoint{999, 0.05}));
-  }
-
-  void theFirstPointStaysAtZeroAndCannotBeDeleted() {
     dragPoint(0, {200, -0.005});
     QVERIFY((point(0) == SchedulePoint{0, 0}));
     user_->press(Qt::Key_Delete);
@@ -75,11 +172,25 @@ class ScheduleWorkspaceTest : public QObject {
   void addsAndDeletesPoints() {
     const QAbstractItemModelTester tester(table().model());
     QTest::mouseDClick(&plot(), Qt::LeftButton, {}, plot().toPixel({700, 0.03}).toPoint());
-    QVERIFY(std::abs(point(2).position - 700) <= 4 && std::abs(point(2).value - 0.03) <= 1e-3);
+    QVERIFY((point(2) == SchedulePoint{700, 0.03}));
     user_->press(Qt::Key_Delete);
     QVERIFY(schedule() == original_);
+    user_->press(Qt::Key_Left);
+    user_->press(Qt::Key_Right);
     user_->press(Qt::Key_Insert);
     QVERIFY((point(2) == SchedulePoint{700, 0.05}));
+  }
+
+  void severalPointsMoveTogether() {
+    const QPoint corner = plot().toPixel({300, 0.07}).toPoint();
+    QTest::mousePress(&plot(), Qt::LeftButton, Qt::ShiftModifier, corner);
+    QTest::mouseRelease(&plot(), Qt::LeftButton, Qt::ShiftModifier, plot().toPixel({1100, 0.001}).toPoint());
+    QCOMPARE(table().selectionModel()->selectedRows().size(), 2);
+    dragPoint(1, {500, 0.05});
+    QVERIFY(point(1).position == 500 && (point(2) == SchedulePoint{1100, 0.01}));
+    QTest::mouseClick(&plot(), Qt::LeftButton, Qt::ControlModifier, pixelOfPoint(1));
+    user_->press(Qt::Key_Delete);
+    QCOMPARE(schedule().points().back().position, 500);
   }
 
   void keysSelectAndNudge() {
@@ -96,61 +207,156 @@ class ScheduleWorkspaceTest : public QObject {
     typeInto(1, 0, "2,000");
     QVERIFY((point(2) == SchedulePoint{2000, 0.025}));
     QCOMPARE(table().currentIndex().row(), 2);
-    QVERIFY(plot().plotArea().contains(plot().handlePixel(2)));
+    QVERIFY(plot().plotArea().contains(pixelOfPoint(2)));
+    VERIFY_CONTAINS(warnings(), "Iteration 2,000: 1 point is beyond the end of the run");
   }
 
   void theTableRefusesWhatItCannotTrust() {
     typeInto(1, 1, "1,500");
     VERIFY_CONTAINS(user_->banner(), "is not a clear number");
     typeInto(1, 0, "2.5");
-    VERIFY_CONTAINS(user_->banner(), "is not a position");
+    VERIFY_CONTAINS(user_->banner(), "is not a whole number");
     typeInto(1, 0, "1000");
     VERIFY_CONTAINS(user_->banner(), "two points at position 1000");
     QVERIFY(schedule() == original_);
   }
 
-  void zoomsPansAndFits() {
-    const QRectF whole = plot().range();
-    WindowDriver::turnWheel(plot(), plot().toPixel({600, 0.05}).toPoint(), 4);
-    const double left = plot().range().left();
-    QVERIFY(left > 0 && plot().range().width() < whole.width() / 2);
-    WindowDriver::drag(plot(), {500, 60}, {400, 60});
-    QVERIFY(plot().range().left() > left);
-    user_->press(Qt::Key_F);
-    QCOMPARE(plot().range(), whole);
+  void aKeyframesSegmentIsChosenInTheTable() {
+    chooseKind("Keyframes");
+    QCOMPARE(schedule().valueAt(200), 0.075);
+    typeInto(0, 2, "s");
+    QCOMPARE(schedule().valueAt(200), 0.1);
   }
 
-  void savesNd4jJsonByEpoch() {
-    QTest::keyClick(&user_->find<QComboBox>("scheduleUnit"), Qt::Key_Down);
-    QCOMPARE(table().model()->headerData(0, Qt::Horizontal), "From epoch");
-    user_->press(Qt::Key_S, Qt::ControlModifier);
-    QVERIFY(loadSchedule(user_->scratch().path("rates.json")) == original_.withUnit(ScheduleUnit::Epoch));
-    QVERIFY(!user_->window().isWindowModified());
+  void pastesFromASpreadsheetUnderAGermanLocale() {
+    QLocale::setDefault(QLocale(QLocale::German));
+    QGuiApplication::clipboard()->setText("400\t0,04\r\n700\t0,02\r\n");
+    user_->press(Qt::Key_V, Qt::ControlModifier);
+    user_->press(Qt::Key_C, Qt::ControlModifier);
+    QCOMPARE(QGuiApplication::clipboard()->text(), "0\t0.1\n400\t0.04\n700\t0.02\n1000\t0.01\n");
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
+    openContent("raten.csv", "\xEF\xBB\xBFLernrate\r\n\r\nStep;Value\r\n0;0,1\r\n400;0,05\r\n1.000;0,01\r\n");
+    QVERIFY(schedule() == original_ && user_->window().windowTitle().startsWith("raten.csv"));
+  }
 
-    user_->press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
-    user_->chooseFile(user_->pathOf("copy"));
-    QVERIFY(loadSchedule(user_->scratch().path("copy.json")) == schedule());
+  void zoomsPansAndFits() {
+    const Scale whole = plot().axes().bottom.scale;
+    WindowDriver::turnWheel(plot(), plot().toPixel({600, 0.05}).toPoint(), 4);
+    const Scale zoomed = plot().axes().bottom.scale;
+    QVERIFY(zoomed.low > 0 && zoomed.high - zoomed.low < whole.high / 2);
+    WindowDriver::drag(plot(), {500, 90}, {400, 90});
+    QVERIFY(plot().axes().bottom.scale.low > zoomed.low);
+    user_->press(Qt::Key_F);
+    QVERIFY(plot().axes().bottom.scale == whole);
+  }
+
+  void aZeroDoesNotBlankTheLogAxis() {
+    chooseKind("get_linear_schedule_with_warmup");
+    plot().setFocus();
+    user_->press(Qt::Key_L, Qt::ControlModifier);
+    QVERIFY(plot().axes().left.scale.isLog && schedule().valueAt(0) == 0);
+    const QPoint onCurve = plot().toPixel({600, schedule().valueAt(600)}).toPoint();
+    const QImage image = plot().grab().toImage();
+    QVERIFY(image.pixelColor(onCurve).blue() - image.pixelColor(onCurve).red() > 40);
+  }
+
+  void overlaysShareAReadOutAndMomentumHasItsOwnAxis() {
+    auto& presets = user_->find<QMenu>("presets");
+    presets.popup({});
+    QTest::mouseClick(&presets, Qt::LeftButton, {}, presets.actionGeometry(presets.actions().at(8)).center());
+    user_->window().activateWindow();
+    user_->waitUntilIdle();
+    QCOMPARE(plot().axes().right->title, "Momentum");
+    typeInto("datasetSize", "6,400");
+    QCOMPARE(plot().axes().top->scale.high * 50, plot().axes().bottom.scale.high);
+    QMouseEvent move(QEvent::MouseMove, plot().toPixel({500, 0.02}), {}, Qt::NoButton, Qt::NoButton, {});
+    QCoreApplication::sendEvent(&plot(), &move);
+    VERIFY_CONTAINS(plot().readout().join('|'),
+                    "Iteration 500, epoch 10|rates: 0.05|One-cycle momentum: 0.85");
+
+    auto& list = user_->find<QListWidget>("scheduleList");
+    WindowDriver::clickRow(list, list.model()->index(0, 0));
+    QVERIFY(!document().set().entries[0].isShown);
+    user_->press(Qt::Key_Delete, Qt::ShiftModifier);
+    QCOMPARE(list.count(), 1);
+  }
+
+  void stretchesToANewRunLength() {
+    typeInto("runSteps", "2000");
+    QVERIFY(schedule() == original_);
+    QTest::keyClick(&user_->find<QCheckBox>("stretches"), Qt::Key_Space);
+    typeInto("runEpochs", "60");
+    QVERIFY(document().run().steps == 6000 && point(1).position == 1200);
+  }
+
+  void turnsACurveIntoAMap() {
+    chooseKind("PolySchedule");
+    typeInto("power", "2");
+    VERIFY_CONTAINS(warnings(), "ND4J's Poly rises");
+    const Schedule curve = schedule();
+    typeInto("mapTolerance", "5");
+    user_->click("mapButton");
+    QVERIFY(schedule().points().size() > 5 && schedule().points().size() < 20 && warnings().isEmpty());
+    QVERIFY(std::abs(schedule().valueAt(700) / curve.valueAt(700) - 1) <= 0.05);
+  }
+
+  void savesNd4jJsonInPlaceUntilItCannotHoldTheSchedule() {
+    QTest::keyClick(&user_->find<QComboBox>("scheduleUnit"), Qt::Key_Down);
+    QCOMPARE(table().model()->headerData(0, Qt::Horizontal), "Epoch");
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    QVERIFY(saved("rates.json") == original_.withUnit(ScheduleUnit::Epoch));
+    QVERIFY(!user_->window().isWindowModified());
+    user_->press(Qt::Key_D, Qt::ControlModifier);
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    user_->chooseFile(user_->pathOf("both"));
+    QVERIFY(loadSchedules(user_->scratch().path("both.json")).set == document().set());
+  }
+
+  void editsANetworksSchedulesIntoACopy() {
+    openContent("net.json", dl4jConfiguration());
+    QCOMPARE(user_->find<QListWidget>("scheduleList").item(2)->text(), "layer 1: bias L2");
+    dragPoint(1, {300, 0.02});
+    user_->press(Qt::Key_R, Qt::ControlModifier);
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    user_->chooseFile(user_->pathOf("copy.json"));
+    const std::vector<NamedSchedule> entries = loadSchedules(user_->scratch().path("copy.json")).set.entries;
+    QVERIFY(entries[1].schedule.valueAt(300) == 0.02 && entries[2].schedule.valueAt(0) == 5e-4);
+    QCOMPARE(user_->scratch().read("net.json"), dl4jConfiguration());
+    QVERIFY(!user_->window().isWindowModified());
+  }
+
+  void exportsEveryFormat() {
+    document().editEntry("Rename", [](NamedSchedule& entry) { entry.name = "<b>&"; });
+    for (const auto& [name, part] : {std::pair("s.json", "MapSchedule"),
+                                     {"s.py", "def make_scheduler"},
+                                     {"s.java", "builder.add(400, 0.05);"},
+                                     {"s.csv", "\n400,4,0.05\n"},
+                                     {"s.svg", "&lt;b&gt;&amp;"},
+                                     {"s.png", "PNG"}}) {
+      user_->press(QString(name).endsWith('g') ? Qt::Key_P : Qt::Key_E, Qt::ControlModifier);
+      user_->chooseFile(user_->pathOf(name));
+      QVERIFY2(user_->scratch().read(name).find(part) != std::string::npos, name);
+    }
+    user_->press(Qt::Key_O, Qt::ControlModifier | Qt::ShiftModifier);
+    user_->chooseFile(user_->pathOf("s.csv"));
+    QCOMPARE(document().set().entries.at(1).schedule.valueAt(400), 0.05);
   }
 
   void unsavedEditsAreNeverLostSilently() {
     dragPoint(1, {600, 0.08});
-    const MapSchedule edited = schedule();
+    const Schedule edited = schedule();
     user_->press(Qt::Key_N, Qt::ControlModifier);
     user_->answer(QMessageBox::Cancel);
     QVERIFY(schedule() == edited);
-
     user_->press(Qt::Key_Q, Qt::ControlModifier);
     user_->answer(QMessageBox::Save);
-    QVERIFY(loadSchedule(user_->scratch().path("rates.json")) == edited);
+    QVERIFY(saved("rates.json") == edited);
     QVERIFY(!user_->window().isVisible());
   }
 
   void aBadFileLeavesTheScheduleAlone() {
-    user_->scratch().write(
-        "bad.json",
-        R"({"@class": "org.nd4j.linalg.schedule.MapSchedule", "scheduleType": "EPOCH", "values": {"3": 1}})");
-    user_->open(user_->pathOf("bad.json"));
-    VERIFY_CONTAINS(user_->banner(), "bad.json: a map schedule needs a point at position 0");
+    openContent("bad.json", nd4jJson("Map", R"("scheduleType": "EPOCH", "values": {"3": 1})"));
+    VERIFY_CONTAINS(user_->banner(), "bad.json: the schedule needs a point at position 0");
     QVERIFY(schedule() == original_);
   }
 };

@@ -48,7 +48,8 @@ class ShellTest : public QObject {
   void droppedFilesGoToTheirWorkspaces() {
     WindowDriver user;
     user.scratch().write("m.onnx", withHeader(kGraph));
-    saveSchedule({ScheduleUnit::Epoch, {{0, 1}, {7, 2}}}, user.scratch().path("s.JSON"));
+    user.scratch().write("s.JSON",
+                         formatNd4jSchedule(Schedule::map(ScheduleUnit::Epoch, {{0, 1}, {7, 2}}), {}));
     QMimeData files;
     files.setUrls({QUrl::fromLocalFile(user.pathOf("m.onnx")),
                    QUrl::fromLocalFile(user.pathOf("m.onnx.data")),
@@ -58,7 +59,7 @@ class ShellTest : public QObject {
     QCoreApplication::sendEvent(&user.window(), &enter);
     QCoreApplication::sendEvent(&user.window(), &drop);
     user.waitUntilIdle();
-    VERIFY_CONTAINS(user.summary(), "epoch 7");
+    VERIFY_CONTAINS(user.summary(), "Starts at 1, ends at 2");
     user.press(Qt::Key_1, Qt::ControlModifier);
     VERIFY_CONTAINS(user.summary(), "2 → 1 node");
   }

@@ -95,6 +95,8 @@ constexpr const char* kStyleSheet = R"(
   QTabBar::tab { background: @window; color: @muted; border: none; border-top: 1px solid @border; border-bottom: 2px solid @border; padding: 7px 8px; }
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QTabBar::tab:hover, QTabBar::tab:focus { background: @hover; }
+  QLabel[role="linked"] { color: @accent; }
+  QToolButton::menu-indicator { image: none; }
   QLabel[role="removed"] { color: @removed; }
   QLabel[role="added"] { color: @added; }
   QLabel[role="changed"] { color: @changed; }

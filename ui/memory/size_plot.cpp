@@ -23,6 +23,7 @@ SizePlot::SizePlot(MemoryDocument& document) : document_(document) {
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   connect(&document, &MemoryDocument::plotChanged, this, &SizePlot::showPoints);
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &SizePlot::showPoints);
   connect(&document.graph(), &GraphDocument::recipeChanged, this, &SizePlot::updateOverlay);
 }
 
@@ -42,9 +43,9 @@ void SizePlot::showPoints() {
     if (bound != sizes.dims.end() && bound->second == size) present_ = curve.size();
     curve << QPointF(static_cast<double>(size), static_cast<double>(bytes) / unit_);
   }
-  setAxisTitles({}, unitNameOf(unit_));
-  setRange({0, 0, std::max(curve.last().x(), 1.0) * 1.03, std::max(largest, 1.0) / unit_ * 1.1});
-  setCurve(curve);
+  setContent({.bottom = {{0, std::max(curve.last().x(), 1.0) * 1.03}},
+              .left = {{0, std::max(largest, 1.0) / unit_ * 1.1}, unitNameOf(unit_)}},
+             {{curve, theme().accent}});
 }
 
 QPointF SizePlot::pixelOf(const ArenaAtSize& point) const {

@@ -1,83 +1,189 @@
 #include "ui/schedule/schedule_document.h"
 
-#include <limits>
+#include <algorithm>
 
-#include "core/base/error.h"
-#include "core/schedule/nd4j_json.h"
+#include "core/base/text.h"
+#include "core/schedule/editing.h"
+#include "core/schedule/point_table.h"
+#include "core/schedule/presets.h"
 #include "ui/common/text.h"
 
 namespace gw {
 
 ScheduleDocument::ScheduleDocument()
-    : schedule_(starterSchedule(), [this] {
-        if (selected_ && *selected_ >= schedule().points().size()) selected_.reset();
+    : set_(starterSet(), [this] {
+        dropStaleSelection();
         emit changed();
       }) {}
 
-void ScheduleDocument::replace(MapSchedule schedule, const QString& path) {
-  path_ = path;
-  selected_.reset();
-  schedule_.reset(std::move(schedule));
+void ScheduleDocument::dropStaleSelection() {
+  current_ = std::min(current_, set().entries.size() - 1);
+  while (!schedule().partAt(part_)) part_.pop_back();
+  std::erase_if(selection_, [this](const HandleId& id) {
+    const Schedule* owner = schedule().partAt(id.part);
+    return !owner || id.index >= (id.isPoint ? owner->points().size() : owner->kind().handles.size());
+  });
+}
+
+void ScheduleDocument::replace(ScheduleSet set) {
+  const auto shown = std::ranges::find_if(set.entries, &NamedSchedule::isShown);
+  current_ = shown == set.entries.end() ? 0 : shown - set.entries.begin();
+  part_.clear();
+  selection_.clear();
+  set_.reset(std::move(set));
   emit changed();
   emit replaced();
 }
 
-void ScheduleDocument::saveAs(const QString& path) {
-  saveSchedule(schedule(), toPath(path));
-  path_ = path;
-  history().setClean();
+void ScheduleDocument::setCurrent(std::size_t index) {
+  if (std::exchange(current_, index) != index) showPart({});
 }
 
-void ScheduleDocument::select(std::optional<std::size_t> index) {
-  if (std::exchange(selected_, index) != index) emit selectionChanged();
+void ScheduleDocument::showPart(PartPath path) {
+  part_ = std::move(path);
+  selection_.clear();
+  emit selectionChanged();
 }
 
-void ScheduleDocument::setUnit(ScheduleUnit unit) {
-  schedule_.set(schedule().withUnit(unit),
-                unit == ScheduleUnit::Epoch ? tr("Count by Epoch") : tr("Count by Iteration"));
+void ScheduleDocument::select(std::set<HandleId> handles) {
+  if (handles == selection_) return;
+  selection_ = std::move(handles);
+  if (!selection_.empty() && std::ranges::count(selection_, part_, &HandleId::part) == 0)
+    part_ = selection_.begin()->part;
+  emit selectionChanged();
+}
+
+std::vector<std::size_t> ScheduleDocument::selectedPoints() const {
+  std::vector<std::size_t> indices;
+  for (const HandleId& id : selection_) {
+    if (id.isPoint && id.part == part_) indices.push_back(id.index);
+  }
+  return indices;
+}
+
+void ScheduleDocument::selectPointAt(double position) {
+  const std::size_t count = part().pointsUpTo(position);
+  select(count > 0 ? std::set<HandleId>{{part_, true, count - 1}} : std::set<HandleId>());
+}
+
+bool ScheduleDocument::edit(const QString& description, const std::function<void(ScheduleSet&)>& change,
+                            int gesture) {
+  ScheduleSet edited = set();
+  try {
+    change(edited);
+    edited.run.requireValid();
+  } catch (const Error& error) {
+    emit refused(tr("Nothing was changed: %1.").arg(qt(error.what())));
+    return false;
+  }
+  set_.set(std::move(edited), description, gesture);
+  return true;
+}
+
+bool ScheduleDocument::editEntry(const QString& description,
+                                 const std::function<void(NamedSchedule&)>& change, int gesture) {
+  return edit(description, [&](ScheduleSet& edited) { change(edited.entries[current_]); }, gesture);
+}
+
+bool ScheduleDocument::editPart(const QString& description,
+                                const std::function<Schedule(const Schedule&)>& change) {
+  return editEntry(description, [&](NamedSchedule& edited) {
+    edited.schedule = schedule().withPart(part_, change(part()));
+  });
+}
+
+void ScheduleDocument::addSchedule(NamedSchedule added) {
+  const std::string stem = added.name;
+  for (int copy = 2; std::ranges::count(set().entries, added.name, &NamedSchedule::name) > 0; ++copy)
+    added.name = fmt::format("{} {}", stem, copy);
+  added.pointer.clear();
+  added.isShown = true;
+  edit(tr("Add Schedule"), [&](ScheduleSet& edited) { edited.entries.push_back(added); });
+  setCurrent(set().entries.size() - 1);
+}
+
+void ScheduleDocument::removeSchedule() {
+  if (set().entries.size() < 2) return;
+  showPart({});
+  edit(tr("Remove Schedule"), [&](ScheduleSet& edited) {
+    edited.entries.erase(edited.entries.begin() + static_cast<std::ptrdiff_t>(current_));
+  });
+}
+
+void ScheduleDocument::copyToSameRole() {
+  // Among DL4J's schedules the property tells roles apart that share a name here, such as L1 and dropout.
+  const auto propertyOf = [](const NamedSchedule& one) {
+    return one.pointer.substr(one.pointer.rfind('/') + 1);
+  };
+  edit(tr("Copy Schedule"), [&](ScheduleSet& edited) {
+    for (NamedSchedule& other : edited.entries) {
+      if (other.role == entry().role && (entry().pointer.empty() || propertyOf(other) == propertyOf(entry())))
+        other.schedule = schedule();
+    }
+  });
 }
 
 void ScheduleDocument::addPoint(SchedulePoint point) {
-  edit([&] { return schedule().withPoint(point); }, tr("Add Point"), point.position);
+  if (editPart(tr("Add Point"), [&](const Schedule& own) { return withPointAdded(own, point); }))
+    selectPointAt(point.position);
 }
 
 void ScheduleDocument::addPointAfterSelection() {
-  const std::vector<SchedulePoint>& points = schedule().points();
-  const std::size_t index = selected_.value_or(points.size() - 1);
-  const std::int64_t here = points[index].position;
-  const std::int64_t stride =
-      index > 0 ? here - points[index - 1].position : (schedule().unit() == ScheduleUnit::Epoch ? 10 : 100);
-  const std::int64_t next =
-      index + 1 < points.size()
-          ? here + (points[index + 1].position - here) / 2
-          : std::min<std::int64_t>(here + stride, std::numeric_limits<std::int32_t>::max());
-  if (next == here) return emit refused(tr("There is no free position between this point and the next."));
-  addPoint({static_cast<std::int32_t>(next), points[index].value});
+  const std::vector<SchedulePoint>& points = part().points();
+  const std::vector<std::size_t> selected = selectedPoints();
+  const std::size_t next = selected.empty() ? points.size() : selected.back() + 1;
+  const double here = next > 0 ? points[next - 1].position : 0;
+  const double end =
+      std::max(spanOf(schedule(), part_, length()).second, std::min(here * 1.2 + 2, kLastPosition));
+  const double position = std::floor((here + (next < points.size() ? points[next].position : end)) / 2);
+  if (position == here) return emit refused(tr("There is no free position between this point and the next."));
+  addPoint({toPosition(position), part().valueAt(position)});
 }
 
-bool ScheduleDocument::canRemoveSelectedPoint() const {
-  return selected_ && schedule().points()[*selected_].position != 0;
+void ScheduleDocument::changePoint(std::size_t index, SchedulePoint point) {
+  std::vector<SchedulePoint> points = part().points();
+  points.at(index) = point;
+  if (editPart(tr("Change Point"), [&](const Schedule& own) { return own.withPoints(points); }))
+    selectPointAt(point.position);
 }
 
-void ScheduleDocument::removeSelectedPoint() {
-  if (!selected_) return;
-  const std::size_t index = *selected_;
-  const std::int32_t neighbour = index > 0 ? schedule().points()[index - 1].position : 0;
-  edit([&] { return schedule().withoutPoint(index); }, tr("Delete Point"), neighbour);
+bool ScheduleDocument::canRemovePoints() const {
+  return std::ranges::any_of(selectedPoints(), [this](std::size_t index) {
+    return !part().kind().hasPointValues() || part().points()[index].position != 0;
+  });
 }
 
-void ScheduleDocument::changePoint(std::size_t index, SchedulePoint point, int gesture) {
-  edit([&] { return schedule().withPointChanged(index, point); }, tr("Move Point"), point.position, gesture);
+void ScheduleDocument::removePoints() {
+  if (!canRemovePoints()) return;
+  const std::vector<std::size_t> indices = selectedPoints();
+  const double position = part().points()[indices.front()].position;
+  editPart(tr("Delete Points"), [&](const Schedule& own) { return withoutPoints(own, indices); });
+  selectPointAt(position);
 }
 
-void ScheduleDocument::edit(const std::function<MapSchedule()>& makeEdited, const QString& description,
-                            std::int32_t selectAt, int gesture) {
-  try {
-    schedule_.set(makeEdited(), description, gesture);
-    select(schedule().indexAt(selectAt));
-  } catch (const Error& error) {
-    emit refused(tr("The schedule was not changed: %1.").arg(qt(error.what())));
-  }
+void ScheduleDocument::paste(const QString& table) {
+  selection_.clear();
+  editEntry(tr("Paste"), [&](NamedSchedule& edited) {
+    Notes notes;
+    PointTable pasted = explainFailure([] { return std::string("the clipboard"); },
+                                       [&] { return parsePointTable(table.toStdString(), notes); });
+    const bool isWhole = std::ranges::count(pasted.points, 0, &SchedulePoint::position) > 0;
+    for (SchedulePoint& point : pasted.points) point.easing = Easing::Linear;
+    Schedule own = part().kind().hasPointValues() ? (isWhole ? part().withPoints(pasted.points)
+                                                             : withPointsMerged(part(), pasted.points))
+                                                  : Schedule::map(schedule().unit(), pasted.points);
+    edited.schedule = schedule().withPart(part_, own);
+    if (isWhole && part_.empty() && pasted.unit) edited.schedule = edited.schedule.withUnit(*pasted.unit);
+  });
+  emit selectionChanged();
+}
+
+QString ScheduleDocument::pointsAsText() const {
+  std::vector<SchedulePoint> points;
+  for (const std::size_t index : selectedPoints()) points.push_back(part().points()[index]);
+  return qt(join(points.empty() ? part().points() : points, "", [this](const SchedulePoint& point) {
+    return fmt::format("{}\t{}\n", point.position, part().valueAt(point.position));
+  }));
 }
 
 }  // namespace gw

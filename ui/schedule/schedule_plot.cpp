@@ -2,231 +2,183 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include <QMouseEvent>
-#include <QPainter>
-
-#include "core/base/text.h"
-#include "ui/common/text.h"
 #include "ui/common/theme.h"
 
 namespace gw {
 namespace {
 
-constexpr double kGrabDistance = 10;
-constexpr double kDeadZone = 3;
-constexpr double kLastPosition = std::numeric_limits<std::int32_t>::max();
-constexpr double kLargestPlotted = 1e30;
+/// Beyond these, the axis's own arithmetic would overflow.
+constexpr double kLargestPlotted = 1e100;
+constexpr double kMostDecades = 10;
 
-bool isPlottable(const SchedulePoint& point) {
-  return std::abs(point.value) <= kLargestPlotted;
+QString titleOf(ScheduleRole role) {
+  return std::array{SchedulePlot::tr("Learning rate"), SchedulePlot::tr("Momentum"),
+                    SchedulePlot::tr("Weight decay"), SchedulePlot::tr("Value")}
+      .at(static_cast<std::size_t>(role));
 }
 
 }  // namespace
+
+QColor scheduleColor(std::size_t index) {
+  const std::array colors{theme().accent, theme().changed, theme().added, theme().removed, theme().mutedText};
+  return colors.at(index % colors.size());
+}
 
 SchedulePlot::SchedulePlot(ScheduleDocument& document) : document_(document) {
   setFocusPolicy(Qt::StrongFocus);
   setMouseTracking(true);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAccessibleName(tr("Schedule plot"));
-  connect(&document, &ScheduleDocument::changed, this, &SchedulePlot::showSchedule);
+  connect(&document, &ScheduleDocument::changed, this, &SchedulePlot::showSchedules);
+  connect(&document, &ScheduleDocument::selectionChanged, this, &SchedulePlot::showSchedules);
   connect(&document, &ScheduleDocument::replaced, this, &SchedulePlot::fit);
-  connect(&document, &ScheduleDocument::selectionChanged, this, &SchedulePlot::updateOverlay);
-  showSchedule();
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &SchedulePlot::showSchedules);
   fit();
 }
 
 void SchedulePlot::fit() {
   isFitted_ = true;
-  setRange(fittingRange());
+  values_ = {};
+  iterations_ = wholeRun();
+  showSchedules();
 }
 
-QPointF SchedulePlot::handlePixel(std::size_t index) const {
-  const SchedulePoint& point = document_.schedule().points().at(index);
-  return toPixel({static_cast<double>(point.position), point.value});
+void SchedulePlot::setLogarithmic(bool isLog) {
+  isLog_ = isLog;
+  values_ = {};
+  showSchedules();
 }
 
-void SchedulePlot::showSchedule() {
-  const std::vector<SchedulePoint>& points = document_.schedule().points();
-  hovered_.reset();
-  if (drag_ && drag_->index >= points.size()) drag_.reset();
-  QList<QPointF> steps;
-  for (std::size_t index = 0; index < points.size(); ++index) {
-    if (!isPlottable(points[index])) continue;
-    steps.append({static_cast<double>(points[index].position), points[index].value});
-    steps.append(
-        {index + 1 < points.size() ? points[index + 1].position : 2 * kLastPosition, points[index].value});
+std::vector<std::size_t> SchedulePlot::shownEntries() const {
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < document_.set().entries.size(); ++index) {
+    if (document_.set().entries[index].isShown || index == document_.current()) shown.push_back(index);
   }
-  setAxisTitles(document_.schedule().unit() == ScheduleUnit::Epoch ? tr("Epoch") : tr("Iteration"),
-                tr("Value"));
-  setCurve(std::move(steps));
-  // The axes hold still under the pointer, and move only when the curve has left them or become flat in them.
-  const QRectF fitting = fittingRange();
-  const bool outgrown = fitting.bottom() > range().bottom() * 1.1 || fitting.top() < range().top() ||
-                        fitting.right() > range().right() * 1.1;
-  if (isFitted_ && !drag_ &&
-      (outgrown || fitting.height() < range().height() / 3 || fitting.width() < range().width() / 3))
-    fit();
+  return shown;
 }
 
-QRectF SchedulePlot::fittingRange() const {
-  const std::vector<SchedulePoint>& points = document_.schedule().points();
+/// Learning rates have the left axis to themselves, if there are any.
+bool SchedulePlot::usesRightAxis(std::size_t entry) const {
+  const auto isRate = [this](std::size_t index) {
+    return document_.set().entries[index].role == ScheduleRole::LearningRate;
+  };
+  return !isRate(entry) && std::ranges::any_of(shownEntries(), isRate);
+}
+
+double SchedulePlot::iterationsPerPosition() const {
+  return static_cast<double>(document_.run().iterationsPer(document_.schedule().unit()));
+}
+
+QPointF SchedulePlot::pixelOf(const Handle& handle) const {
+  return toPixel({handle.position * iterationsPerPosition(), handle.value}, isOnRight());
+}
+
+const QList<QPointF>& SchedulePlot::traceOf(std::size_t entry) {
+  constexpr int kColumns = 1500;
+  const Schedule& schedule = document_.set().entries[entry].schedule;
+  const auto known = traces_.find(entry);
+  if (known != traces_.end() && known->second.iterations == iterations_ &&
+      known->second.run == document_.run() && known->second.schedule == schedule)
+    return known->second.points;
+  QList<QPointF> points;
+  for (const auto [iteration, value] :
+       trace(schedule, document_.run(), iterations_.low, iterations_.high, kColumns))
+    points.emplace_back(iteration, value);
+  return traces_.insert_or_assign(entry, Traced{schedule, document_.run(), iterations_, std::move(points)})
+      .first->second.points;
+}
+
+Scale SchedulePlot::wholeRun() const {
+  const Schedule& schedule = document_.schedule();
+  double last = schedule.points().empty() ? 0 : schedule.points().back().position;
+  for (const Handle& handle : handlesOf(schedule, document_.length(), 0, HUGE_VAL, HUGE_VAL))
+    last = std::max(last, handle.position);
+  // A point far beyond the run would squeeze the run out of sight.
+  const auto steps = static_cast<double>(document_.run().steps);
+  return {0, std::max(std::clamp(last * iterationsPerPosition(), steps, 10 * steps) * 1.04, 5.0)};
+}
+
+Scale SchedulePlot::fittingValues(bool onRight) {
   double lowest = 0;
   double highest = 0;
-  for (const SchedulePoint& point : points) {
-    if (!isPlottable(point)) continue;
-    lowest = std::min(lowest, point.value);
-    highest = std::max(highest, point.value);
-  }
-  // Qt Charts takes a range below 1e-12 for empty.
-  const double height = highest > lowest ? std::max(highest - lowest, 1e-10) : 0.1;
-  const double first = points.front().position;
-  return {first, lowest, std::max((points.back().position - first) * 1.2, 10.0), height * 1.2};
-}
-
-std::optional<std::size_t> SchedulePlot::handleAt(QPointF pixel) const {
-  std::optional<std::size_t> nearest;
-  double least = kGrabDistance;
-  for (std::size_t index = 0; index < document_.schedule().points().size(); ++index) {
-    const double distance = QLineF(handlePixel(index), pixel).length();
-    if (distance <= least) {
-      least = distance;
-      nearest = index;
+  double leastPositive = HUGE_VAL;
+  for (const std::size_t entry : shownEntries()) {
+    if (usesRightAxis(entry) != onRight) continue;
+    for (const QPointF& point : traceOf(entry)) {
+      if (!std::isfinite(point.y()) || std::abs(point.y()) > kLargestPlotted) continue;
+      lowest = std::min(lowest, point.y());
+      highest = std::max(highest, point.y());
+      if (point.y() > 1 / kLargestPlotted) leastPositive = std::min(leastPositive, point.y());
     }
   }
-  return nearest;
+  if (!isLog_ || onRight)
+    return {lowest,
+            highest - lowest > 1 / kLargestPlotted ? lowest + (highest - lowest) * 1.2 : kExamplePeak};
+  if (leastPositive == HUGE_VAL) return {1e-5, 1, true};
+  const double low = std::max(leastPositive, highest / std::pow(10.0, kMostDecades)) / 2;
+  return {low, highest * std::pow(highest / low, 0.2), true};
 }
 
-void SchedulePlot::paintOverlay(QPainter& painter) const {
-  const QRectF area = plotArea().adjusted(-1, -1, 1, 1);
-  const std::vector<SchedulePoint>& points = document_.schedule().points();
-  const auto paintHandle = [&](std::size_t index, double radius, const QColor& fill) {
-    painter.setPen(QPen(theme().accent, 2));
-    painter.setBrush(fill);
-    painter.drawEllipse(handlePixel(index), radius, radius);
-  };
-  QPointF last(-kGrabDistance, 0);
-  for (std::size_t index = 0; index < points.size(); ++index) {
-    // Handles that would sit on top of each other appear when zoomed in.
-    const QPointF pixel = handlePixel(index);
-    if (!isPlottable(points[index]) || !area.contains(pixel) ||
-        (points.size() > 200 && pixel.x() - last.x() < kGrabDistance))
-      continue;
-    paintHandle(index, index == hovered_ ? 6 : 4.5, theme().canvas);
-    last = pixel;
+// The axes hold still under the pointer, and move only when a curve has left them or become flat in them.
+void SchedulePlot::showSchedules() {
+  hovered_.reset();
+  if (!drag_ && isFitted_) iterations_ = wholeRun();
+  Axes shown{.bottom = {iterations_, tr("Iteration")}};
+  const auto perEpoch = static_cast<double>(document_.run().iterationsPerEpoch());
+  shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
+
+  std::array<QStringList, 2> titles;
+  QList<Curve> curves;
+  for (const std::size_t entry : shownEntries()) {
+    curves << Curve{traceOf(entry), scheduleColor(entry), entry == document_.current() ? 2.0 : 1.25,
+                    usesRightAxis(entry)};
+    titles.at(usesRightAxis(entry) ? 1 : 0) << titleOf(document_.set().entries[entry].role);
   }
-  const std::optional<std::size_t> selected = document_.selected();
-  if (selected && isPlottable(points[*selected]) && (drag_ || area.contains(handlePixel(*selected))))
-    paintHandle(*selected, 6, theme().accent);
-  const std::optional<std::size_t> described = hovered_ ? hovered_ : selected;
-  if (described && isPlottable(points[*described]) && (drag_ || area.contains(handlePixel(*described))))
-    paintReadout(painter, *described);
+  for (const std::size_t side : {0, 1}) {
+    std::optional<Scale>& values = values_.at(side);
+    titles.at(side).removeDuplicates();
+    if (titles.at(side).isEmpty()) {
+      values.reset();
+      continue;
+    }
+    if (!values || (!drag_ && isFitted_)) {
+      const Scale fitting = fittingValues(side == 1);
+      const double bottom = values ? values->fractionOf(fitting.low) : -1;
+      const double top = values ? values->fractionOf(fitting.high) : 0;
+      if (bottom < 0 || top > 1.1 || top - bottom < 0.4) values = fitting;
+    }
+    const Axis axis{*values, titles.at(side).join(", ")};
+    if (side == 0) shown.left = axis;
+    if (side == 1) shown.right = axis;
+  }
+  setContent(shown, std::move(curves));
+  if (!drag_) findWarnings();
 }
 
-void SchedulePlot::paintReadout(QPainter& painter, std::size_t index) const {
-  const SchedulePoint& point = document_.schedule().points()[index];
-  const QString text = tr("%1 from %2").arg(qt(formatNumber(point.value)), qt(formatCount(point.position)));
-  QRectF box(QPointF(), QSizeF(fontMetrics().size(Qt::TextSingleLine, text)) + QSizeF(14, 8));
-  box.moveBottomLeft(handlePixel(index) + QPointF(10, -10));
-  box.moveTo(std::min(box.left(), width() - box.width() - 2), std::max(box.top(), 2.0));
-  painter.setPen(theme().border);
-  painter.setBrush(theme().panel);
-  painter.drawRoundedRect(box, 4, 4);
-  painter.setPen(theme().text);
-  painter.setFont(font());
-  painter.drawText(box, Qt::AlignCenter, text);
+void SchedulePlot::findWarnings() {
+  warnings_ = warningsOf(document_.schedule(), document_.run());
+  emit warningsChanged();
 }
 
-SchedulePoint SchedulePlot::roundedPointAt(QPointF pixel) const {
-  const double xStep = std::max(1.0, roundStep(range().width() / plotArea().width()));
-  const double yStep = roundStep(range().height() / plotArea().height());
-  const QPointF exact = toValue(pixel);
-  const double position = std::clamp(std::round(exact.x() / xStep) * xStep, range().left(), kLastPosition);
-  const double value = roundToDigits(std::round(exact.y() / yStep) * yStep, 10);
-  return {static_cast<std::int32_t>(position), std::max(range().top(), value)};
-}
-
-void SchedulePlot::move(std::size_t index, SchedulePoint start, QPointF pixels, int gesture) {
-  if (!isPlottable(start)) return;
-  SchedulePoint point = roundedPointAt(toPixel({static_cast<double>(start.position), start.value}) + pixels);
-  point.position = document_.schedule().reachablePosition(
-      index, std::abs(pixels.x()) < kDeadZone ? start.position : point.position);
-  if (std::abs(pixels.y()) < kDeadZone) point.value = start.value;
-  document_.changePoint(index, point, gesture);
-}
-
-void SchedulePlot::showPositions(double first, double width) {
+void SchedulePlot::showIterations(Scale iterations) {
   isFitted_ = false;
-  const QRectF whole = fittingRange();
-  width = std::clamp(width, 5.0, kLastPosition);
-  setRange({std::clamp(first, whole.left(), kLastPosition), range().top(), width, range().height()});
+  const double width = std::clamp(iterations.high - iterations.low, 5.0, kLastPosition);
+  const double first = std::clamp(iterations.low, 0.0, kLastPosition - width);
+  iterations_ = {first, first + width};
+  showSchedules();
 }
 
 void SchedulePlot::zoomBy(double factor, double fixedX) {
-  const double fixed = toValue({fixedX, 0}).x();
-  if (range().width() / factor >= 5)
-    showPositions(fixed - (fixed - range().left()) / factor, range().width() / factor);
+  const double fraction = std::clamp((fixedX - plotArea().left()) / plotArea().width(), 0.0, 1.0);
+  showIterations(iterations_.zoomed(std::min(factor, (iterations_.high - iterations_.low) / 5), fraction));
 }
 
-bool SchedulePlot::event(QEvent* event) {
-  if (event->type() != QEvent::NativeGesture) return Plot::event(event);
-  const auto* gesture = static_cast<QNativeGestureEvent*>(event);
-  if (gesture->gestureType() == Qt::ZoomNativeGesture) zoomBy(1 + gesture->value(), gesture->position().x());
-  return true;
-}
-
-void SchedulePlot::mousePressEvent(QMouseEvent* event) {
-  const std::optional<std::size_t> index = handleAt(event->position());
-  document_.select(index);
-  if (event->button() == Qt::RightButton) return;
-  drag_ = {event->position(), range(), index, index ? document_.schedule().points()[*index] : SchedulePoint(),
-           document_.newGesture()};
-}
-
-void SchedulePlot::mouseMoveEvent(QMouseEvent* event) {
-  if (!drag_) {
-    hovered_ = handleAt(event->position());
-    setCursor(hovered_ ? Qt::SizeAllCursor : Qt::ArrowCursor);
-    return updateOverlay();
-  }
-  const QPointF pixels = event->position() - drag_->pressed;
-  if (drag_->index) return move(*drag_->index, drag_->start, pixels, drag_->gesture);
-  if (std::abs(pixels.x()) >= kDeadZone) {
-    showPositions(drag_->range.left() - pixels.x() / plotArea().width() * range().width(), range().width());
-  }
-}
-
-void SchedulePlot::mouseReleaseEvent(QMouseEvent* /*event*/) {
-  drag_.reset();
-  showSchedule();
-}
-
-void SchedulePlot::mouseDoubleClickEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || handleAt(event->position()) ||
-      !plotArea().contains(event->position()))
-    return;
-  document_.addPoint(roundedPointAt(event->position()));
-}
-
-void SchedulePlot::wheelEvent(QWheelEvent* event) {
-  if (!drag_) zoomBy(std::pow(1.2, event->angleDelta().y() / 120.0), event->position().x());
-}
-
-void SchedulePlot::keyPressEvent(QKeyEvent* event) {
-  const int across = (event->key() == Qt::Key_Right ? 1 : 0) - (event->key() == Qt::Key_Left ? 1 : 0);
-  const int down = (event->key() == Qt::Key_Down ? 1 : 0) - (event->key() == Qt::Key_Up ? 1 : 0);
-  if (across == 0 && down == 0) return Plot::keyPressEvent(event);
-  const std::vector<SchedulePoint>& points = document_.schedule().points();
-  const std::optional<std::size_t> index = document_.selected();
-  if (!index) return document_.select(0);
-  if (across != 0 && !(event->modifiers() & Qt::ShiftModifier)) {
-    return document_.select(
-        std::clamp<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(*index) + across, 0, std::ssize(points) - 1));
-  }
-  constexpr double kNudge = 6;
-  move(*index, points[*index],
-       {across * std::max(kNudge, plotArea().width() / range().width()), down * kNudge}, -1);
+void SchedulePlot::reveal(double position) {
+  const double iteration = position * iterationsPerPosition();
+  const double half = (iterations_.high - iterations_.low) / 2;
+  if (iteration < iterations_.low || iteration > iterations_.high)
+    showIterations({iteration - half, iteration + half});
 }
 
 }  // namespace gw

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <functional>
-
-#include "ui/common/job.h"
 #include "ui/common/workspace.h"
-#include "ui/schedule/schedule_document.h"
+#include "ui/schedule/schedule_files.h"
 
-class QComboBox;
-class QTableView;
+class QLabel;
+class QLineEdit;
 
 namespace gw {
 
 class SchedulePlot;
 
-/// A map schedule's plot beside the table of its points.
+/// The schedules and their run on the left, the plot in the middle, the current one's form on the right.
 class ScheduleWorkspace : public Workspace {
   Q_OBJECT
 
@@ -22,34 +19,39 @@ class ScheduleWorkspace : public Workspace {
   ~ScheduleWorkspace() override;
 
   ScheduleDocument& document() { return document_; }
-  void open(const QString& path);
-
-  /// Calls `proceed` once unsaved edits have been saved or given up, and never if the user cancels.
-  void settleEdits(const std::function<void()>& proceed);
+  void open(const QString& path) { files_.open(path); }
+  void settleEdits(const std::function<void()>& proceed) { files_.settleEdits(proceed); }
 
   QUndoStack& history() override { return document_.history(); }
   Actions menuActions() const override { return actions_; }
-  QList<Job*> jobs() override { return {&opening_}; }
+  QList<Job*> jobs() override { return files_.jobs() << &converting_; }
   QString documentName() const override;
   QString summary() const override;
   bool hasUnsavedEdits() const override { return document_.hasUnsavedEdits(); }
 
  private:
-  void createActions();
+  QAction* add(QList<QAction*>& menu, const char* name, const QString& text, const QKeySequence& keys,
+               const std::function<void()>& run);
+  QAction* action(const char* name) const { return findChild<QAction*>(name); }
+  void createFileActions();
+  void createEditActions();
+  void createViewActions();
+  QWidget* createListPane();
   QWidget* createPlotPane();
-  QWidget* createTablePane();
-  void showDocument();
-  void save(bool askWhere, const std::function<void()>& then = {});
+  QWidget* createFormPane();
+  void updateActions();
+  void showWarnings();
+  void turnIntoMap();
+  void exportPicture(const QString& path);
 
   ScheduleDocument document_;
-  Job opening_;
+  ScheduleFiles files_;
+  Job converting_;
   SchedulePlot* plot_;
-  QTableView* table_;
-  QComboBox* unit_;
+  QLabel* warnings_;
+  QLineEdit* tolerance_;
   QWidget* page_ = nullptr;
   Actions actions_;
-  QAction* add_ = nullptr;
-  QAction* remove_ = nullptr;
 };
 
 }  // namespace gw

@@ -138,16 +138,18 @@ void MainWindow::showSummary() {
 
 void MainWindow::openFile(const QString& path) {
   const QString absolute = QFileInfo(path).absoluteFilePath();
-  if (path.endsWith(".json", Qt::CaseInsensitive)) {
-    showWorkspace(schedules_);
-    schedules_->open(absolute);
-  } else if (isTableFile(toPath(path)) &&
-             (!path.endsWith(".txt", Qt::CaseInsensitive) || holdsBufferList(toPath(path)))) {
+  const std::filesystem::path file = toPath(absolute);
+  // A .txt file may also be a model in ONNX text.
+  const bool isTable = isTableFile(file) && !path.endsWith(".txt", Qt::CaseInsensitive);
+  if (isTableFile(file) && holdsBufferList(file)) {
     showWorkspace(memory_);
     memory_->document().openList(absolute);
+  } else if (isTable || path.endsWith(".json", Qt::CaseInsensitive) || isZipFile(file)) {
+    showWorkspace(schedules_);
+    schedules_->open(absolute);
   } else {
     showModelWorkspace();
-    graph_->document().open({.path = toPath(absolute)});
+    graph_->document().open({.path = file});
   }
 }
 
@@ -164,7 +166,7 @@ void MainWindow::noteRecentFile(const QString& path) {
 void MainWindow::askWhatToOpen() {
   askToOpen(this, tr("Open"),
             tr("Models, schedules and buffer lists (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto *.json "
-               "*.csv *.tsv);;All files (*)"),
+               "*.csv *.tsv *.zip *.bin);;All files (*)"),
             [this](const QString& path) { openFile(path); });
 }
 

@@ -27,7 +27,7 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  /// A .json file is a schedule and a table may be a buffer list; anything else is tried as a model.
+  /// JSON, zips and tables other than buffer lists are schedules; anything else is tried as a model.
   void openFile(const QString& path);
   void openSample(const QString& name);
 

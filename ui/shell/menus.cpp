@@ -121,9 +121,11 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Up, Down</td><td>Select a tensor at the cursor</td></tr>
       <tr><td>Double-click, G; P</td><td>Show in the graph; go to the peak</td></tr>
       <tr><td colspan='2'><br><b>Schedules</b></td></tr>
-      <tr><td>Drag a point</td><td>Move it</td></tr>
+      <tr><td>Drag a handle</td><td>Move it; with Ctrl held, without snapping</td></tr>
+      <tr><td>Ctrl+click, Shift+drag</td><td>Select several</td></tr>
       <tr><td>Double-click, Insert</td><td>Add a point</td></tr>
-      <tr><td>Left, Right</td><td>Select a point</td></tr>
+      <tr><td>Wheel; Ctrl+wheel</td><td>Zoom on iterations; on values</td></tr>
+      <tr><td>Left, Right</td><td>Select a handle</td></tr>
       <tr><td>Up, Down, Shift+Left, Shift+Right</td><td>Nudge it</td></tr>
       <tr><td colspan='2'><br><b>Everywhere</b></td></tr>
       <tr><td>F</td><td>Fit everything in view</td></tr></table>)"));

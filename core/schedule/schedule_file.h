@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "core/schedule/dl4j.h"
+
+namespace gw {
+
+inline constexpr std::size_t kMaxScheduleFileBytes = std::size_t{64} << 20U;
+
+struct ScheduleFile {
+  enum class Format : std::uint8_t { Own, Nd4j, PyTorch, Table, Dl4j };
+
+  Format format = Format::Own;
+  /// Only Graphwright's own file states a run; for the others it is long enough to show the schedules.
+  ScheduleSet set;
+  /// For DL4J, also those that cannot be read.
+  std::vector<Dl4jSlot> places;
+  Notes notes;
+};
+
+/// Whatever the format. Only a DL4J configuration may turn out to hold no schedule.
+ScheduleFile parseSchedules(std::string_view content, const std::string& name = "Schedule");
+/// Errors name the file.
+ScheduleFile loadSchedules(const std::filesystem::path& path);
+bool isZipFile(const std::filesystem::path& path);
+
+enum class ScheduleExport : std::uint8_t { Own, Nd4j, PyTorch, Java, Csv };
+
+/// "iteration,epoch,value" for each iteration of the run, handed over piece by piece.
+void writeValues(const Schedule& schedule, const TrainingRun& run,
+                 const std::function<void(std::string_view)>& write, const Progress& progress = {});
+void writeSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
+                   const std::function<void(std::string_view)>& write, const Progress& progress = {});
+void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
+                    const std::filesystem::path& path, const Progress& progress = {});
+
+/// A copy of a DL4J configuration or model zip, with the set's schedules at their pointers and all else
+/// unchanged.
+void saveDl4jCopy(const std::filesystem::path& original, const ScheduleSet& set,
+                  const std::filesystem::path& copy, const Progress& progress = {});
+
+}  // namespace gw
