@@ -7,7 +7,6 @@
 #include "core/base/text.h"
 #include "core/schedule/editing.h"
 #include "core/schedule/schedule_file.h"
-#include "core/schedule/trace.h"
 
 namespace gw {
 namespace {
@@ -114,11 +113,15 @@ void run(const ScheduleArguments& arguments) {
     failUsage("--tolerance must be a number from 0 to below 1");
 
   const ScheduleFile file = loadSchedules(arguments.file);
-  for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+  for (const std::string& remark : file.notes) fmt::print(stderr, "note: {}\n", remark);
   if (arguments.list) return printList(file);
   NamedSchedule entry = picked(arguments, file);
   const TrainingRun training = runOf(arguments, file, entry.schedule);
   if (tolerance) entry.schedule = toMapSchedule(entry.schedule, training, *tolerance);
+
+  const std::string note =
+      noteOnExport(entry, training, arguments.into.empty() ? format : ScheduleExport::Nd4j);
+  if (!note.empty()) fmt::print(stderr, "note: {}\n", note);
 
   if (!arguments.into.empty()) {
     ScheduleSet set{training};

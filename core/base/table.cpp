@@ -140,6 +140,11 @@ std::optional<char> decimalMarkOf(const std::vector<Table::Row>& rows) {
 
 }  // namespace
 
+bool Table::Row::isLabelledAsTotal() const {
+  return std::ranges::any_of(
+      cells, [](const std::string& text) { return columnKey(text) == "total" || columnKey(text) == "sum"; });
+}
+
 Table::Table(std::string_view text) {
   if (std::ssize(text) > kMaxBytes) fail("the table is larger than {}", formatBytes(kMaxBytes));
   if (text.find('\0') != std::string_view::npos) fail("it is not UTF-8 text; save it as CSV in UTF-8");

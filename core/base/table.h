@@ -17,6 +17,8 @@ class Table {
     /// Trimmed, and without the empty ones at the end.
     std::vector<std::string> cells;
 
+    /// Spreadsheets get a row of sums at the bottom.
+    bool isLabelledAsTotal() const;
     /// Empty past the end.
     std::string_view cell(std::size_t column) const {
       return column < cells.size() ? std::string_view(cells[column]) : std::string_view();

@@ -109,13 +109,11 @@ class RowReader {
   const Table::Row& row_;
 };
 
-/// Spreadsheets get a row of sums at the bottom.
-bool isTotalOf(const BufferList& list, const RowReader& row) {
-  const std::string id = columnKey(row.text("id"));
-  if (list.buffers.empty() || (id != "total" && id != "sum")) return false;
+/// A buffer may be called "sum" too.
+bool totalsTheSizes(const BufferList& list, const RowReader& row) {
   std::int64_t sum = 0;
   for (const Buffer& buffer : list.buffers) sum = checkedAdd(sum, buffer.size);
-  return row.number("size") == sum;
+  return list.buffers.size() > 1 && row.number("size") == sum;
 }
 
 std::string formatGap(const Extent& gap) {
@@ -152,7 +150,7 @@ BufferList parseBufferList(std::string_view csv) {
     if (row->cells == header->cells) continue;
     if (row->cells.size() > header->cells.size()) fail("row {} has more cells than the header", row->number);
     const RowReader reader(table, columns, *row);
-    if (row + 1 == table.rows().end() && isTotalOf(list, reader)) break;
+    if (row + 1 == table.rows().end() && row->isLabelledAsTotal() && totalsTheSizes(list, reader)) break;
     list.buffers.push_back(reader.buffer());
     const std::string& name = list.names.emplace_back(unguardedCell(reader.text("id")));
     if (name.empty()) fail("row {} has no id", row->number);

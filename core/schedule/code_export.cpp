@@ -113,21 +113,12 @@ std::string javaNumber(double number) {
                             : Json(number).dump();
 }
 
-/// Nothing if ND4J has no constructor for it.
+/// Nothing for a map, which takes a builder, and for what ND4J has no constructor for.
 std::optional<std::string> javaExpression(const Schedule& schedule) {
   const ScheduleKind& kind = schedule.kind();
   const std::string type =
       schedule.unit() == ScheduleUnit::Epoch ? "ScheduleType.EPOCH" : "ScheduleType.ITERATION";
-  if (kind.points == ScheduleKind::Points::Steps) {
-    // A Java method holds at most 64 KiB of code, and javac recurses along a chain of calls.
-    constexpr std::int64_t kMostPoints = 4000;
-    if (std::ssize(schedule.points()) > kMostPoints)
-      fail(
-          "Java cannot compile a builder with {}; turn it into a map with a larger tolerance, or export ND4J "
-          "JSON",
-          formatCount(std::ssize(schedule.points()), "point"));
-    return std::nullopt;
-  }
+  if (kind.points == ScheduleKind::Points::Steps) return std::nullopt;
   std::vector<std::string> arguments;
   if (kind.name == "RampSchedule") {
     const std::optional<std::string> base = javaExpression(schedule.parts()[0].withUnit(schedule.unit()));
@@ -184,12 +175,23 @@ std::string formatPyTorchModule(const NamedSchedule& entry, const TrainingRun& r
                      fmt::format(fmt::runtime(kSettingScheduler), setting));
 }
 
+bool hasJavaCode(const Schedule& schedule) {
+  return schedule.kind().points == ScheduleKind::Points::Steps || javaExpression(schedule);
+}
+
 std::string formatJavaCode(const Schedule& schedule, const TrainingRun& run, const Progress& progress) {
   constexpr std::string_view kImport = "// import org.nd4j.linalg.schedule.*;\n";
   if (const std::optional<std::string> expression = javaExpression(schedule))
     return fmt::format("{}ISchedule schedule = {};\n", kImport, *expression);
-  if (schedule.kind().points != ScheduleKind::Points::Steps)
-    return formatJavaCode(toMapSchedule(schedule, run, 0, progress), run);
+  if (!hasJavaCode(schedule)) return formatJavaCode(toMapSchedule(schedule, run, 0, progress), run);
+  // A Java method holds at most 64 KiB of code.
+  constexpr std::int64_t kMostPoints = 4000;
+  if (std::ssize(schedule.points()) > kMostPoints) {
+    fail(
+        "Java cannot compile a builder with {}; turn it into a map with a larger tolerance, or export ND4J "
+        "JSON",
+        formatCount(std::ssize(schedule.points()), "point"));
+  }
   return fmt::format(
       "{}MapSchedule.Builder builder = new MapSchedule.Builder(ScheduleType.{});\n{}ISchedule schedule = "
       "builder.build();\n",

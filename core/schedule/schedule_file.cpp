@@ -76,9 +76,11 @@ ScheduleFile fromContent(std::string_view content, const std::string& name) {
   if (isZip(content)) return fromConfiguration(configurationIn(ZipArchive(content)));
   requireWithinLimit(content.size());
   const std::string_view text = trimmed(withoutByteOrderMark(content));
-  const bool startsWithComment = text.starts_with("//") || text.starts_with("/*");
-  if (text.empty() || text.front() == '{' || text.front() == '[' ||
-      (startsWithComment && text.ends_with('}')))
+  // Also after a comment or other text, so that the message is about JSON and not about a table.
+  const std::size_t brace = text.find('{');
+  const bool hasObject =
+      brace != std::string_view::npos && (brace == 0 || trimmed(text.substr(brace + 1)).starts_with('"'));
+  if (text.empty() || hasObject || text.starts_with("[[") || text.starts_with("[{"))
     return fromJson(content, name);
   ScheduleFile file{Format::Table};
   PointTable table = parsePointTable(content, file.notes);
@@ -143,6 +145,15 @@ void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, Schedule
   AtomicFile file(path);
   writeSchedule(entry, run, format, [&](std::string_view piece) { file.write(piece); }, progress);
   file.commit();
+}
+
+std::string noteOnExport(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format) {
+  const bool becomesMap = format == ScheduleExport::Java
+                              ? !hasJavaCode(entry.schedule)
+                              : format == ScheduleExport::Nd4j && !hasNd4jJson(entry.schedule);
+  if (!becomesMap) return {};
+  return fmt::format("ND4J cannot hold '{}' as it is, so it is written as a map over {}.", entry.name,
+                     formatCount(run.steps, "iteration"));
 }
 
 void saveDl4jCopy(const std::filesystem::path& original, const ScheduleSet& set,

@@ -36,6 +36,9 @@ void writeSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleE
 void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
                     const std::filesystem::path& path, const Progress& progress = {});
 
+/// A sentence if the export turns the schedule into a map, which is exact only over the run; otherwise empty.
+std::string noteOnExport(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format);
+
 /// A copy of a DL4J configuration or model zip, with the set's schedules at their pointers and all else
 /// unchanged.
 void saveDl4jCopy(const std::filesystem::path& original, const ScheduleSet& set,

@@ -12,6 +12,22 @@ namespace {
 
 constexpr int kSamplesPerColumn = 4;
 
+/// Of more points than there are pixels, the lowest and the highest of each few are enough to show every
+/// spike.
+void addPointLandmarks(std::span<const SchedulePoint> points, double start, std::vector<double>& found) {
+  constexpr std::size_t kMostGroups = 3000;
+  const std::size_t groupSize = points.size() / kMostGroups + 1;
+  const auto rankOf = [](const SchedulePoint& point) {
+    return std::isnan(point.value) ? HUGE_VAL : point.value;
+  };
+  for (std::size_t at = 0; at < points.size(); at += groupSize) {
+    const auto [lowest, highest] =
+        std::ranges::minmax(points.subspan(at, std::min(groupSize, points.size() - at)), {}, rankOf);
+    for (const std::int32_t position : {lowest.position, highest.position})
+      found.insert(found.end(), {start + position - 1, start + position});
+  }
+}
+
 /// Where the curve may jump or turn, in the schedule's own positions.
 void addLandmarks(const Schedule& part, double start, double run, std::pair<double, double> window,
                   std::vector<double>& found) {
@@ -20,10 +36,10 @@ void addLandmarks(const Schedule& part, double start, double run, std::pair<doub
     const double position = std::floor(start + rule.position(part, run));
     if (std::isfinite(position)) found.insert(found.end(), {position - 1, position, position + 1});
   }
-  const std::size_t end = part.pointsUpTo(window.second - start + 1);
-  for (std::size_t point = part.pointsUpTo(window.first - start); point < end; ++point)
-    found.insert(found.end(),
-                 {start + part.points()[point].position - 1, start + part.points()[point].position});
+  const std::size_t first = part.pointsUpTo(window.first - start);
+  addPointLandmarks(
+      std::span(part.points()).subspan(first, part.pointsUpTo(window.second - start + 1) - first), start,
+      found);
   for (std::size_t index = 0; index < part.parts().size(); ++index) {
     const auto [offset, length] = spanOf(part, {index}, run);
     addLandmarks(part.parts()[index], start + offset, length, window, found);

@@ -9,8 +9,8 @@ struct TracePoint {
   double value;
 };
 
-/// The line to draw between two iterations. Its cost follows the columns and the points in view, not the
-/// run's length. Where single positions are wide enough to be seen, it is a staircase.
+/// The line to draw between two iterations. Its size follows the columns, not the run's length. Where single
+/// positions are wide enough to be seen, it is a staircase.
 std::vector<TracePoint> trace(const Schedule& schedule, const TrainingRun& run, double from, double to,
                               int columns);
 

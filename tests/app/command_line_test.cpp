@@ -191,6 +191,7 @@ class CommandLineTest : public QObject {
         graphwright("schedule step.json --steps 30 --into net.json -o copy.json --replace " + pointer).code,
         0);
     VERIFY_CONTAINS(graphwright("schedule copy.json --at 25:0 --pick " + pointer).out, "25,0,0.025\n");
+    VERIFY_CONTAINS(graphwright("schedule step.json --to nd4j").err, "written as a map over 40 iterations");
     VERIFY_CONTAINS(graphwright("schedule step.json --to pytorch").out, "return StepLR(");
     VERIFY_CONTAINS(graphwright("schedule step.json --steps 20 --tolerance 0.4 --to java").out,
                     "builder.add(0, 0.07);\nISchedule");

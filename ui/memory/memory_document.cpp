@@ -20,7 +20,13 @@ MemoryDocument::MemoryDocument(GraphDocument& graph) : graph_(graph) {
   });
   // Queued, since a reduction that the change calls for starts only after this signal.
   connect(&graph, &GraphDocument::recipeChanged, this, &MemoryDocument::follow, Qt::QueuedConnection);
-  connect(&graph, &GraphDocument::reductionChanged, this, &MemoryDocument::follow);
+  connect(&graph, &GraphDocument::reductionChanged, this, [this] {
+    exploring_.cancel();
+    alternativeBytes_.erase(Alternative::OtherModel);
+    follow();
+    explore();
+    emit plansChanged();
+  });
   connect(&graph, &GraphDocument::selectionChanged, this, &MemoryDocument::selectionChanged);
   for (const Job* job : {&opening_, &exploring_, &plotting_})
     connect(job, &Job::failed, this, &MemoryDocument::failed);

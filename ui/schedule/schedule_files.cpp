@@ -130,8 +130,7 @@ void ScheduleFiles::write(const QString& path, Format format, const std::functio
         return !entry.pointer.empty() && !hasNd4jJson(entry.schedule);
       });
       if (format == Format::Dl4j && becameMap != set.entries.end())
-        emit workspace_.warned(tr("ND4J has no class for “%1”, so it was written as a map over the run's %2.")
-                                   .arg(qt(becameMap->name), qt(formatCount(set.run.steps, "iteration"))));
+        emit workspace_.warned(qt(noteOnExport(*becameMap, set.run, ScheduleExport::Nd4j)));
       if (then && isWhole) then();
     };
   });
@@ -144,7 +143,10 @@ void ScheduleFiles::askToExport() {
               writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
                                                run = document_.run()](const Progress& progress) {
                 exportSchedule(entry, run, exportFormatOf(path), toPath(path), progress);
-                return [this, path] { emit workspace_.exported(path); };
+                return [this, path, note = qt(noteOnExport(entry, run, exportFormatOf(path)))] {
+                  emit workspace_.exported(path);
+                  if (!note.isEmpty()) emit workspace_.warned(note);
+                };
               });
             });
 }

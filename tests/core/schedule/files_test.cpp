@@ -98,7 +98,8 @@ class ScheduleFilesTest : public QObject {
     for (const std::string& content : std::vector<std::string>{
              "\xEF\xBB\xBF// my rates\r\n\r\n" +
                  mapJson(R"(" 1500": "0.025", "0": 0.1)", R"("ScheduleType": "iteration", "note": [1],)"),
-             "0,0.1\n1500,0.025", "0\t0,1\n1500\t0,025\n", "1500  2.5e-2\n0  0.1\n",
+             "0,0.1\n1500,0.025", "[run 7] rates\n0,0.1\n1500,0.025\nTotal,0.125", "0\t0,1\n1500\t0,025\n",
+             "1500  2.5e-2\n0  0.1\n",
              "\xEF\xBB\xBFLearning rate, run 7\r\n\r\nLR;Step\r\n0,1;0\r\n;\r\n0,025;1.500\r\n",
              "when,how much\n0,0.1\n\"1,500\",0.025\n", "iteration,epoch,value\n0,0,0.1\n1500,3,0.025\n",
              "Wall time,Step,Value\n1700000000.5,0,0.1\n1700000090.25,1500,0.025\n"}) {
@@ -134,6 +135,7 @@ class ScheduleFilesTest : public QObject {
         {"step,lr\n0,0.1\n7,0.2\n7,0.3\n", "rows 3 and 4 both give position 7"},
         {"step;lr\n0;0,1\n2,5;0,2\n", "row 3: the position '2,5' is not a whole number"},
         {"step,lr\n0,n/a\n5,0.1\n", "row 2: the value 'n/a' is not a number"},
+        {"Wall time,Step\n17.5,0\n", "not clear which columns"},
         {"0,1,2\n3,4,5\n", "not clear which columns"}};
     for (const auto& entry : cases)
       VERIFY_CONTAINS(errorOf([&] { parseSchedules(entry.first); }), entry.second);

@@ -185,6 +185,12 @@ class ScheduleTest : public QObject {
     const std::vector<TracePoint> line = trace(cycle, {10'000'000}, 0, 1e7, 1000);
     QVERIFY(line.size() < 5000);
     QCOMPARE(std::ranges::count_if(line, [](const TracePoint& point) { return point.value > 9; }), 10);
+
+    std::vector<SchedulePoint> points(100'000);
+    for (std::int32_t index = 0; index < std::ssize(points); ++index)
+      points[index] = {index, index == 54'321 ? 9.0 : 1.0};
+    const std::vector<TracePoint> dense = trace(Schedule::map({}, points), {100'000}, 0, 1e5, 1000);
+    QVERIFY(dense.size() < 20'000 && std::ranges::max(dense, {}, &TracePoint::value).iteration == 54'321);
   }
 
   void warnsOfWhatSurprises() {
