@@ -46,6 +46,15 @@ std::string macroWords(std::string_view text) {
   return words;
 }
 
+std::string withPlainTimes(std::string_view text) {
+  constexpr std::string_view kTimes = "×";
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find(kTimes)) != std::string_view::npos;
+       text.remove_prefix(at + kTimes.size()))
+    plain.append(text.substr(0, at)).push_back('x');
+  return plain.append(text);
+}
+
 /// Safe inside a comment too: neither its end nor a trigraph can form.
 std::string cString(std::string_view text) {
   std::string quoted = "\"";
@@ -95,7 +104,7 @@ std::string formatPlanHeader(const Plan& plan, const PlanContext& context, std::
   if (own.empty() || own.front() <= '9') own = macroWords("plan_" + own);
   std::string text = fmt::format(
       "/* Tensor arena of {}, planned by Graphwright. */\n#ifndef {}_ARENA_H\n#define {}_ARENA_H\n\n",
-      cString(context.subject), own, own);
+      cString(withPlainTimes(context.subject)), own, own);
   const auto define = [&](std::string_view name, std::int64_t number) {
     text += fmt::format("#define {}_{} {}\n", own, name, number);
   };
@@ -110,8 +119,8 @@ std::string formatPlanHeader(const Plan& plan, const PlanContext& context, std::
 
   if (const Ints order = nodeIndices(plan, context); !order.empty()) {
     text +=
-        "\n/* The offsets hold only if the nodes run in this order, given by their indices in the model. "
-        "*/\n";
+        "\n/* The offsets hold only if the nodes run in this order, given by their indices in the planned "
+        "model.\n   A model that was saved in planned order has them in this order already. */\n";
     define("NODES", std::ssize(order));
     text += fmt::format("#define {}_NODE_ORDER {{", own);
     for (std::size_t step = 0; step < order.size(); ++step)

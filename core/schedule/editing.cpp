@@ -123,7 +123,8 @@ Schedule stretched(const Schedule& schedule, double factor) {
 
 Schedule toMapSchedule(const Schedule& schedule, const TrainingRun& run, double tolerance,
                        const Progress& progress) {
-  if (!(tolerance >= 0 && tolerance < 1)) fail("the tolerance must be from 0 to below 100%");
+  if (std::isnan(tolerance) || tolerance < 0 || tolerance >= 1)
+    fail("the tolerance must be from 0 to below 100%");
   const ScheduleUnit unit = schedule.followsIterations() ? ScheduleUnit::Iteration : ScheduleUnit::Epoch;
   const std::int64_t length = run.lengthIn(unit);
   std::vector<SchedulePoint> points;

@@ -41,8 +41,9 @@ JsonDocument::JsonDocument(std::string_view text) {
     if (depth > kMaxDepth) fail("nests more than {} levels deep", kMaxDepth);
     if (event == object_start || event == array_start)
       levels.push_back({event == array_start, bytesRead() - 1});
+    if (event == key) levels.back().key = parsed.get<std::string>();
     // The library would let the later of two equal keys win without a word.
-    if (event == key && !levels.back().keys.insert(levels.back().key = parsed.get<std::string>()).second)
+    if (event == key && !levels.back().keys.insert(levels.back().key).second)
       fail("gives {} twice", parsed.dump());
     if (event == object_end && levels.size() > 1 && mayBeSchedule(parsed, levels[levels.size() - 2].key)) {
       Candidate& candidate =

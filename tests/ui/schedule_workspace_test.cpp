@@ -60,7 +60,7 @@ class ScheduleWorkspaceTest : public QObject {
     auto& box = user_->find<QComboBox>("scheduleKind");
     QTest::keyClick(&box, Qt::Key_F4);
     box.view()->setCurrentIndex(
-        box.model()->index(box.findData(QString::fromUtf8(name.data(), std::ssize(name))), 0));
+        box.model()->index(box.findData(QString::fromStdString(std::string(name))), 0));
     QTest::keyClick(box.view(), Qt::Key_Return);
     user_->window().activateWindow();
     user_->waitUntilIdle();
@@ -323,6 +323,19 @@ class ScheduleWorkspaceTest : public QObject {
     QVERIFY(entries[1].schedule.valueAt(300) == 0.02 && entries[2].schedule.valueAt(0) == 5e-4);
     QCOMPARE(user_->scratch().read("net.json"), dl4jConfiguration());
     QVERIFY(!user_->window().isWindowModified());
+  }
+
+  void aSavedSetCanStillBeWrittenIntoItsNetwork() {
+    openContent("net.json", dl4jConfiguration());
+    dragPoint(1, {300, 0.02});
+    user_->press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
+    user_->chooseFile(user_->pathOf("kept.json"));
+    user_->open(user_->pathOf("kept.json"));
+    user_->find<QAction>("saveDl4jCopy").trigger();
+    user_->chooseFile(user_->pathOf("net.json"));
+    user_->chooseFile(user_->pathOf("copy.json"));
+    QCOMPARE(saved("copy.json").valueAt(300), 0.02);
+    QVERIFY(user_->window().windowTitle().startsWith("kept.json"));
   }
 
   void exportsEveryFormat() {

@@ -1,6 +1,6 @@
 #include "ui/memory/figures_panel.h"
 
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -13,7 +13,7 @@ namespace gw {
 
 FiguresPanel::FiguresPanel(MemoryDocument& document)
     : document_(document),
-      form_(new QFormLayout(this)),
+      grid_(new QGridLayout(this)),
       arena_(addFigure("arenaBytes", tr("Arena"),
                        tr("Holds the inputs, the outputs and every computed tensor."))),
       bound_(addFigure("lowerBound", tr("Bound"),
@@ -30,11 +30,12 @@ FiguresPanel::FiguresPanel(MemoryDocument& document)
       verdict_(addFigure("budgetVerdict", tr("Budget"),
                          tr("Drag the line in the map, or type a size on the left."))),
       searchHarder_(new QPushButton(tr("Search for a Fit"))) {
-  form_->setContentsMargins(10, 10, 10, 10);
-  form_->setHorizontalSpacing(12);
+  grid_->setContentsMargins(10, 10, 10, 10);
+  grid_->setHorizontalSpacing(12);
   searchHarder_->setObjectName("searchHarder");
   searchHarder_->setToolTip(tr("Runs the exact search with the budget as its capacity, and for longer."));
-  form_->addRow(QString(), searchHarder_);
+  grid_->setColumnStretch(1, 1);
+  grid_->addWidget(searchHarder_, grid_->rowCount(), 1);
   connect(searchHarder_, &QPushButton::clicked, this, [this] {
     MemoryRecipe recipe = document_.recipe();
     recipe.options.placement = Placement::Search;
@@ -58,7 +59,9 @@ QLabel* FiguresPanel::addFigure(const char* name, const QString& title, const QS
     label->setToolTip(plainToolTip(help));
     label->setAlignment(Qt::AlignTop);
   }
-  form_->addRow(caption, figure);
+  const int row = grid_->count() / 2;
+  grid_->addWidget(caption, row, 0);
+  grid_->addWidget(figure, row, 1);
   return figure;
 }
 
@@ -66,7 +69,10 @@ void FiguresPanel::showPlan() {
   const Plan* plan = document_.planned() ? &document_.planned()->plan() : nullptr;
   const bool isKnown = plan && plan->dimsToBind().empty();
   for (QLabel* label : {arena_, bound_, weights_}) label->setText(tr("unknown"));
-  for (QLabel* label : {weights_, scratch_, run_}) form_->setRowVisible(label, !document_.list());
+  for (QLabel* label : {weights_, scratch_, run_}) {
+    label->setVisible(!document_.list());
+    grid_->itemAt(grid_->indexOf(label) - 1)->widget()->setVisible(!document_.list());
+  }
   if (plan && plan->weightBytes) weights_->setText(qt(formatBytes(*plan->weightBytes)));
   if (isKnown) {
     arena_->setText(
@@ -105,7 +111,7 @@ void FiguresPanel::showBudget() {
   const Fit fit = plan && recipe.budget ? fitOf(*plan, *recipe.budget) : Fit::Unknown;
   const bool wasSearched =
       recipe.options.placement == Placement::Search && recipe.options.capacity == recipe.budget;
-  form_->setRowVisible(searchHarder_, fit == Fit::NotFound && !wasSearched);
+  searchHarder_->setVisible(fit == Fit::NotFound && !wasSearched);
   QString text = plan && recipe.budget ? verdictOn(*plan, *recipe.budget) : tr("none set");
   if (fit == Fit::Impossible) text += tr(". No packing of these tensors fits.");
   if (fit == Fit::NotFound) text += tr(". A tighter packing may exist.");

@@ -4,7 +4,7 @@
 
 #include "ui/memory/memory_document.h"
 
-class QFormLayout;
+class QGridLayout;
 class QLabel;
 class QPushButton;
 
@@ -24,7 +24,7 @@ class FiguresPanel : public QWidget {
   void showBudget();
 
   MemoryDocument& document_;
-  QFormLayout* form_;
+  QGridLayout* grid_;
   QLabel* arena_;
   QLabel* bound_;
   QLabel* weights_;

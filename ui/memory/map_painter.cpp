@@ -140,12 +140,15 @@ class MapPainter {
     }
     if (curve.isEmpty()) return;
     curve << QPointF(plot_.right(), curve.last().y());
-    // A wide pen is slow on a jagged line, and would hide the blocks behind it.
+    // A jagged line would hide the blocks behind it.
     const bool isJagged = static_cast<double>(curve.size()) > plot_.width() / 4;
-    QColor color = theme().accent;
-    color.setAlpha(isJagged ? 150 : 255);
-    painter_.setPen(QPen(color, isJagged ? 1 : 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
-    painter_.drawPolyline(curve);
+    const QColor color = theme().tinted(theme().accent, isJagged ? 0.7 : 1);
+    const double half = isJagged ? 0.5 : 1;
+    // As opaque rectangles, since stroking or blending a jagged line is slow.
+    for (qsizetype index = 1; index < curve.size(); ++index)
+      painter_.fillRect(
+          QRectF(curve[index - 1], curve[index]).normalized().adjusted(-half, -half, half, half).toRect(),
+          color);
   }
 
   void paintSelection() {

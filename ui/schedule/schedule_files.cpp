@@ -103,6 +103,15 @@ void ScheduleFiles::askToSaveAs(const std::function<void()>& then) {
 }
 
 void ScheduleFiles::askToSaveDl4jCopy(const std::function<void()>& then) {
+  // Graphwright's own file keeps each schedule's place in the network, but not where the network is.
+  if (dl4jOriginal_.isEmpty()) {
+    return askToOpen(&workspace_, tr("Choose the Network to Copy"),
+                     tr("DL4J networks (*.json *.zip *.bin);;All files (*)"),
+                     [this, then](const QString& path) {
+                       dl4jOriginal_ = path;
+                       askToSaveDl4jCopy(then);
+                     });
+  }
   const QString ending = QFileInfo(dl4jOriginal_).suffix();
   askToSave(&workspace_, tr("Save DL4J Copy"), tr("DL4J networks (*.%1)").arg(ending),
             suggestedPath(".edited." + ending),
@@ -117,8 +126,9 @@ void ScheduleFiles::write(const QString& path, Format format, const std::functio
       exportSchedule(set.entries.front(), set.run, ScheduleExport::Nd4j, toPath(path), progress);
     if (format == Format::Own) writeFileAtomically(toPath(path), formatScheduleSet(set));
     return [this, path, format, then, set] {
-      // Edits made meanwhile, and schedules that the network has no place for, are still unsaved.
-      const bool isWhole = set == document_.set() && (format != Format::Dl4j || isAllFromDl4j(set));
+      // Edits made meanwhile are still unsaved, and so is whatever a network has no place for.
+      const bool isWhole = set == document_.set() &&
+                           (format != Format::Dl4j || (format_ == Format::Dl4j && isAllFromDl4j(set)));
       if (isWhole) {
         path_ = path;
         format_ = format;

@@ -18,7 +18,6 @@ class ScheduleFiles : public QObject {
 
   /// Empty for schedules that were never saved.
   const QString& path() const { return path_; }
-  bool hasDl4jOriginal() const { return !dl4jOriginal_.isEmpty(); }
   QString suggestedPath(const QString& suffix) const;
 
   void startNew();

@@ -196,13 +196,15 @@ QWidget* ScheduleWorkspace::createFormPane() {
 
 void ScheduleWorkspace::updateActions() {
   const bool hasPoints = document_.part().kind().points != ScheduleKind::Points::None;
+  const bool isFromDl4j = std::ranges::any_of(
+      document_.set().entries, [](const NamedSchedule& entry) { return !entry.pointer.empty(); });
   const bool hasOthers = document_.set().entries.size() > 1;
   for (const auto& [name, isEnabled] : {std::pair("addPoint", hasPoints),
                                         {"copyPoints", hasPoints},
                                         {"deletePoint", document_.canRemovePoints()},
                                         {"removeSchedule", hasOthers},
                                         {"copyToSameRole", hasOthers},
-                                        {"saveDl4jCopy", files_.hasDl4jOriginal()}}) {
+                                        {"saveDl4jCopy", isFromDl4j}}) {
     action(name)->setEnabled(isEnabled);
   }
   emit summaryChanged();

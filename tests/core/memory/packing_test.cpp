@@ -147,12 +147,13 @@ class PackingTest : public QObject {
   }
 
   void readsListsAsPeopleSaveThem() {
+    const char* spreadsheet =
+        "\xEF\xBB\xBFMy buffers, by size\r\n\r\nSize;Buffer "
+        "ID;Begin;END\r\n1024,0;a;0;2\r\n;;;\r\n16;b;2;4\r\n";
     const std::vector<Buffer> expected{{0, 3, 1024}, {2, 5, 16}};
     for (const char* text :
          {"id,lower,upper,size\na,0,3,1024\nb,2,5,16",
-          "id,lower,upper,size\na,0,3,1024\nb,2,5,16\nTotal,2,8,1040",
-          "\xEF\xBB\xBFMy buffers, by size\r\n\r\nSize;Buffer "
-          "ID;Begin;END\r\n1024,0;a;0;2\r\n;;;\r\n16;b;2;4\r\n",
+          "id,lower,upper,size\na,0,3,1024\nb,2,5,16\nTotal,2,8,1040", spreadsheet,
           "buffer\tstart\tupper\tsize\tnote\na\t0\t3\t1 024\nb\t2\t5\t16\tlast\n",
           "\"id\", \"lower\", \"upper\", \"size\"\n\"a\", 0, 3, \"1,024\"\nb, 2, 5, 1.6e1\n"}) {
       const BufferList list = parseBufferList(text);
