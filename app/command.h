@@ -29,6 +29,7 @@ struct Command {
 };
 
 Command compareCommand();
+Command embedCommand();
 Command memoryCommand();
 Command reduceCommand();
 Command renderCommand();
@@ -36,6 +37,7 @@ Command runCommand();
 Command rulesCommand();
 Command sampleCommand();
 Command scheduleCommand();
+Command trainCommand();
 
 /// Opens the window on the given files and returns its exit code.
 int runWindow(int argc, char** argv, const std::vector<std::string>& files);

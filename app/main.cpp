@@ -34,7 +34,8 @@ int run(int argc, char** argv) {
   parser.add_option("FILE", files, "A model, a buffer list or a schedule to open in the window")
       ->type_name("");
   const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),    renderCommand(),
-                                      memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand()};
+                                      memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand(),
+                                      trainCommand(),  embedCommand()};
   for (const Command& command : commands) addTo(parser, command);
   try {
     parser.parse(argc, argv);

@@ -11,7 +11,7 @@
 #include "core/project/memory_study.h"
 #include "core/project/pipeline.h"
 #include "ui/common/picture_file.h"
-#include "ui/memory/map_painter.h"
+#include "ui/memory/map_export.h"
 
 namespace gw {
 namespace {
@@ -125,8 +125,7 @@ void run(const MemoryArguments& arguments) {
     fmt::print("weights  {}\nscratch  {}\nrun      {}\n", formatBytes(*plan.weightBytes),
                arenaRun.scratchBytes ? formatBytes(*arenaRun.scratchBytes) : "unknown", arenaRun.summary());
   }
-  if (arenaRun.verdict == Verdict::Differs)
-    throw Error(ErrorKind::RequirementNotMet, "nothing was written, because the plan " + arenaRun.summary());
+  arenaRun.requireNoDifference();
   for (const std::string& output : arguments.outputs) {
     if (isPlanFile(output)) {
       exportPlan(*planned, arenaRun, output);

@@ -12,7 +12,7 @@
 #include "ui/graph/canvas/box_painter.h"
 #include "ui/graph/canvas/graph_painter.h"
 #include "ui/graph/canvas/scene_export.h"
-#include "ui/memory/map_painter.h"
+#include "ui/memory/map_export.h"
 
 namespace gw {
 namespace {

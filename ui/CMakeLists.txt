@@ -2,7 +2,8 @@ set(CMAKE_AUTOMOC ON)
 
 graphwright_library(ui
   SOURCES
-    common/banner.cpp common/desktop_color_scheme.cpp common/icons.cpp common/job.cpp common/painting.cpp
+    common/banner.cpp common/desktop_color_scheme.cpp common/icons.cpp common/image_decoder.cpp
+    common/job.cpp common/painting.cpp
     common/picture_file.cpp common/plot.cpp common/scale.cpp common/text.cpp common/text_table_model.cpp
     common/theme.cpp common/typed_numbers.cpp common/widgets.cpp common/workspace.h
     graph/coloring.cpp graph/comparison_view.cpp graph/cost_panel.cpp graph/cost_table_model.cpp graph/find_bar.cpp
@@ -16,14 +17,15 @@ graphwright_library(ui
     graph/inspector/inspector.cpp graph/inspector/inspector_page.cpp graph/inspector/model_page.cpp
     graph/inspector/node_page.cpp graph/inspector/page_writer.cpp graph/inspector/rewrite_page.cpp
     graph/inspector/weight_panel.cpp graph/inspector/weight_table_model.cpp
-    memory/alternatives_table.cpp memory/figures_panel.cpp memory/map_canvas.cpp memory/map_painter.cpp
+    memory/alternatives_table.cpp memory/figures_panel.cpp memory/map_canvas.cpp memory/map_export.cpp
+    memory/map_painter.cpp memory/map_scene.cpp
     memory/maps_view.cpp memory/memory_document.cpp memory/memory_text.cpp memory/memory_workspace.cpp
     memory/planner_panel.cpp memory/size_plot.cpp memory/tensor_lists.cpp
     schedule/point_table_model.cpp schedule/points_panel.cpp schedule/run_form.cpp schedule/schedule_document.cpp
     schedule/schedule_files.cpp schedule/schedule_form.cpp schedule/schedule_list.cpp schedule/schedule_plot.cpp
     schedule/schedule_plot_input.cpp schedule/schedule_plot_overlay.cpp schedule/schedule_workspace.cpp
     shell/job_indicator.cpp shell/main_window.cpp shell/menus.cpp shell/preferences.cpp shell/welcome_page.cpp
-  USES gw_layout gw_project gw_schedule Qt6::Widgets Qt6::DBus
+  USES gw_layout gw_project gw_schedule gw_train Qt6::Widgets Qt6::DBus
   HIDES Qt6::Charts Qt6::Svg)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)

@@ -43,6 +43,7 @@ std::string ZipArchive::read(const Entry& entry) const {
       zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
   // In steps, since the stated size may be a lie; and one read past the end, which checks the checksum.
   std::string content;
+  content.reserve(std::min<std::uint64_t>(entry.size + 1, kStep << 10U));
   for (zip_int64_t got = 1; got > 0;) {
     const std::size_t size = content.size();
     content.resize(size + std::min<std::size_t>(kStep, entry.size - size + 1));

@@ -27,6 +27,8 @@ struct Product {
   Operand<T> b;
   T* c;
   std::int64_t cStride;
+  /// What c held is not read.
+  bool overwrites = false;
 };
 
 struct Moments {
@@ -41,6 +43,9 @@ extern "C" {
 const char* gwInstructionSet();
 
 void gwAddProduct(const Product<float>* product);
+/// `from` is rows × columns.
+void gwTranspose(const float* from, std::int64_t fromStride, std::int64_t rows, std::int64_t columns,
+                 float* to, std::int64_t toStride);
 void gwMapUnary(Unary function, const float* x, float* y, std::int64_t count);
 
 /// A step is 1, or 0 to repeat one element.
@@ -48,6 +53,12 @@ void gwMapBinary(Binary function, const float* a, std::int64_t aStep, const floa
                  float* y, std::int64_t count);
 
 void gwScaleAndShift(const float* x, float scale, float shift, float* y, std::int64_t count);
+/// y = a × aFactor + b × bFactor + shift
+void gwCombine(const float* a, float aFactor, const float* b, float bFactor, float shift, float* y,
+               std::int64_t count);
+/// y is x where the gate is above zero, and zero elsewhere.
+void gwPassWherePositive(const float* x, const float* gate, float* y, std::int64_t count);
+float gwDot(const float* a, const float* b, std::int64_t count);
 float gwSum(const float* x, std::int64_t count);
 void gwSoftmax(const float* x, float* y, std::int64_t count);
 

@@ -5,17 +5,15 @@
 #include <Eigen/Core>
 
 #include "core/kernels/kernels.h"
+#include "core/kernels/packets.h"
 
 // Eigen 3.4's own product keeps twelve sums in registers and copies both operands. This one is written on
 // Eigen's packets: it fills AVX-512's larger register file, and copies only b.
 namespace gw::kernels {
 namespace {
 
-using Index = std::int64_t;
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using Packet = Eigen::internal::packet_traits<float>::type;
 
-constexpr Index kLanes = Eigen::internal::packet_traits<float>::size;
 constexpr int kTileRows = 6;
 constexpr int kTilePackets = kLanes == 16 ? 4 : 2;
 constexpr Index kPanelWidth = kTilePackets * kLanes;
@@ -37,6 +35,7 @@ void addRowProduct(const Product<float>& p, Index row) {
       p.a.data + row * (p.a.isTransposed ? 1 : p.a.stride), p.depth,
       Eigen::InnerStride<>(p.a.isTransposed ? p.a.stride : 1));
   Eigen::Map<Eigen::RowVectorXf> c(p.c + row * p.cStride, p.columns);
+  if (p.overwrites) c.setZero();
   withMatrix(p.b, p.depth, p.columns, [&](const auto& b) { c.noalias() += a * b; });
 }
 
@@ -54,8 +53,12 @@ void pack(const Operand<float>& b, Index depth, Index width, float* panels) {
     Eigen::Map<Matrix> panel(panels + column * depth, depth, kPanelWidth);
     const Index used = std::min(kPanelWidth, width - column);
     panel.rightCols(kPanelWidth - used).setZero();
-    withMatrix(b, depth, width,
-               [&](const auto& block) { panel.leftCols(used) = block.middleCols(column, used); });
+    if (b.isTransposed) {
+      gwTranspose(b.data + column * b.stride, b.stride, used, depth, panel.data(), kPanelWidth);
+    } else {
+      withMatrix(b, depth, width,
+                 [&](const auto& block) { panel.leftCols(used) = block.middleCols(column, used); });
+    }
   }
 }
 
@@ -91,11 +94,11 @@ void addTile(const Product<float>& tile) {
     for (int n = 0; n < Packets; ++n) {
       float* c = tile.c + row * tile.cStride + n * kLanes;
       if (const Index left = tile.columns - n * kLanes; left >= kLanes) {
-        pstoreu(c, padd(ploadu<Packet>(c), sums[row][n]));
+        pstoreu(c, tile.overwrites ? sums[row][n] : padd(ploadu<Packet>(c), sums[row][n]));
       } else {
         std::array<float, kLanes> part{};
         pstoreu(part.data(), sums[row][n]);
-        for (Index lane = 0; lane < left; ++lane) c[lane] += part[lane];
+        for (Index lane = 0; lane < left; ++lane) c[lane] = part[lane] + (tile.overwrites ? 0 : c[lane]);
       }
     }
   }
@@ -108,10 +111,32 @@ Operand<float> from(Operand<float> operand, Index row, Index column) {
 
 }  // namespace
 
+void gwTranspose(const float* from, Index fromStride, Index rows, Index columns, float* to, Index toStride) {
+  using namespace Eigen::internal;
+  if (rows < kLanes || columns < kLanes) {
+    for (Index row = 0; row < rows; ++row) {
+      for (Index column = 0; column < columns; ++column)
+        to[column * toStride + row] = from[row * fromStride + column];
+    }
+    return;
+  }
+  for (Index nextRow = 0; nextRow < rows; nextRow += kLanes) {
+    for (Index nextColumn = 0; nextColumn < columns; nextColumn += kLanes) {
+      // The last block overlaps the one before it.
+      const Index row = std::min(nextRow, rows - kLanes);
+      const Index column = std::min(nextColumn, columns - kLanes);
+      Square block;
+      for (Index n = 0; n < kLanes; ++n)
+        block.packet[n] = ploadu<Packet>(from + (row + n) * fromStride + column);
+      ptranspose(block);
+      for (Index n = 0; n < kLanes; ++n) pstoreu(to + (column + n) * toStride + row, block.packet[n]);
+    }
+  }
+}
+
 void gwAddProduct(const Product<float>* product) {
   const Product<float>& p = *product;
-  if (p.depth == 0) return;
-  if (p.rows <= 2) {
+  if (p.rows <= 2 || p.depth == 0) {
     for (Index row = 0; row < p.rows; ++row) addRowProduct(p, row);
     return;
   }
@@ -129,7 +154,8 @@ void gwAddProduct(const Product<float>* product) {
                                  from(p.a, row, k),
                                  {panels.data() + column * depth, kPanelWidth},
                                  p.c + row * p.cStride + first + column,
-                                 p.cStride});
+                                 p.cStride,
+                                 p.overwrites && k == 0});
         }
       }
     }

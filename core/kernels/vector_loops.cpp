@@ -107,6 +107,20 @@ void gwScaleAndShift(const float* x, float scale, float shift, float* y, std::in
   Output(y, count) = Input(x, count) * scale + shift;
 }
 
+void gwCombine(const float* a, float aFactor, const float* b, float bFactor, float shift, float* y,
+               std::int64_t count) {
+  for (std::int64_t index = 0; index < count; ++index)
+    y[index] = a[index] * aFactor + b[index] * bFactor + shift;
+}
+
+void gwPassWherePositive(const float* x, const float* gate, float* y, std::int64_t count) {
+  std::transform(x, x + count, gate, y, [](float value, float open) { return open > 0 ? value : 0; });
+}
+
+float gwDot(const float* a, const float* b, std::int64_t count) {
+  return (Input(a, count) * Input(b, count)).sum();
+}
+
 float gwSum(const float* x, std::int64_t count) {
   // Pairwise, so that the error grows with the logarithm of the length.
   if (count > 2048) return gwSum(x, count / 2) + gwSum(x + count / 2, count - count / 2);

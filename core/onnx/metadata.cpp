@@ -1,6 +1,7 @@
 #include "core/onnx/metadata.h"
 
 #include "core/onnx/newer_fields.h"
+#include "core/onnx/proto_export.h"
 
 namespace gw {
 
@@ -15,6 +16,17 @@ Properties metadataOf(const Model& model) {
   for (const onnx::StringStringEntryProto& entry : proto.metadata_props())
     properties.emplace_back(entry.key(), entry.value());
   return properties;
+}
+
+void setMetadata(Model& model, const std::string& key, const std::string& value) {
+  onnx::ModelProto proto;
+  exportHeader(model.header(), proto);
+  auto& entries = *proto.mutable_metadata_props();
+  const auto found = std::ranges::find(entries, key, &onnx::StringStringEntryProto::key);
+  onnx::StringStringEntryProto& entry = found == entries.end() ? *entries.Add() : *found;
+  entry.set_key(key);
+  entry.set_value(value);
+  model.editHeader().extras = proto.SerializeAsString();
 }
 
 Properties metadataOf(const Node& node) {

@@ -38,17 +38,7 @@ class Exporter {
   Exporter(const Model& model, ExternalDataWriter& data) : model_(model), data_(data) {}
 
   void run(onnx::ModelProto& proto) {
-    const ModelHeader& header = model_.header();
-    restore(header.extras, proto);
-    if (header.extras.empty()) {
-      proto.set_ir_version(header.irVersion);
-      proto.set_producer_name(header.producer);
-      for (const Opset& opset : header.opsets) {
-        onnx::OperatorSetIdProto& entry = *proto.add_opset_import();
-        entry.set_domain(opset.domain);
-        entry.set_version(opset.version);
-      }
-    }
+    exportHeader(model_.header(), proto);
     exportGraph(Model::kMainGraph, *proto.mutable_graph());
     for (const Function& function : model_.functions()) {
       if (!function.present) continue;
@@ -219,6 +209,18 @@ class Exporter {
 };
 
 }  // namespace
+
+void exportHeader(const ModelHeader& header, onnx::ModelProto& proto) {
+  restore(header.extras, proto);
+  if (!header.extras.empty()) return;
+  proto.set_ir_version(header.irVersion);
+  proto.set_producer_name(header.producer);
+  for (const Opset& opset : header.opsets) {
+    onnx::OperatorSetIdProto& entry = *proto.add_opset_import();
+    entry.set_domain(opset.domain);
+    entry.set_version(opset.version);
+  }
+}
 
 void exportModel(const Model& model, ExternalDataWriter& data, onnx::ModelProto& proto) {
   Exporter(model, data).run(proto);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/ops/families/families.h"
+#include "core/ops/training_domain.h"
 
 namespace gw {
 namespace {
@@ -23,6 +24,7 @@ const OperatorRegistry& OperatorRegistry::standard() {
   static const OperatorRegistry kRegistry = [] {
     OperatorRegistry registry;
     addAllFamilies(registry);
+    for (const auto add : {addActivationGradients, addLayerGradients, addTrainingLosses}) add(registry);
     return registry;
   }();
   return kRegistry;

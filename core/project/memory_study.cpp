@@ -136,8 +136,7 @@ bool isPlanFile(const std::filesystem::path& path) {
 void exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
                 const Progress& progress) {
   if (!isPlanFile(path)) failUsage("{} must end in .json, .csv, .h or .onnx", path.string());
-  if (run.verdict == Verdict::Differs)
-    throw Error(ErrorKind::RequirementNotMet, "nothing was written, because the plan " + run.summary());
+  run.requireNoDifference();
   const std::string ending = lowerCase(path.extension().string());
   const Plan& plan = planned.plan();
   const PlanContext context{planned.subject.model.get(), planned.subject.title(), run.scratchBytes};

@@ -8,6 +8,7 @@
 namespace gw {
 
 std::string ModelSource::displayName() const {
+  if (made) return sample;
   return sample.empty() ? path.filename().string() : std::string(sampleNamed(sample).title);
 }
 
@@ -26,7 +27,9 @@ std::map<std::string, std::int64_t> ReducedModel::rewritesByRule() const {
 }
 
 std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Progress& progress) {
-  Model model = source.sample.empty() ? loadModel(source.path, progress) : sampleNamed(source.sample).build();
+  Model model = source.made             ? *source.made
+                : source.sample.empty() ? loadModel(source.path, progress)
+                                        : sampleNamed(source.sample).build();
   ModelStatistics statistics = statisticsOf(model);
   return std::make_shared<const OpenedModel>(OpenedModel{source, std::move(model), std::move(statistics)});
 }

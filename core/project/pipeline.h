@@ -16,10 +16,12 @@
 /// ones alive, so it can be handed between threads.
 namespace gw {
 
-/// A file, or else a built-in sample.
+/// A file, a built-in sample, or a model that was made here.
 struct ModelSource {
   std::filesystem::path path;
   std::string sample;
+  /// If this is set, `sample` is its name.
+  std::shared_ptr<const Model> made;
 
   /// "bert.onnx", or the sample's title.
   std::string displayName() const;

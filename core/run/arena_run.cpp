@@ -28,6 +28,11 @@ std::string ArenaRun::summary() const {
   return (verdict == Verdict::Differs ? "differs from a run on separate buffers: " : "not run: ") + reason;
 }
 
+void ArenaRun::requireNoDifference() const {
+  if (verdict == Verdict::Differs)
+    throw Error(ErrorKind::RequirementNotMet, "nothing was written, because the plan " + summary());
+}
+
 ArenaRun runInArena(const Model& model, const Plan& plan, const Bindings& sizes, const Progress& progress) {
   ArenaRun result{.reason = obstacleTo(model, plan)};
   if (!result.reason.empty()) return result;

@@ -21,6 +21,8 @@ struct ArenaRun {
 
   /// "identical to a run on separate buffers", "not run: ..."
   std::string summary() const;
+  /// Throws if it differs, to keep such a plan from being written.
+  void requireNoDifference() const;
 };
 
 /// Runs the model on made-up inputs of the plan's sizes, in the arena and on separate buffers.

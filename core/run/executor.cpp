@@ -97,11 +97,15 @@ void Executor::plan(GraphId graph, const std::vector<Opset>& opsets, std::vector
   }
 }
 
-NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options) {
+std::vector<Tensor> Executor::runInPlace(const NamedTensors& inputs, const RunOptions& options) {
   options_ = options;
-  random_ = Random(0);
+  random_ = Random(options.seed);
   setInputs(inputs);
-  const std::vector<Tensor> results = runGraph(Model::kMainGraph, CallFrame(model_));
+  return runGraph(Model::kMainGraph, CallFrame(model_));
+}
+
+NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options) {
+  const std::vector<Tensor> results = runInPlace(inputs, options);
   NamedTensors outputs;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const std::string& name = model_.value(model_.graph().outputs[index].value).name;

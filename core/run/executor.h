@@ -20,6 +20,8 @@ struct RunOptions {
 
   int threads = 1;
   Progress progress;
+  /// For random operators.
+  std::uint64_t seed = 0;
   /// Ends a loop that never would, with an error.
   std::int64_t maxSubgraphRuns = std::numeric_limits<std::int64_t>::max();
   /// Called after each node of the main graph, with its outputs and its time in seconds. In an arena, later
@@ -27,7 +29,7 @@ struct RunOptions {
   std::function<void(NodeId, const std::vector<Tensor>&, double)> afterNode;
 };
 
-/// Runs a model, which must outlive it. Random operators draw the same values in every run.
+/// Runs a model, which must outlive it. Random operators draw the same values in every run with one seed.
 class Executor {
  public:
   /// Throws an Unsupported error that names every operator that has no kernel.
@@ -38,6 +40,9 @@ class Executor {
 
   /// Inputs with a default may be left out. Errors name the input or the node.
   NamedTensors run(const NamedTensors& inputs, const RunOptions& options = {});
+
+  /// The outputs in the graph's order, without copying them out of the arena: the next run overwrites them.
+  std::vector<Tensor> runInPlace(const NamedTensors& inputs, const RunOptions& options = {});
 
  private:
   struct Step {

@@ -35,7 +35,7 @@ double lengthOfFeatures(const Schedule& schedule) {
   double length = schedule.points().empty() ? 0 : 1.2 * schedule.points().back().position + 1;
   for (const HandleRule& rule : kind.handles) {
     if (rule.across.empty()) continue;
-    if (rule.label == "End" || rule.label == "Floor") return std::ceil(rule.position(schedule, 0));
+    if (rule.isEnd) return std::ceil(rule.position(schedule, 0));
     // A first drop, period or warm-up leaves the rest to be seen.
     length = std::max(length, 4 * rule.position(schedule, 0));
   }

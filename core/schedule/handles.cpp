@@ -69,10 +69,6 @@ Schedule withParameterAimed(const Schedule& part, std::string_view name, const A
   return part.withNumber(*index, isNothing ? 0 : allowed(isStep ? std::round(number) : number));
 }
 
-double roundest(const Aim& aim) {
-  return roundestBetween(aim.wanted - aim.slack, aim.wanted + aim.slack);
-}
-
 Schedule withPointsMoved(const Schedule& part, std::vector<const HandleMove*> moves, double start) {
   std::vector<SchedulePoint> points = part.points();
   const bool hasValues = part.kind().hasPointValues();
@@ -85,11 +81,11 @@ Schedule withPointsMoved(const Schedule& part, std::vector<const HandleMove*> mo
   for (const HandleMove* move : moves) {
     const std::size_t index = move->id.index;
     SchedulePoint& point = points.at(index);
-    if (move->value) point.value = roundest(*move->value);
+    if (move->value) point.value = move->value->roundest();
     if (!move->position || (hasValues && point.position == 0)) continue;
     const double least = index > 0 ? points[index - 1].position + gap : (hasValues ? -kLastPosition : 0);
     const double most = index + 1 < points.size() ? points[index + 1].position - gap : kLastPosition;
-    point.position = toPosition(std::clamp(std::round(roundest(*move->position) - start), least, most));
+    point.position = toPosition(std::clamp(std::round(move->position->roundest() - start), least, most));
   }
   return part.withPoints(std::move(points));
 }
@@ -182,6 +178,10 @@ Schedule withHandlesMoved(Schedule whole, const std::vector<HandleMove>& moves, 
   for (const auto& [path, own] : pointMoves)
     whole = whole.withPart(path, withPointsMoved(*whole.partAt(path), own, spanOf(whole, path, run).first));
   return whole;
+}
+
+double Aim::roundest() const {
+  return roundestBetween(wanted - slack, wanted + slack);
 }
 
 double roundestBetween(double low, double high) {

@@ -38,6 +38,8 @@ std::vector<Handle> handlesOf(const Schedule& whole, double run, double from = -
 struct Aim {
   double wanted;
   double slack = 0;
+
+  double roundest() const;
 };
 
 struct HandleMove {

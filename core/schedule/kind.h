@@ -61,6 +61,10 @@ struct HandleRule {
   double (*position)(const Schedule&, double);
   /// By default the schedule's value there.
   double (*level)(const Schedule&) = nullptr;
+  /// Nothing of interest follows it.
+  bool isEnd = false;
+
+  constexpr HandleRule asEnd() const { return {label, across, upright, position, level, true}; }
 };
 
 struct ScheduleWarning {

@@ -6,7 +6,6 @@
 #include "core/base/zip_archive.h"
 
 namespace gw {
-namespace {
 
 NamedTensors parseNpz(std::string_view content) {
   if (content.starts_with("\x93NUMPY"))
@@ -25,8 +24,6 @@ NamedTensors parseNpz(std::string_view content) {
   }
   return tensors;
 }
-
-}  // namespace
 
 NamedTensors loadNpz(const std::filesystem::path& path) {
   return explainFailure([&] { return path.string(); }, [&] { return parseNpz(MappedFile(path).bytes()); });

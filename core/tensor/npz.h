@@ -17,6 +17,9 @@ inline constexpr std::int64_t kMaxNpzBytes = std::int64_t{8} << 30U;
 Tensor parseNpy(std::string_view content);
 std::string formatNpy(const Tensor& tensor);
 
+/// Entries other than arrays are passed over.
+NamedTensors parseNpz(std::string_view content);
+
 /// Errors name the file and the array.
 NamedTensors loadNpz(const std::filesystem::path& path);
 void saveNpz(const NamedTensors& tensors, const std::filesystem::path& path);

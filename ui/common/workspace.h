@@ -1,7 +1,10 @@
 #pragma once
 
+#include <QAction>
 #include <QList>
 #include <QWidget>
+
+#include "ui/common/widgets.h"
 
 class QUndoStack;
 
@@ -40,6 +43,14 @@ class Workspace : public QWidget {
   void fileSaved(const QString& path);
   /// A file that the window cannot open again.
   void exported(const QString& path);
+
+ protected:
+  /// Makes an action and lists it in a menu.
+  QAction* add(QList<QAction*>& menu, const char* name, const QString& text, const QKeySequence& keys,
+               const std::function<void()>& run) {
+    return menu.emplace_back(makeAction(this, name, text, keys, run));
+  }
+  QAction* action(const char* name) const { return findChild<QAction*>(name); }
 };
 
 }  // namespace gw

@@ -60,10 +60,6 @@ QList<Job*> GraphWorkspace::jobs() {
 }
 
 void GraphWorkspace::createActions() {
-  const auto add = [this](QList<QAction*>& menu, const char* name, const QString& text,
-                          const QKeySequence& keys, const std::function<void()>& run) {
-    return menu.emplace_back(makeAction(this, name, text, keys, run));
-  };
   save_ = add(actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
               [this] { askForModelName(tr("Save Reduced Model"), ".reduced.onnx", &GraphDocument::save); });
   extract_ = add(actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E, [this] {

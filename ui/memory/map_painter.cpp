@@ -6,7 +6,6 @@
 #include <QPainter>
 
 #include "core/base/text.h"
-#include "ui/common/picture_file.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/memory/memory_text.h"
@@ -255,31 +254,6 @@ class MapPainter {
 
 }  // namespace
 
-MapScene::MapScene(std::shared_ptr<const MappedPlan> shown, std::optional<std::int64_t> limit)
-    : planned(std::move(shown)), budget(limit) {
-  if (!planned || !budget) return;
-  for (const std::size_t tensor : planned->map.inTheWayOf(*budget)) {
-    isInTheWay.resize(planned->plan().tensors.size());
-    isInTheWay[tensor] = true;
-  }
-}
-
-MapArea MapScene::wholeArea() const {
-  const auto arena = static_cast<double>(std::max<std::int64_t>(planned->plan().arenaBytes(), 1));
-  // A far larger budget would flatten the map, so its tag waits at the top instead.
-  const double top = std::clamp(static_cast<double>(budget.value_or(0)), arena, 2 * arena);
-  return {static_cast<double>(planned->map.firstStep()), static_cast<double>(planned->map.endStep()), 0,
-          1.2 * top};
-}
-
-MapFrame::MapFrame(const QRectF& bounds, const MapArea& shown)
-    : plot(bounds.adjusted(66, 12, -16, -32)), view(shown) {}
-
-QRectF MapFrame::rectOf(const MapArea& area) const {
-  return {QPointF(xOf(std::max(area.left, view.left)), yOf(std::min(area.top, view.top))),
-          QPointF(xOf(std::min(area.right, view.right)), yOf(std::max(area.bottom, view.bottom)))};
-}
-
 void paintMap(QPainter& painter, const MapScene& scene, const MapFrame& frame) {
   if (!scene.planned || frame.plot.width() < 20 || frame.plot.height() < 20) return;
   painter.save();
@@ -308,34 +282,6 @@ std::vector<LegendEntry> legendOf(const std::vector<MapScene>& scenes) {
   for (const auto& [label, color] : theme().legendOf(shown)) entries.push_back({label, color});
   entries.push_back({QObject::tr("Too small to tell apart"), foldedFill()});
   return entries;
-}
-
-void exportMaps(const std::vector<MapScene>& scenes, const std::filesystem::path& path,
-                const QStringList& captions) {
-  const QSizeF pane(scenes.size() > 1 ? 800 : 1200, 640);
-  double top = 0;
-  for (const MapScene& scene : scenes) top = std::max(top, scene.wholeArea().top);
-  const QRectF whole(0, 0, pane.width() * static_cast<double>(scenes.size()), pane.height() + 80);
-  savePicture(path, "Memory map", whole, [&](QPainter& painter, const QRectF&, double) {
-    QFont titleFont = smallFont();
-    titleFont.setPixelSize(14);
-    for (int index = 0; index < std::ssize(scenes); ++index) {
-      const MapScene& scene = scenes[index];
-      const Plan& plan = scene.planned->plan();
-      const QRectF bounds({pane.width() * index, 48}, pane);
-      MapArea area = scene.wholeArea();
-      area.top = top;
-      painter.setFont(titleFont);
-      const QString caption = index < captions.size() ? captions[index] + ": " : QString();
-      writeLine(painter, qt(scene.planned->subject.title()), {bounds.left() + 66, 8, pane.width() - 82, 20},
-                Qt::AlignLeft, theme().text);
-      painter.setFont(smallFont());
-      writeLine(painter, caption + summaryOf(plan) + ", " + qt(describeGap(plan)),
-                {bounds.left() + 66, 28, pane.width() - 82, 16}, Qt::AlignLeft, theme().mutedText);
-      paintMap(painter, scene, MapFrame(bounds, area));
-    }
-    paintLegend(painter, legendOf(scenes), {66, whole.bottom() - 30, whole.width() - 66, 22});
-  });
 }
 
 }  // namespace gw

@@ -14,6 +14,7 @@
 #include "ui/graph/sizes_table.h"
 #include "ui/memory/alternatives_table.h"
 #include "ui/memory/figures_panel.h"
+#include "ui/memory/map_export.h"
 #include "ui/memory/maps_view.h"
 #include "ui/memory/memory_text.h"
 #include "ui/memory/planner_panel.h"
@@ -51,10 +52,6 @@ MemoryWorkspace::~MemoryWorkspace() {
 }
 
 void MemoryWorkspace::createActions() {
-  const auto add = [this](QList<QAction*>& menu, const char* name, const QString& text,
-                          const QKeySequence& keys, const std::function<void()>& run) {
-    return menu.emplace_back(makeAction(this, name, text, keys, run));
-  };
   add(actions_.file, "exportPlan", tr("&Export Plan…"), Qt::CTRL | Qt::Key_E, [this] {
     askToExport(tr("Export Plan"), tr("JSON (*.json);;C header (*.h);;MiniMalloc buffer list (*.csv)"),
                 ".plan.json");

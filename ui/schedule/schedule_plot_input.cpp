@@ -66,8 +66,7 @@ Aim SchedulePlot::valueAim(double y, double slackPixels) const {
 
 void SchedulePlot::moveBy(const Grip& grip, QPointF pixels, double slackPixels, int gesture) {
   const Aim lead = positionAim(pixelOf(grip.leader).x() + pixels.x(), slackPixels);
-  const double shift =
-      std::round(roundestBetween(lead.wanted - lead.slack, lead.wanted + lead.slack) - grip.leader.position);
+  const double shift = std::round(lead.roundest() - grip.leader.position);
   const bool isAlone = grip.handles.size() == 1;
   const bool onRight = isOnRight();
   std::vector<HandleMove> moves;
@@ -169,9 +168,7 @@ void SchedulePlot::mouseDoubleClickEvent(QMouseEvent* event) {
   if (handleAt(pixel) || document_.part().kind().points == ScheduleKind::Points::None)
     return mousePressEvent(event);
   if (event->button() != Qt::LeftButton || !plotArea().contains(pixel)) return;
-  const auto roundest = [](const Aim& aim) {
-    return roundestBetween(aim.wanted - aim.slack, aim.wanted + aim.slack);
-  };
+  const auto roundest = [](const Aim& aim) { return aim.roundest(); };
   const double slack = snaps_ ? kSnapPixels : kFreePixels;
   const double start = spanOf(document_.schedule(), document_.partPath(), document_.length()).first;
   const double position = std::round(roundest(positionAim(pixel.x(), slack))) - start;

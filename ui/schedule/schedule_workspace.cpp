@@ -60,11 +60,6 @@ ScheduleWorkspace::~ScheduleWorkspace() {
   delete page_;  // Its widgets read the document, which as a member would go first.
 }
 
-QAction* ScheduleWorkspace::add(QList<QAction*>& menu, const char* name, const QString& text,
-                                const QKeySequence& keys, const std::function<void()>& run) {
-  return menu.emplace_back(makeAction(this, name, text, keys, run));
-}
-
 void ScheduleWorkspace::createFileActions() {
   QList<QAction*>& menu = actions_.file;
   add(menu, "newSchedule", tr("&New Schedule"), QKeySequence::New, [this] { files_.startNew(); });

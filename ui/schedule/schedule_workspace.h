@@ -30,9 +30,6 @@ class ScheduleWorkspace : public Workspace {
   bool hasUnsavedEdits() const override { return document_.hasUnsavedEdits(); }
 
  private:
-  QAction* add(QList<QAction*>& menu, const char* name, const QString& text, const QKeySequence& keys,
-               const std::function<void()>& run);
-  QAction* action(const char* name) const { return findChild<QAction*>(name); }
   void createFileActions();
   void createEditActions();
   void createViewActions();

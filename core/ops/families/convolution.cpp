@@ -1,4 +1,5 @@
 #include "core/base/checked_math.h"
+#include "core/ops/families/direct_convolution.h"
 #include "core/ops/families/families.h"
 #include "core/ops/families/vectorized.h"
 #include "core/ops/families/window.h"
@@ -174,6 +175,25 @@ class Convolution {
   int threads_;
 };
 
+/// False if the direct kernels do not suit it.
+bool tryDirectly(Execution& op) {
+  const Tensor& weight = op.input(1);
+  if (op.type(0) != ElementType::Float32 || weight.type() != op.type(0) || op.input(0).count() == 0 ||
+      op.output().count() == 0)
+    return false;
+  const ConvolutionGeometry geometry{
+      slidingWindow(op.node(), *op.shape(0), {weight.shape().begin() + 2, weight.shape().end()}),
+      op.input(0).shape(), op.outputShape(), groupsOf(op.node())};
+  if (!suitsDirectConvolution(geometry)) return false;
+  const std::vector<float> bias =
+      op.has(2) ? toVector<float>(op.input(2)) : std::vector<float>(geometry.y[1]);
+  convolveDirectly(geometry, op.input(0).values<float>().data(), weight.values<float>().data(), bias.data(),
+                   op.output().writable<float>().data(),
+                   op.threadsFor(op.output().count() * (weight.count() / geometry.y[1])),
+                   op.runtime().progress);
+  return true;
+}
+
 }  // namespace
 
 void addConvolution(OperatorRegistry& ops) {
@@ -184,6 +204,7 @@ void addConvolution(OperatorRegistry& ops) {
              2,
              [=](Inference& op) { inferConvolution(op, isTransposed); },
              [=](Execution& op) {
+               if (!isTransposed && tryDirectly(op)) return;
                visitFloating(op.type(0), [&]<class T>(T) { const Convolution<T> run(op, isTransposed); });
              }});
   }

@@ -49,7 +49,6 @@ void matMul(Execution& op) {
     const Widened<T> a(op.input(0));
     const Widened<T> b(op.input(1));
     fillAs<T>(op.output(), [&](T* y) {
-      std::fill_n(y, op.output().count(), 0);
       forEachRun<2>(
           batch, {broadcastStrides(aBatch, batch), broadcastStrides(bBatch, batch)}, [&](const Run<2> run) {
             const int threads = op.threadsFor(run.count * rows * columns * depth);
@@ -61,7 +60,8 @@ void matMul(Execution& op) {
                                {a.data() + (run.source[0] + n * run.step[0]) * rows * depth, depth},
                                {b.data() + (run.source[1] + n * run.step[1]) * depth * columns, columns},
                                y + (run.target + n) * rows * columns,
-                               columns},
+                               columns,
+                               true},
                               run.count == 1 ? threads : 1);
               }
             });
@@ -80,20 +80,26 @@ void gemm(Execution& op) {
     const Widened<T> b(op.input(1));
     fillAs<T>(op.output(), [&](T* y) {
       const std::int64_t count = elementCount(shape);
-      std::fill_n(y, count, 0);
+
       addProduct<T>({shape[0],
                      shape[1],
                      depth,
                      {a.data(), aShape[1], node.flag("transA")},
                      {b.data(), op.input(1).shape()[1], node.flag("transB")},
                      y,
-                     shape[1]},
+                     shape[1],
+                     true},
                     op.threadsFor(count * depth));
       if (const T alpha = node.real("alpha", 1); alpha != 1) scaleAndShift<T>(y, alpha, 0, y, count);
       const T beta = node.real("beta", 1);
       if (!op.has(2) || beta == 0) return;
       const Widened<T> c(op.input(2));
       forEachRun<1>(shape, {broadcastStrides(op.input(2).shape(), shape)}, [&](const Run<1> run) {
+        if constexpr (std::is_same_v<T, float>) {
+          if (beta == 1)
+            return kernels::gwMapBinary(kernels::Binary::Add, y + run.target, 1, c.data() + run.source[0],
+                                        run.step[0], y + run.target, run.count);
+        }
         for (std::int64_t n = 0; n < run.count; ++n)
           y[run.target + n] += beta * c[run.source[0] + n * run.step[0]];
       });

@@ -3,6 +3,7 @@
 
 #include "core/ops/families/compose.h"
 #include "core/ops/families/families.h"
+#include "core/ops/families/pool_window.h"
 #include "core/ops/families/vectorized.h"
 #include "core/ops/families/window.h"
 #include "core/ops/families/window_scan.h"
@@ -63,6 +64,8 @@ std::int64_t columnMajorOffset(std::int64_t offset, const Shape& shape) {
 }
 
 void maxPool(Execution& op) {
+  if (const auto pairs = pairedPlanesOf(poolWindow(op), op.input(0)); pairs && !op.wants(1))
+    return kernels::gwPoolPairs(&*pairs, op.output().writable<float>().data());
   visitComputeType(op.type(0), [&]<class T>(T) {
     forEachPlane<T, T>(op, 0, [](const T* in, T* out, const WindowScan& scan, std::int64_t) {
       std::fill_n(out, scan.positionCount(), std::numeric_limits<T>::lowest());
@@ -87,22 +90,10 @@ void maxPool(Execution& op) {
   });
 }
 
-/// How many elements each position averages. Padding may count, but the overhang of ceil_mode never does.
-std::vector<float> divisorsOf(Execution& op) {
-  Window window = poolWindow(op);
-  Shape plane = op.input(0).shape();
-  for (std::size_t axis = 0; op.node().flag("count_include_pad") && axis < window.size(); ++axis) {
-    plane[axis + 2] += *(std::exchange(window[axis].padBefore, 0) + window[axis].padAfter).number();
-  }
-  const WindowScan scan(window, op.outputShape(), plane);
-  std::vector<float> counts(scan.positionCount());
-  scan.forEach([&](std::int64_t position, std::int64_t) { ++counts[position]; });
-  return counts;
-}
-
 void averagePool(Execution& op) {
   if (op.node().flag("count_include_pad")) op.noteDispute("counting uneven padding");
-  const std::vector<float> divisors = divisorsOf(op);
+  const std::vector<float> divisors =
+      divisorsOf(op.node(), poolWindow(op), op.input(0).shape(), op.outputShape());
   visitFloating(op.type(0), [&]<class T>(T) {
     forEachPlane<T, T>(op, 0, [&](const T* in, T* out, const WindowScan& scan, std::int64_t) {
       std::fill_n(out, scan.positionCount(), 0);
@@ -139,6 +130,29 @@ void globalLpPool(Execution& op) {
 }
 
 }  // namespace
+
+std::optional<kernels::PairedPlanes> pairedPlanesOf(const Window& window, const Tensor& x) {
+  const Shape& shape = x.shape();
+  const auto pairsUp = [&](std::size_t index) {
+    const WindowAxis& axis = window[index];
+    return axis.kernel == 2 && axis.stride == 2 && axis.dilation == 1 && axis.padBefore.is(0) &&
+           axis.output.is(shape[index + 2] / 2);
+  };
+  if (x.type() != ElementType::Float32 || window.size() != 2 || !pairsUp(0) || !pairsUp(1) ||
+      shape[3] < kernels::PairedPlanes::kLeastWidth)
+    return std::nullopt;
+  return kernels::PairedPlanes{x.values<float>().data(), shape[0] * shape[1], shape[2], shape[3]};
+}
+
+std::vector<float> divisorsOf(const Node& pool, Window window, Shape x, const Shape& y) {
+  for (std::size_t axis = 0; pool.flag("count_include_pad") && axis < window.size(); ++axis) {
+    x[axis + 2] += *(std::exchange(window[axis].padBefore, 0) + window[axis].padAfter).number();
+  }
+  const WindowScan scan(window, y, x);
+  std::vector<float> counts(scan.positionCount());
+  scan.forEach([&](std::int64_t position, std::int64_t) { ++counts[position]; });
+  return counts;
+}
 
 void addPooling(OperatorRegistry& ops) {
   ops.add({"MaxPool", {1, 8, 10, 11, 12, 22}, {&kPooling}, 1, inferPool, maxPool});

@@ -50,8 +50,9 @@ void addProduct(const kernels::Product<T>& p) {
       return m.data[m.isTransposed ? column * m.stride + row : row * m.stride + column];
     };
     for (std::int64_t row = 0; row < p.rows; ++row) {
+      T* c = p.c + row * p.cStride;
+      if (p.overwrites) std::fill_n(c, p.columns, 0);
       for (std::int64_t k = 0; k < p.depth; ++k) {
-        T* c = p.c + row * p.cStride;
         for (std::int64_t column = 0; column < p.columns; ++column)
           c[column] = kPlus(c[column], kTimes(at(p.a, row, k), at(p.b, k, column)));
       }

@@ -59,26 +59,27 @@ ScheduleKind inverse() {
 }
 
 ScheduleKind poly() {
-  return {
-      .name = "PolySchedule",
-      .title = "Poly",
-      .family = Family::Nd4j,
-      .parameters = {initialValue(), number("power", "Power", -2, -HUGE_VAL),
-                     length("maxIter", "Length", 1000)},
-      .value =
-          [](const Schedule& s, double t) {
-            const auto [initial, power, end] = s.first<3>();
-            return t >= end ? 0 : initial * std::pow(1 + t / end, power);
-          },
-      .python = "return 0.0 if t >= maxIter else initialValue * (1 + t / maxIter) ** power",
-      .handles = {{"Start", "", "initialValue", atStart},
-                  {"End", "maxIter", "power", [](const Schedule& s, double) { return s.numbers()[2] - 1; }}},
-      .warning = [](const Schedule& s, double) -> Warning {
-        if (s.numbers()[1] <= 0) return std::nullopt;
-        return ScheduleWarning{
-            "ND4J's Poly rises with a positive power, and then drops to 0. A negative power decays.",
-            s.numbers()[2] - 1};
-      }};
+  return {.name = "PolySchedule",
+          .title = "Poly",
+          .family = Family::Nd4j,
+          .parameters = {initialValue(), number("power", "Power", -2, -HUGE_VAL),
+                         length("maxIter", "Length", 1000)},
+          .value =
+              [](const Schedule& s, double t) {
+                const auto [initial, power, end] = s.first<3>();
+                return t >= end ? 0 : initial * std::pow(1 + t / end, power);
+              },
+          .python = "return 0.0 if t >= maxIter else initialValue * (1 + t / maxIter) ** power",
+          .handles = {{"Start", "", "initialValue", atStart},
+                      HandleRule{"End", "maxIter", "power",
+                                 [](const Schedule& s, double) { return s.numbers()[2] - 1; }}
+                          .asEnd()},
+          .warning = [](const Schedule& s, double) -> Warning {
+            if (s.numbers()[1] <= 0) return std::nullopt;
+            return ScheduleWarning{
+                "ND4J's Poly rises with a positive power, and then drops to 0. A negative power decays.",
+                s.numbers()[2] - 1};
+          }};
 }
 
 ScheduleKind sigmoid() {
@@ -209,7 +210,7 @@ if t >= totalSteps:
     return minLR
 return minLR + (maxLR - minLR) / 2 * (1 + math.cos(math.pi * (t - warmupSteps) / (totalSteps - warmupSteps))))",
           {{"End of warm-up", "warmupSteps", "maxLR", at<2>, valueOf<0>},
-           {"Floor", "totalSteps", "minLR", at<3>, valueOf<1>}}};
+           HandleRule{"Floor", "totalSteps", "minLR", at<3>, valueOf<1>}.asEnd()}};
 }
 
 }  // namespace

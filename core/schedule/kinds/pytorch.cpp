@@ -62,7 +62,8 @@ ScheduleKind linearLr() {
             return base * (start + (end - start) * std::min(t, total) / total);
           },
           "return base_lr * (start_factor + (end_factor - start_factor) * min(t, total_iters) / total_iters)",
-          {{"Start", "", "start_factor", atStart}, {"End", "total_iters", "end_factor", at<3>}}};
+          {{"Start", "", "start_factor", atStart},
+           HandleRule{"End", "total_iters", "end_factor", at<3>}.asEnd()}};
 }
 
 ScheduleKind exponentialLr() {
@@ -88,7 +89,7 @@ ScheduleKind polynomialLr() {
       "return base_lr * (1 - min(t, total_iters) / total_iters) ** power",
       {kStart,
        {"Bend", "", "power", [](const Schedule& s, double) { return std::floor(s.numbers()[1] / 2); }},
-       {"End", "total_iters", "", at<1>}}};
+       HandleRule{"End", "total_iters", "", at<1>}.asEnd()}};
 }
 
 ScheduleKind cosineAnnealingLr() {
@@ -103,7 +104,7 @@ ScheduleKind cosineAnnealingLr() {
             return floor + (base - floor) * halfCosine(t / total);
           },
       .python = "return eta_min + (base_lr - eta_min) * (1 + math.cos(math.pi * t / T_max)) / 2",
-      .handles = {kStart, {"Floor", "T_max", "eta_min", at<1>}},
+      .handles = {kStart, HandleRule{"Floor", "T_max", "eta_min", at<1>}.asEnd()},
       .warning = [](const Schedule& s, double run) -> Warning {
         if (run <= s.numbers()[1] + 1) return std::nullopt;
         return ScheduleWarning{
@@ -191,8 +192,9 @@ if anneal_strategy == "cos":
 return low + (high - low) * share)",
           .handles = {{"Start", "", "div_factor", atStart},
                       {"Peak", "pct_start", "max_lr", oneCyclePeak, valueOf<0>},
-                      {"End", "total_steps", "final_div_factor",
-                       [](const Schedule& s, double) { return s.numbers()[1] - 1; }}},
+                      HandleRule{"End", "total_steps", "final_div_factor",
+                                 [](const Schedule& s, double) { return s.numbers()[1] - 1; }}
+                          .asEnd()},
           .warning = [](const Schedule& s, double run) -> Warning {
             if (run <= s.numbers()[1]) return std::nullopt;
             return ScheduleWarning{

@@ -14,7 +14,7 @@ Parameter totalLength() {
 }
 
 constexpr HandleRule kPeak{"End of warm-up", "num_warmup_steps", "base_lr", at<1>, valueOf<0>};
-constexpr HandleRule kEnd{"End", "num_training_steps", "", at<2>};
+constexpr HandleRule kEnd = HandleRule{"End", "num_training_steps", "", at<2>}.asEnd();
 
 /// `Factor` gives the share of the peak once the linear warm-up is over.
 template <double (*Factor)(const Schedule&, double)>
@@ -113,8 +113,9 @@ elif 0 <= decayed < num_decay_steps:
 return base_lr * (factor * (1 - min_lr_ratio) + min_lr_ratio))",
           {kPeak,
            {"Start of decay", "num_stable_steps", "", startOfDecay},
-           {"Floor", "num_decay_steps", "min_lr_ratio",
-            [](const Schedule& s, double) { return startOfDecay(s) + s.numbers()[3]; }}}};
+           HandleRule{"Floor", "num_decay_steps", "min_lr_ratio",
+                      [](const Schedule& s, double) { return startOfDecay(s) + s.numbers()[3]; }}
+               .asEnd()}};
 }
 
 }  // namespace
@@ -150,7 +151,7 @@ std::vector<ScheduleKind> transformers() {
            warmedUp<flooredCosineFactor>,
            pythonOfProgress("wave = (1 + math.cos(2 * math.pi * num_cycles * progress)) / 2\nreturn base_lr "
                             "* (wave * (1 - min_lr_rate) + min_lr_rate)"),
-           {kPeak, {"Floor", "num_training_steps", "min_lr_rate", at<2>}}},
+           {kPeak, HandleRule{"Floor", "num_training_steps", "min_lr_rate", at<2>}.asEnd()}},
           {"get_cosine_with_hard_restarts_schedule_with_warmup",
            "Warm-up, cosine with restarts",
            Family::Transformers,
@@ -170,7 +171,7 @@ std::vector<ScheduleKind> transformers() {
            {kPeak,
             {"Bend", "", "power",
              [](const Schedule& s, double) { return std::floor((s.numbers()[1] + s.numbers()[2]) / 2); }},
-            {"Floor", "num_training_steps", "lr_end", at<2>, valueOf<3>}}},
+            HandleRule{"Floor", "num_training_steps", "lr_end", at<2>, valueOf<3>}.asEnd()}},
           {"get_inverse_sqrt_schedule",
            "Warm-up, inverse square root",
            Family::Transformers,

@@ -1,0 +1,118 @@
+#include "app/training_arguments.h"
+
+#include <cmath>
+
+#include "core/base/atomic_file.h"
+#include "core/base/text.h"
+#include "core/schedule/schedule_file.h"
+#include "core/train/steered_schedules.h"
+
+namespace gw {
+namespace {
+
+std::string describeScore(double loss, std::optional<double> accuracy) {
+  return fmt::format("loss {:.4g}{}", loss,
+                     accuracy ? fmt::format(", accuracy {:.2f}%", 100 * *accuracy) : "");
+}
+
+}  // namespace
+
+std::vector<Command::Argument> TrainingArguments::after(std::vector<Command::Argument> own) {
+  own.insert(own.end(),
+             {{"--lr", &rate, "RATE", "A constant learning rate"},
+              {"--schedule", &schedule, "FILE",
+               "Any file that 'schedule' reads; Graphwright's own may also drive momentum and decay"},
+              {"--metrics", &metrics, "FILE.csv", "Write a row for each step, which the window can follow"},
+              {"--checkpoint", &checkpoint, "FILE", "Keep a checkpoint there"},
+              {"--checkpoint-every", &checkpointEvery, "STEPS", "Instead of every few seconds"},
+              {"--resume", &resume, "FILE", "Go on from a checkpoint, and keep the next ones there"},
+              {"--worker-timeout", &workerTimeout, "SECONDS",
+               "Under mpirun, how long a worker may stay silent (600)"}});
+  return own;
+}
+
+ScheduleSet TrainingArguments::schedules(ScheduleSet inherited) const {
+  if (!rate.empty() && !schedule.empty()) failUsage("give --lr or --schedule, not both");
+  setConstant(inherited, ScheduleRole::LearningRate, "Learning rate", numberOption(rate, "--lr"));
+  if (schedule.empty()) return inherited;
+  const ScheduleFile file = loadSchedules(schedule);
+  for (const ScheduleRole role :
+       {ScheduleRole::LearningRate, ScheduleRole::Momentum, ScheduleRole::WeightDecay}) {
+    const auto first = std::ranges::find(file.set.entries, role, &NamedSchedule::role);
+    if (first == file.set.entries.end() && role == ScheduleRole::LearningRate)
+      fail("{} holds no learning-rate schedule", schedule);
+    if (std::ranges::any_of(file.set.entries, [&](const NamedSchedule& other) {
+          return other.role == role && other.schedule != first->schedule;
+        }))
+      failUsage(
+          "{} holds several schedules for one purpose; 'graphwright schedule --pick' writes one of them to a "
+          "file",
+          schedule);
+  }
+  return file.set;
+}
+
+LoopOptions TrainingArguments::connect(std::int64_t givenWorkers) const {
+  if (workerTimeout < 1 || workerTimeout > INT32_MAX)
+    failUsage("--worker-timeout must be from 1 to {}", INT32_MAX);
+  if (checkpointEvery < 0) failUsage("--checkpoint-every must not be negative");
+  LoopOptions options{checkpoint.empty() ? resume : checkpoint, metrics, checkpointEvery};
+  if (const std::shared_ptr<Transport> transport = mpiTransport(std::chrono::seconds(workerTimeout))) {
+    if (givenWorkers != kNotGiven && givenWorkers != transport->size())
+      failUsage("mpirun started {} workers, not {}", transport->size(), givenWorkers);
+    options.transports = {transport};
+  }
+  if (options.writesFiles()) requireWritable(options.checkpointFile);
+  return options;
+}
+
+std::optional<double> numberOption(const std::string& text, std::string_view option) {
+  const std::optional<double> number = parseNumber(text);
+  if (!text.empty() && (!number || !std::isfinite(*number)))
+    failUsage("{} takes a number, not '{}'", option, text);
+  return number;
+}
+
+void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, std::optional<double> value) {
+  if (!value) return;
+  std::erase_if(set.entries, [&](const NamedSchedule& entry) { return entry.role == role; });
+  set.entries.push_back({name, constantSchedule(*value), role});
+}
+
+void runToEnd(SteeredRun& loop, std::string_view samplesNoun) {
+  const std::int64_t perEpoch = loop.run().iterationsPerEpoch();
+  Stopwatch sinceLine;
+  double steps = 0;
+  double loss = 0;
+  double accuracy = 0;
+  double samples = 0;
+  while (!loop.isFinished()) {
+    const StepMetrics metrics = loop.advance();
+    // A stretch of text may yield no example.
+    if (std::isfinite(metrics.loss)) {
+      ++steps;
+      loss += metrics.loss;
+    }
+    accuracy += metrics.accuracy.value_or(0);
+    samples += static_cast<double>(std::min(
+        loop.run().batchSize, loop.run().datasetSize - (metrics.step - 1) % perEpoch * loop.run().batchSize));
+    const bool isDue = loop.isFinished() || sinceLine.seconds() > (metrics.step % perEpoch == 0 ? 0.5 : 30);
+    if (!isDue || !loop.options().writesFiles()) continue;
+    fmt::print(stderr, "epoch {} of {}, step {}: {}{}; {} {}/s\n", metrics.epoch, loop.run().steps / perEpoch,
+               formatCount(metrics.step),
+               describeScore(loss / steps, metrics.accuracy ? std::optional(accuracy / steps) : std::nullopt),
+               metrics.validation
+                   ? "; validation " + describeScore(metrics.validation->loss, metrics.validation->accuracy)
+                   : "",
+               formatCount(std::llround(samples / sinceLine.seconds())), samplesNoun);
+    steps = loss = accuracy = samples = 0;
+    sinceLine = {};
+  }
+  loop.keepCheckpoint();
+}
+
+void requireWritable(const std::string& path) {
+  if (!path.empty()) const AtomicFile trial(path);
+}
+
+}  // namespace gw

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <limits>
+
+#include "app/command.h"
+#include "core/train/steered_run.h"
+
+namespace gw {
+
+/// The options of every subcommand that trains.
+struct TrainingArguments {
+  static constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
+
+  std::string rate;
+  std::string schedule;
+  std::string metrics;
+  std::string checkpoint;
+  std::string resume;
+  std::int64_t checkpointEvery = 0;
+  std::int64_t workerTimeout = 600;
+
+  /// `own`, followed by all of these.
+  std::vector<Command::Argument> after(std::vector<Command::Argument> own);
+
+  /// `inherited`, with what --lr or --schedule gives in the place of its schedules.
+  ScheduleSet schedules(ScheduleSet inherited) const;
+
+  /// With this process's end of the transport if mpirun started it, which then decides the number of workers.
+  LoopOptions connect(std::int64_t givenWorkers) const;
+};
+
+/// Nothing if the option was not given. Throws a usage error unless it is a finite number.
+std::optional<double> numberOption(const std::string& text, std::string_view option);
+
+/// Puts a constant in the place of the schedules with that role.
+void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, std::optional<double> value);
+
+/// Says how it goes on standard error, and keeps a last checkpoint.
+void runToEnd(SteeredRun& loop, std::string_view samplesNoun);
+
+/// Finds out before a long run whether its result could be written.
+void requireWritable(const std::string& path);
+
+}  // namespace gw

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace gw {
+
+/// A value that threads wait on. They poll for a moment first, since waking a sleeping thread takes a
+/// noticeable share of a training step.
+template <class T>
+class WatchedValue {
+ public:
+  explicit WatchedValue(T value) : value_(value) {}
+
+  T get() const { return value_; }
+
+  void set(T value) {
+    const std::lock_guard lock(mutex_);
+    value_ = value;
+    changed_.notify_all();
+  }
+
+  T awaitOtherThan(T old) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point end = Clock::now() + std::chrono::microseconds(500);
+    while (value_ == old && Clock::now() < end) std::this_thread::yield();
+    if (value_ == old) {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return value_ != old; });
+    }
+    return value_;
+  }
+
+ private:
+  std::atomic<T> value_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+}  // namespace gw

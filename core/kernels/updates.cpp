@@ -1,0 +1,106 @@
+#include "core/kernels/updates.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/kernels/kernels.h"
+
+namespace gw::kernels {
+namespace {
+
+/// `rule(gradient, index)` gives an element's update.
+template <class Rule>
+UpdateSquares apply(const UpdateFactors f, const UpdateArrays a, const Rule& rule) {
+  constexpr std::int64_t kBlock = 512;
+  alignas(64) std::array<float, kBlock> updates;
+  UpdateSquares squares{};
+  for (std::int64_t first = 0; first < a.count; first += kBlock) {
+    const std::int64_t size = std::min(kBlock, a.count - first);
+#pragma GCC ivdep
+    for (std::int64_t n = 0; n < size; ++n) {
+      const std::int64_t at = first + n;
+      const float weight = a.weights[at];
+      const float scaled = a.gradients[at] * f.gradientScale;
+      const float clipped = std::max(std::min(scaled, f.gradientLimit), -f.gradientLimit);
+      const float pull = weight > 0 ? f.l1 : (weight < 0 ? -f.l1 : 0);
+      updates[n] = rule(clipped + pull + f.l2 * weight, at) + f.shrinkage * weight;
+      a.target[at] -= updates[n];
+    }
+    squares.updates += gwDot(updates.data(), updates.data(), size);
+    squares.weights += gwDot(a.weights + first, a.weights + first, size);
+  }
+  return squares;
+}
+
+float blend(float& average, float decay, float value) {
+  average = decay * average + (1 - decay) * value;
+  return average;
+}
+
+}  // namespace
+
+UpdateSquares gwUpdate(const UpdateFactors* factors, const UpdateArrays* arrays) {
+  const UpdateFactors f = *factors;
+  float* first = arrays->moments[0];
+  float* second = arrays->moments[1];
+  float* third = arrays->moments[2];
+  const auto run = [&](const auto& rule) { return apply(f, *arrays, rule); };
+  const auto scaled = [f](float step, float square) {
+    return f.rate * step / (std::sqrt(square) + f.epsilon);
+  };
+  switch (f.rule) {
+    case UpdateRule::Plain:
+      return run([=](float g, std::int64_t) { return f.rate * g; });
+    case UpdateRule::Momentum:
+      return run([=](float g, std::int64_t n) {
+        first[n] = f.firstDecay * first[n] + g;
+        return f.rate * first[n];
+      });
+    case UpdateRule::Nesterov:
+      return run([=](float g, std::int64_t n) {
+        const float before = first[n];
+        first[n] = f.firstDecay * before - f.rate * g;
+        return f.firstDecay * before - (1 + f.firstDecay) * first[n];
+      });
+    case UpdateRule::Adam:
+      return run([=](float g, std::int64_t n) {
+        return scaled(blend(first[n], f.firstDecay, g), blend(second[n], f.secondDecay, g * g));
+      });
+    case UpdateRule::AdaMax:
+      return run([=](float g, std::int64_t n) {
+        second[n] = std::max(f.secondDecay * second[n], std::abs(g)) + 1e-32F;
+        return f.rate * blend(first[n], f.firstDecay, g) / second[n];
+      });
+    case UpdateRule::Nadam:
+      return run([=](float g, std::int64_t n) {
+        const float ahead = f.firstDecay * blend(first[n], f.firstDecay, g) + (1 - f.firstDecay) * g;
+        return scaled(ahead, blend(second[n], f.secondDecay, g * g));
+      });
+    case UpdateRule::AmsGrad:
+      return run([=](float g, std::int64_t n) {
+        const float square = blend(second[n], f.secondDecay, g * g);
+        third[n] = third[n] > square ? third[n] : square;
+        return scaled(blend(first[n], f.firstDecay, g), third[n]);
+      });
+    case UpdateRule::AdaBelief:
+      return run([=](float g, std::int64_t n) {
+        const float surprise = g - blend(first[n], f.firstDecay, g);
+        second[n] = blend(second[n], f.secondDecay, surprise * surprise) + f.epsilon;
+        return scaled(first[n], second[n]);
+      });
+    case UpdateRule::AdaGrad:
+      return run([=](float g, std::int64_t n) { return scaled(g, first[n] += g * g); });
+    case UpdateRule::RmsProp:
+      return run([=](float g, std::int64_t n) { return scaled(g, blend(first[n], f.secondDecay, g * g)); });
+    case UpdateRule::AdaDelta:
+      return run([=](float g, std::int64_t n) {
+        const float step =
+            g * std::sqrt((second[n] + f.epsilon) / (blend(first[n], f.secondDecay, g * g) + f.epsilon));
+        blend(second[n], f.secondDecay, step * step);
+        return step;
+      });
+  }
+  return {};
+}
+
+}  // namespace gw::kernels

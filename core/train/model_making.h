@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/data/dataset.h"
+#include "core/graph/model.h"
+
+namespace gw {
+
+/// A small network of Gemm and Relu for the data, with hidden layers of those widths. It standardizes a
+/// table's features itself, and gives a regression's results on the scale of the targets.
+Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed = 0);
+
+/// "64, 32". Throws a usage error.
+Ints parseHiddenWidths(std::string_view text);
+
+/// Puts nodes before the first input that bring each feature of those samples to zero mean and unit
+/// deviation. A model that has them already is left alone.
+void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, const Dataset::Input& data,
+                      std::span<const std::int64_t> samples);
+bool hasStandardizing(const Model& model);
+
+/// Lists of names that a model keeps in its metadata as JSON.
+inline constexpr const char* kClassesKey = "classes";
+inline constexpr const char* kFeaturesKey = "features";
+std::vector<std::string> namesIn(const Model& model, const std::string& key);
+void setNames(Model& model, const std::string& key, const std::vector<std::string>& names);
+
+}  // namespace gw

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/train/divergence.h"
+#include "core/train/server/trainer_provider.h"
+#include "core/train/task.h"
+
+namespace gw {
+
+/// One step on a batch. The totals are the loss, the rows that were guessed right, and the rows with a class.
+struct BackpropagationMessage : TrainingMessage {
+  static constexpr std::string_view kType = "backpropagation";
+  std::string_view type() const override { return kType; }
+
+  std::span<const std::int64_t> samples;
+  StepRates rates;
+};
+
+/// Scores samples without training. The totals are the same three, and then the confusion matrix, with a row
+/// for each true class.
+struct EvaluationMessage : TrainingMessage {
+  static constexpr std::string_view kType = "evaluation";
+  std::string_view type() const override { return kType; }
+
+  std::span<const std::int64_t> samples;
+};
+
+/// The task must outlive them.
+std::unique_ptr<TrainingDriver> makeBackpropagationDriver(const TrainingTask& task);
+std::unique_ptr<TrainingDriver> makeEvaluationDriver(const TrainingTask& task);
+
+/// The task's weights in a worker's storage, by their names in the model.
+inline NamedTensors weightsIn(const NamedTensors& stored) {
+  constexpr std::string_view kPrefix = "weights/";
+  NamedTensors weights;
+  for (const auto& [key, array] : stored) {
+    if (key.starts_with(kPrefix)) weights[key.substr(kPrefix.size())] = array;
+  }
+  return weights;
+}
+
+}  // namespace gw

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/progress.h"
+#include "core/data/dataset.h"
+#include "core/graph/model.h"
+#include "core/tensor/npz.h"
+
+namespace gw {
+
+/// A weight that training changes.
+struct Trainable {
+  enum class Role : std::uint8_t {
+    Weight,
+    Bias,
+    Scale,
+    Slope,
+    Embedding,
+    Token,
+    RunningMean,
+    RunningVariance
+  };
+
+  std::string name;
+  /// "encoder.0.linear", which its weight and its bias share.
+  std::string layer;
+  /// In both models.
+  ValueId value;
+  Role role;
+  /// For a weight, how many inputs one output sums.
+  std::int64_t fanIn = 1;
+
+  /// Statistics follow the batches, and have no gradient.
+  bool isStatistic() const { return role >= Role::RunningMean; }
+  bool isNamedBy(const std::string& pattern) const;
+};
+
+struct TrainableModel {
+  /// Throws an Unsupported error if it has no weight to train, or no output of floats.
+  explicit TrainableModel(const Model& opened, const Progress& progress = {});
+
+  /// What is saved: the opened model, except that layers no longer share weights that were merely equal.
+  Model stored;
+  /// What is differentiated: without functions, in float32, with one output, and with the trainables as
+  /// inputs.
+  Model forward;
+  /// In the order of the graph.
+  std::vector<Trainable> trainables;
+  /// The inputs that take data, the first of which has the batch size that the model was exported with.
+  std::vector<Port> dataInputs;
+  std::vector<std::string> notes;
+
+  /// Nothing if it is dynamic.
+  std::optional<std::int64_t> exportedBatch() const;
+  /// The node that gives the output its values, whatever moves them afterwards.
+  NodeId lastOperation() const;
+  SampleShapes sampleShapes() const;
+
+  /// In float32, and not shared with the model.
+  NamedTensors copyOfWeights() const;
+  NamedTensors randomWeights(std::int64_t seed) const;
+  Model storedWith(const NamedTensors& weights) const;
+};
+
+}  // namespace gw

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/graph/model.h"
+
+namespace gw {
+
+struct WordVectors {
+  struct Neighbour {
+    std::string word;
+    /// The cosine between the two vectors.
+    double similarity;
+  };
+
+  std::vector<std::string> words;
+  /// Words × width
+  Tensor vectors;
+
+  /// The nearest first. A word that is not there as it is typed is tried in lower case; nothing if that fails
+  /// too.
+  std::optional<std::vector<Neighbour>> nearestTo(const std::string& word, std::size_t count) const;
+
+  /// Looks up the vectors of word indices. The words are in its metadata, as a JSON list under "words".
+  Model asModel() const;
+
+  /// That model if the name ends in .onnx, and otherwise word2vec's text format.
+  void save(const std::filesystem::path& path) const;
+};
+
+}  // namespace gw
