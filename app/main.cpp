@@ -31,7 +31,9 @@ int run(int argc, char** argv) {
   parser.set_version_flag("--version", "Graphwright " GRAPHWRIGHT_VERSION);
   parser.require_subcommand(0, 1);
   std::vector<std::string> files;
-  parser.add_option("FILE", files, "A model, a buffer list or a schedule to open in the window")
+  parser
+      .add_option("FILE", files,
+                  "A model, a buffer list, a schedule, data, a checkpoint or metrics to open in the window")
       ->type_name("");
   const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),    renderCommand(),
                                       memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand(),

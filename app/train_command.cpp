@@ -132,8 +132,7 @@ void train(const TrainArguments& given) {
                formatCount(std::ssize(task->validationSamples)),
                kLossNames.at(static_cast<std::size_t>(task->targets.loss)), settings.updater);
     if (!given.graph.empty())
-      saveModel(buildTrainingGraph(*task, task->batching.onlySize.value_or(settings.batch), true).model,
-                given.graph);
+      saveModel(buildTrainingGraph(*task, task->graphBatch(), true).model, given.graph);
   }
   if (given.findsRate) schedules.entries.push_back(proposedSchedule(task, speaks));
   TrainingLoop loop(task, schedules, options, resumed ? &*resumed : nullptr);

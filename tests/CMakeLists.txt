@@ -5,7 +5,7 @@ add_compile_options(-O0)
 
 add_library(gw_test_support STATIC
   support/deep_model.cpp support/graph_text.cpp support/models.cpp support/random_graphs.cpp)
-target_link_libraries(gw_test_support PUBLIC gw_project gw_layout gw_schedule Qt6::Test)
+target_link_libraries(gw_test_support PUBLIC gw_project gw_layout gw_schedule gw_train Qt6::Test)
 
 add_library(gw_window_support STATIC support/graph_driver.cpp support/window_driver.cpp)
 target_link_libraries(gw_window_support PUBLIC gw_test_support gw_ui)
@@ -27,27 +27,32 @@ graphwright_tests(gw_test_support
   core/reduce/properties core/layout/layout core/layout/groups core/schedule/schedule core/schedule/files
   core/memory/packing core/memory/planner core/run/arena_run core/run/values_provider
   core/run/conformance core/run/executor core/run/verification core/project/extraction core/project/inspection
-  app/command_line)
+  core/data/data core/train/gradients core/train/server core/train/training core/train/updater core/train/words
+  app/command_line app/training_commands)
 graphwright_tests(gw_window_support
-  ui/shell ui/graph_workspace ui/graph_view ui/rewrite_control ui/analysis ui/memory_workspace ui/schedule_workspace)
+  ui/shell ui/graph_workspace ui/graph_view ui/rewrite_control ui/analysis ui/memory_workspace ui/schedule_workspace
+  ui/train_workspace)
 
 target_link_libraries(core_onnx_round_trip_test PRIVATE onnx_proto)
 set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")
 target_compile_definitions(core_run_conformance_test PRIVATE GRAPHWRIGHT_ONNX_CASES="${GRAPHWRIGHT_ONNX_CASES}")
 target_link_libraries(core_run_conformance_test PRIVATE onnx_proto)
 target_link_libraries(core_run_executor_test PRIVATE gw_kernels)
+target_link_libraries(core_train_updater_test PRIVATE gw_kernels)
 
 # The same cases again, with the loader kept from the wider kernels.
-foreach(name IN ITEMS conformance executor)
+foreach(path IN ITEMS core/run/conformance core/run/executor core/train/gradients core/train/updater core/train/words)
+  string(REPLACE "/" "_" name ${path})
   foreach(limit IN ITEMS "avx2:-AVX512F" "baseline:-AVX512F,-AVX2")
     string(REPLACE ":" ";" limit ${limit})
     list(POP_FRONT limit level)
-    add_test(NAME core/run/${name}/${level} COMMAND core_run_${name}_test)
-    set_tests_properties(core/run/${name}/${level} PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${limit})
+    add_test(NAME ${path}/${level} COMMAND ${name}_test)
+    set_tests_properties(${path}/${level} PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=${limit})
   endforeach()
 endforeach()
 
-target_compile_definitions(app_command_line_test PRIVATE GRAPHWRIGHT_PROGRAM="../graphwright")
+target_link_libraries(app_training_commands_test PRIVATE Qt6::Gui)
+add_dependencies(app_training_commands_test graphwright)
 add_dependencies(app_command_line_test graphwright)
 
 add_executable(engine_timer benchmarks/engine_timer.cpp)
@@ -56,3 +61,5 @@ add_executable(view_speed benchmarks/view_speed.cpp)
 target_link_libraries(view_speed PRIVATE gw_test_support gw_ui)
 add_executable(schedule_speed benchmarks/schedule_speed.cpp)
 target_link_libraries(schedule_speed PRIVATE gw_ui Qt6::Test)
+add_executable(chart_cost benchmarks/chart_cost.cpp)
+target_link_libraries(chart_cost PRIVATE gw_ui)

@@ -25,6 +25,10 @@ graphwright_library(ui
     schedule/schedule_files.cpp schedule/schedule_form.cpp schedule/schedule_list.cpp schedule/schedule_plot.cpp
     schedule/schedule_plot_input.cpp schedule/schedule_plot_overlay.cpp schedule/schedule_workspace.cpp
     shell/job_indicator.cpp shell/main_window.cpp shell/menus.cpp shell/preferences.cpp shell/welcome_page.cpp
+    train/charts_view.cpp train/choice_form.cpp train/confusion_view.cpp train/data_preview.cpp train/layer_list.cpp
+    train/result_tables.cpp train/run_control.cpp train/run_list.cpp train/run_plots.cpp train/run_text.cpp
+    train/settings_forms.cpp train/setup_panel.cpp train/train_commands.cpp train/train_files.cpp
+    train/train_schedule.cpp train/train_setup.cpp train/train_workspace.cpp
   USES gw_layout gw_project gw_schedule gw_train Qt6::Widgets Qt6::DBus
   HIDES Qt6::Charts Qt6::Svg)
 

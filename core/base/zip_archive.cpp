@@ -6,6 +6,7 @@
 
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
+#include "core/base/huge_pages.h"
 
 namespace gw {
 namespace {
@@ -44,6 +45,7 @@ std::string ZipArchive::read(const Entry& entry) const {
   // In steps, since the stated size may be a lie; and one read past the end, which checks the checksum.
   std::string content;
   content.reserve(std::min<std::uint64_t>(entry.size + 1, kStep << 10U));
+  preferHugePages(content.data(), content.capacity());
   for (zip_int64_t got = 1; got > 0;) {
     const std::size_t size = content.size();
     content.resize(size + std::min<std::size_t>(kStep, entry.size - size + 1));

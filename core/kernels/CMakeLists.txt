@@ -1,6 +1,6 @@
 # glibc's loader prefers a copy under glibc-hwcaps/LEVEL when the processor has that level.
 function(graphwright_kernels target folder)
-  add_library(${target} SHARED matrix_product.cpp updates.cpp vector_loops.cpp window_loops.cpp word_frames.cpp)
+  add_library(${target} SHARED matrix_product.cpp sparse_product.cpp updates.cpp vector_loops.cpp window_loops.cpp word_frames.cpp)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   # GCC 12 finds uninitialised values inside its own AVX-512 intrinsics.
   target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -Wno-maybe-uninitialized -Wno-uninitialized ${ARGN})
@@ -10,6 +10,9 @@ function(graphwright_kernels target folder)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder}
     CXX_VISIBILITY_PRESET hidden)
 endfunction()
+
+# Exact roots and quotients would be most of an update's time; the estimates are refined to within a few ulps.
+set_source_files_properties(updates.cpp PROPERTIES COMPILE_OPTIONS "-funsafe-math-optimizations;-ffinite-math-only")
 
 graphwright_kernels(gw_kernels "")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

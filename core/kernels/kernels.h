@@ -29,6 +29,8 @@ struct Product {
   std::int64_t cStride;
   /// What c held is not read.
   bool overwrites = false;
+  /// Zeros in a may be passed over, and then give zero even against an infinity.
+  bool skipsZeros = false;
 };
 
 struct Moments {

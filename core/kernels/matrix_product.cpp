@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include <Eigen/Core>
 
-#include "core/kernels/kernels.h"
-#include "core/kernels/packets.h"
+#include "core/kernels/panel.h"
 
 // Eigen 3.4's own product keeps twelve sums in registers and copies both operands. This one is written on
 // Eigen's packets: it fills AVX-512's larger register file, and copies only b.
@@ -17,9 +15,9 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 constexpr int kTileRows = 6;
 constexpr int kTilePackets = kLanes == 16 ? 4 : 2;
 constexpr Index kPanelWidth = kTilePackets * kLanes;
-// A block of b this large stays in the second-level cache.
-constexpr Index kBlockDepth = 192;
-constexpr Index kBlockWidth = 512;
+// A panel of b this deep stays in the first-level cache, and that many rows of a in the second.
+constexpr Index kPanelDepth = kLanes == 16 ? 80 : 192;
+constexpr Index kBlockRows = 384;
 
 template <class Use>
 void withMatrix(const Operand<float>& operand, Index rows, Index columns, const Use& use) {
@@ -39,29 +37,6 @@ void addRowProduct(const Product<float>& p, Index row) {
   withMatrix(p.b, p.depth, p.columns, [&](const auto& b) { c.noalias() += a * b; });
 }
 
-/// Copies a block of b into panels of kPanelWidth columns, each contiguous, the last padded with zeros.
-void pack(const Operand<float>& b, Index depth, Index width, float* panels) {
-  using Row = Eigen::Array<float, kPanelWidth, 1>;
-  const Index whole = b.isTransposed ? 0 : width / kPanelWidth * kPanelWidth;
-  for (Index k = 0; k < depth; ++k) {
-    for (Index column = 0; column < whole; column += kPanelWidth) {
-      Eigen::Map<Row>(panels + column * depth + k * kPanelWidth) =
-          Eigen::Map<const Row>(b.data + k * b.stride + column);
-    }
-  }
-  for (Index column = whole; column < width; column += kPanelWidth) {
-    Eigen::Map<Matrix> panel(panels + column * depth, depth, kPanelWidth);
-    const Index used = std::min(kPanelWidth, width - column);
-    panel.rightCols(kPanelWidth - used).setZero();
-    if (b.isTransposed) {
-      gwTranspose(b.data + column * b.stride, b.stride, used, depth, panel.data(), kPanelWidth);
-    } else {
-      withMatrix(b, depth, width,
-                 [&](const auto& block) { panel.leftCols(used) = block.middleCols(column, used); });
-    }
-  }
-}
-
 /// `tile` has at most kTileRows rows and Packets packets of columns; its b is a packed panel.
 template <int Packets>
 void addTile(const Product<float>& tile) {
@@ -77,6 +52,8 @@ void addTile(const Product<float>& tile) {
     // Missing rows repeat the last one, and are not stored.
     a[row] = tile.a.data + std::min<Index>(row, tile.rows - 1) * (tile.a.isTransposed ? 1 : tile.a.stride);
     for (Packet& sum : sums[row]) sum = pset1<Packet>(0);
+    for (Index at = 0; at < Packets * kLanes; at += 16)
+      __builtin_prefetch(tile.c + std::min<Index>(row, tile.rows - 1) * tile.cStride + at);
   }
   for (Index k = 0; k < tile.depth; ++k) {
 #pragma GCC unroll 8
@@ -102,11 +79,6 @@ void addTile(const Product<float>& tile) {
       }
     }
   }
-}
-
-Operand<float> from(Operand<float> operand, Index row, Index column) {
-  operand.data += operand.isTransposed ? column * operand.stride + row : row * operand.stride + column;
-  return operand;
 }
 
 }  // namespace
@@ -135,25 +107,42 @@ void gwTranspose(const float* from, Index fromStride, Index rows, Index columns,
 }
 
 void gwAddProduct(const Product<float>* product) {
-  const Product<float>& p = *product;
+  Product<float> p = *product;
   if (p.rows <= 2 || p.depth == 0) {
     for (Index row = 0; row < p.rows; ++row) addRowProduct(p, row);
     return;
   }
-  thread_local std::vector<float, Eigen::aligned_allocator<float>> panels(kBlockDepth * kBlockWidth);
-  for (Index first = 0; first < p.columns; first += kBlockWidth) {
-    const Index width = std::min(kBlockWidth, p.columns - first);
-    for (Index k = 0; k < p.depth; k += kBlockDepth) {
-      const Index depth = std::min(kBlockDepth, p.depth - k);
-      pack(from(p.b, k, first), depth, width, panels.data());
-      for (Index row = 0; row < p.rows; row += kTileRows) {
-        for (Index column = 0; column < width; column += kPanelWidth) {
-          addTile<kTilePackets>({std::min<Index>(kTileRows, p.rows - row),
-                                 std::min(kPanelWidth, width - column),
-                                 depth,
+  const Index done = p.skipsZeros ? addSparseColumns(p) : 0;
+  p.columns -= done;
+  p.b = from(p.b, 0, done);
+  p.c += done;
+  // Equal depths, since a shallow last panel would spend its time on c.
+  const Index panels = (p.depth + kPanelDepth - 1) / kPanelDepth;
+  const Index step = ((p.depth + panels - 1) / panels + kLanes - 1) / kLanes * kLanes;
+  const auto panelAt = [&](Index k, Index column) {
+    return column < p.columns ? Panel{from(p.b, k, column), std::min(step, p.depth - k),
+                                      std::min(kPanelWidth, p.columns - column)}
+                              : Panel{};
+  };
+  alignas(64) std::array<float, kPanelDepth * kPanelWidth> packed;
+  for (Index first = 0; first < p.rows; first += kBlockRows) {
+    const Index end = std::min(first + kBlockRows, p.rows);
+    const Index tiles = (end - first + kTileRows - 1) / kTileRows;
+    for (Index column = 0; column < p.columns; column += kPanelWidth) {
+      for (Index k = 0; k < p.depth; k += step) {
+        const Panel panel = panelAt(k, column);
+        const Panel next = k + step < p.depth ? panelAt(k + step, column) : panelAt(0, column + kPanelWidth);
+        const Index share = next.storedRows() / tiles + 1;
+        if (panel.width < kPanelWidth) packed.fill(0);
+        panel.packInto(packed.data(), kPanelWidth);
+        for (Index row = first, fetched = 0; row < end; row += kTileRows, fetched += share) {
+          next.prefetch(fetched, share);
+          addTile<kTilePackets>({std::min<Index>(kTileRows, end - row),
+                                 panel.width,
+                                 panel.depth,
                                  from(p.a, row, k),
-                                 {panels.data() + column * depth, kPanelWidth},
-                                 p.c + row * p.cStride + first + column,
+                                 {packed.data(), kPanelWidth},
+                                 p.c + row * p.cStride + column,
                                  p.cStride,
                                  p.overwrites && k == 0});
         }

@@ -2,34 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "core/kernels/kernels.h"
+#include <limits>
 
 namespace gw::kernels {
 namespace {
 
 /// `rule(gradient, index)` gives an element's update.
-template <class Rule>
+template <bool IsShaped, class Rule>
 UpdateSquares apply(const UpdateFactors f, const UpdateArrays a, const Rule& rule) {
-  constexpr std::int64_t kBlock = 512;
-  alignas(64) std::array<float, kBlock> updates;
-  UpdateSquares squares{};
-  for (std::int64_t first = 0; first < a.count; first += kBlock) {
-    const std::int64_t size = std::min(kBlock, a.count - first);
+  float updateSquares = 0;
+  float weightSquares = 0;
 #pragma GCC ivdep
-    for (std::int64_t n = 0; n < size; ++n) {
-      const std::int64_t at = first + n;
-      const float weight = a.weights[at];
-      const float scaled = a.gradients[at] * f.gradientScale;
-      const float clipped = std::max(std::min(scaled, f.gradientLimit), -f.gradientLimit);
-      const float pull = weight > 0 ? f.l1 : (weight < 0 ? -f.l1 : 0);
-      updates[n] = rule(clipped + pull + f.l2 * weight, at) + f.shrinkage * weight;
-      a.target[at] -= updates[n];
+  for (std::int64_t at = 0; at < a.count; ++at) {
+    const float weight = a.weights[at];
+    float gradient = a.gradients[at];
+    if constexpr (IsShaped) {
+      gradient = std::max(std::min(gradient * f.gradientScale, f.gradientLimit), -f.gradientLimit);
+      gradient += (weight > 0 ? f.l1 : (weight < 0 ? -f.l1 : 0)) + f.l2 * weight;
     }
-    squares.updates += gwDot(updates.data(), updates.data(), size);
-    squares.weights += gwDot(a.weights + first, a.weights + first, size);
+    const float update = rule(gradient, at) + f.shrinkage * weight;
+    a.target[at] -= update;
+    updateSquares += update * update;
+    weightSquares += weight * weight;
   }
-  return squares;
+  return {updateSquares, weightSquares};
 }
 
 float blend(float& average, float decay, float value) {
@@ -44,7 +40,11 @@ UpdateSquares gwUpdate(const UpdateFactors* factors, const UpdateArrays* arrays)
   float* first = arrays->moments[0];
   float* second = arrays->moments[1];
   float* third = arrays->moments[2];
-  const auto run = [&](const auto& rule) { return apply(f, *arrays, rule); };
+  const bool isShaped =
+      f.gradientScale != 1 || f.gradientLimit < std::numeric_limits<float>::max() || f.l1 != 0 || f.l2 != 0;
+  const auto run = [&](const auto& rule) {
+    return isShaped ? apply<true>(f, *arrays, rule) : apply<false>(f, *arrays, rule);
+  };
   const auto scaled = [f](float step, float square) {
     return f.rate * step / (std::sqrt(square) + f.epsilon);
   };

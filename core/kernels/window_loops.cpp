@@ -13,6 +13,8 @@
 namespace gw::kernels {
 namespace {
 
+// Tensors of images outgrow the nearer caches, and the processor does not fetch across pages by itself.
+constexpr Index kAhead = 512;
 constexpr bool kHasManyRegisters = kLanes == 16;
 constexpr int kFilterRows = kHasManyRegisters ? 8 : 4;
 constexpr int kGradientPackets = kHasManyRegisters ? 4 : 2;
@@ -165,6 +167,8 @@ void gwCopyRows(const float* from, Index fromStride, float* to, Index toStride, 
 
 void gwPoolPairs(const PairedPlanes* planes, float* y) {
   forEachFourWindows(*planes, [y, x = planes->x, width = planes->width](Index source, Index target) {
+    __builtin_prefetch(x + source + kAhead);
+    __builtin_prefetch(x + source + width + kAhead);
     const Eight largest = largestOf(load<Eight>(x + source), load<Eight>(x + source + width));
     const Four pooled = __builtin_shufflevector(largest, largest, 0, 2, 4, 6);
     std::memcpy(y + target, &pooled, sizeof pooled);
@@ -173,6 +177,10 @@ void gwPoolPairs(const PairedPlanes* planes, float* y) {
 
 void gwUnpoolPairs(const PairedPlanes* planes, const float* dy, float* dx) {
   forEachFourWindows(*planes, [dy, dx, x = planes->x, width = planes->width](Index source, Index target) {
+    for (const Index at : {source + kAhead, source + width + kAhead}) {
+      __builtin_prefetch(x + at);
+      __builtin_prefetch(dx + at, 1);
+    }
     const Four given = load<Four>(dy + target);
     const auto upper = load<Eight>(x + source);
     const auto lower = load<Eight>(x + source + width);

@@ -17,6 +17,8 @@ struct Runtime {
   Progress progress;
   Random* random = nullptr;
   std::function<std::vector<Tensor>(GraphId, const std::vector<Tensor>&)> runSubgraph;
+  /// Matrix products may pass over zeros, which then give zero even against an infinity.
+  bool skipsZeros = false;
 };
 
 /// Gives uninitialised memory for the output with that index.

@@ -233,7 +233,8 @@ std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) 
   const Runtime runtime{.threads = options_.threads,
                         .progress = options_.progress,
                         .random = &random_,
-                        .runSubgraph = runSubgraph};
+                        .runSubgraph = runSubgraph,
+                        .skipsZeros = options_.skipsZeros};
   return evaluate(*op.definition, Call(node, op.opset, inputs, &model_).forRunning(), runtime,
                   [&](int output, ElementType type, Shape shape) {
                     return memoryFor(node.outputs[output], type, std::move(shape));

@@ -22,6 +22,8 @@ struct RunOptions {
   Progress progress;
   /// For random operators.
   std::uint64_t seed = 0;
+  /// As in Runtime. Beside a Relu most activations and gradients are zero.
+  bool skipsZeros = false;
   /// Ends a loop that never would, with an error.
   std::int64_t maxSubgraphRuns = std::numeric_limits<std::int64_t>::max();
   /// Called after each node of the main graph, with its outputs and its time in seconds. In an arena, later

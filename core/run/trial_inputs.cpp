@@ -85,10 +85,12 @@ struct Vocabulary {
 };
 
 void noteReader(const Node& reader, int inputIndex, const FactTable& facts, Vocabulary& vocabulary) {
+  const bool picksClass =
+      reader.opType.ends_with("CrossEntropyLoss") || reader.is("NegativeLogLikelihoodLoss");
   if (inputIndex == 1 &&
-      (reader.is("Gather") || reader.is("GatherElements") || reader.is("ScatterElements"))) {
+      (picksClass || reader.is("Gather") || reader.is("GatherElements") || reader.is("ScatterElements"))) {
     const Dims table = facts.of(reader.input(0)).shape.value_or(Dims());
-    const std::int64_t axis = reader.integer("axis", 0);
+    const std::int64_t axis = reader.integer("axis", picksClass ? 1 : 0);
     if (axis < -std::ssize(table) || axis >= std::ssize(table)) return;
     const std::optional<std::int64_t> size = table[(axis + std::ssize(table)) % std::ssize(table)].number();
     if (size && *size > 0) vocabulary.tableSize = std::min(*size, vocabulary.tableSize.value_or(*size));

@@ -72,14 +72,17 @@ Tensor parseStrings(const Shape& shape, std::string_view bytes, std::int64_t len
   return tensor;
 }
 
-Tensor parseElements(std::string_view type, const Shape& shape, std::string_view bytes) {
+Tensor parseElements(std::string_view type, const Shape& shape, std::string_view bytes,
+                     const std::shared_ptr<const void>& owner) {
   if (type.starts_with("<U")) return parseStrings(shape, bytes, parseInteger(type.substr(2)).value_or(0));
   const auto code = std::ranges::find(kCodes, type.substr(std::min<std::size_t>(type.size(), 1)),
                                       &std::pair<std::string_view, ElementType>::first);
   if (type == "|O") fail("holds pickled Python objects; save it with a numeric or string dtype");
   if (code == kCodes.end()) failUnsupported("the dtype '{}' is not supported", type);
-  Tensor tensor = Tensor::copyOf(code->second, shape, bytes);
   const int width = bitsOf(code->second) / 8;
+  if (owner && !type.starts_with('>') && reinterpret_cast<std::uintptr_t>(bytes.data()) % width == 0)
+    return {code->second, shape, owner, bytes};
+  Tensor tensor = Tensor::copyOf(code->second, shape, bytes);
   auto* element = static_cast<char*>(tensor.writableData());
   for (std::int64_t index = 0; type.starts_with('>') && index < tensor.count(); ++index, element += width)
     std::reverse(element, element + width);
@@ -88,7 +91,7 @@ Tensor parseElements(std::string_view type, const Shape& shape, std::string_view
 
 }  // namespace
 
-Tensor parseNpy(std::string_view content) {
+Tensor parseNpy(std::string_view content, const std::shared_ptr<const void>& owner) {
   if (!content.starts_with(kMagic) || content.size() < 12) fail("is not a NumPy array");
   const std::size_t lengthBytes = content[kMagic.size()] == 1 ? 2 : 4;
   std::uint32_t headerLength = 0;
@@ -99,11 +102,11 @@ Tensor parseNpy(std::string_view content) {
   const std::string_view type = fieldOf(header, "descr", "'\"", "'\"");
   Shape shape = parseTuple(fieldOf(header, "shape", "(", ")"));
   if (fieldOf(header, "fortran_order", ":", ",}") != "True")
-    return parseElements(type, shape, content.substr(headerLength));
+    return parseElements(type, shape, content.substr(headerLength), owner);
   std::ranges::reverse(shape);
   Ints reversal(shape.size());
   std::iota(reversal.rbegin(), reversal.rend(), 0);
-  return transposed(parseElements(type, shape, content.substr(headerLength)), reversal);
+  return transposed(parseElements(type, shape, content.substr(headerLength), owner), reversal);
 }
 
 std::string formatNpy(const Tensor& tensor) {

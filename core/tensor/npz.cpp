@@ -20,7 +20,11 @@ NamedTensors parseNpz(std::string_view content) {
     allowed -= entry.size;
     const std::string name(file.substr(0, file.size() - 4));
     tensors[name] = explainFailure([&] { return fmt::format("array '{}'", name); },
-                                   [&] { return parseNpy(archive.read(entry)); });
+                                   [&] {
+                                     const auto bytes =
+                                         std::make_shared<const std::string>(archive.read(entry));
+                                     return parseNpy(*bytes, bytes);
+                                   });
   }
   return tensors;
 }

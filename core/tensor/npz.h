@@ -14,7 +14,8 @@ using NamedTensors = std::map<std::string, Tensor>;
 inline constexpr std::int64_t kMaxNpzBytes = std::int64_t{8} << 30U;
 
 /// NumPy's .npy: bool, integers, floats and strings, in either byte order and either element order.
-Tensor parseNpy(std::string_view content);
+/// Given an owner that keeps the content alive, it avoids a copy where it can.
+Tensor parseNpy(std::string_view content, const std::shared_ptr<const void>& owner = {});
 std::string formatNpy(const Tensor& tensor);
 
 /// Entries other than arrays are passed over.

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "core/base/checked_math.h"
+#include "core/base/huge_pages.h"
 #include "core/base/text.h"
 #include "core/tensor/allocation_meter.h"
 
@@ -62,6 +63,7 @@ Tensor Tensor::allocate(ElementType type, Shape shape) {
   if (bitsOf(type) == 0) failUnsupported("the element type {} is not supported", nameOf(type));
   const auto size = static_cast<std::size_t>(byteCount(type, shape));
   void* block = ::operator new(size, kVectorAlignment);
+  preferHugePages(block, size);
   std::shared_ptr<void> memory(block, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
                                           void* freed) { ::operator delete(freed, kVectorAlignment); });
   const std::string_view bytes(static_cast<const char*>(memory.get()), size);

@@ -75,7 +75,8 @@ RunOptions BatchRunner::optionsFor(const Work& work, std::span<const std::int64_
   return {.threads = static_cast<int>(task_.settings.threads / task_.lanes),
           .progress = work.progress,
           .seed = seedAt(static_cast<std::int64_t>(work.seed),
-                         work.firstPlace + (slice.data() - work.samples.data()))};
+                         work.firstPlace + (slice.data() - work.samples.data())),
+          .skipsZeros = true};
 }
 
 void BatchRunner::run(const Work& work, const std::function<void(std::span<const Slice>)>& afterRound) {

@@ -35,6 +35,15 @@ Schedule SteeredSchedules::scheduleFor(ScheduleRole role, double fallback) const
   return found == set_.entries.end() ? constantSchedule(fallback) : found->schedule;
 }
 
+ScheduleSet SteeredSchedules::inForce() const {
+  ScheduleSet used{set_.run, {{"Learning rate", current_.front()}}};
+  for (const ScheduleRole role : {ScheduleRole::Momentum, ScheduleRole::WeightDecay}) {
+    const auto found = std::ranges::find(set_.entries, role, &NamedSchedule::role);
+    if (found != set_.entries.end()) used.entries.push_back(*found);
+  }
+  return used;
+}
+
 void SteeredSchedules::steer(ScheduleSet set) {
   set_.entries = std::move(set.entries);
   current_ = {scheduleFor(ScheduleRole::LearningRate, defaults_.rate),

@@ -20,6 +20,8 @@ class SteeredSchedules {
 
   const ScheduleSet& set() const { return set_; }
   const std::vector<Stretch>& past() const { return past_; }
+  /// The learning rate's schedule, and then the others that count.
+  ScheduleSet inForce() const;
   void steer(ScheduleSet set);
 
   /// Notes that the step, counted from 0, runs with these. Throws if one is negative or not finite, or the

@@ -42,6 +42,9 @@ class TargetFitter {
 
   Targets fit(Loss loss) {
     if (loss == Loss::CrossEntropy) return forCrossEntropy();
+    if (loss != Loss::BinaryCrossEntropy && !data_.classNames.empty())
+      failUsage("the targets are labels, which take cross-entropy, not {}",
+                kLossNames.at(static_cast<std::size_t>(loss)));
     requireSameShapes();
     Targets targets{loss};
     if (loss == Loss::BinaryCrossEntropy) {
@@ -51,9 +54,6 @@ class TargetFitter {
         nameClasses(targets, 2);
       requireEach(isProbability, "from 0 to 1");
       completeNames(targets, 2);
-    } else if (!data_.classNames.empty()) {
-      failUsage("the targets are labels, which take cross-entropy, not {}",
-                kLossNames.at(static_cast<std::size_t>(loss)));
     }
     targets.values = asArray(ElementType::Float32);
     return targets;

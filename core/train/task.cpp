@@ -66,7 +66,8 @@ void chooseTrained(TrainingTask& task) {
   }
   for (const Trainable& trainable : all) {
     // The statistics of a few samples at a time would be no use.
-    const bool staysFixed = task.isFrozen(trainable) || (trainable.isStatistic() && task.batching.onlySize);
+    const bool staysFixed =
+        trainable.isFrozenBy(task.settings) || (trainable.isStatistic() && task.batching.onlySize);
     if (!staysFixed) (trainable.isStatistic() ? task.followed : task.trained).push_back(trainable);
   }
   if (task.trained.empty()) failUsage("every layer is frozen");
@@ -129,14 +130,8 @@ TrainingRun TrainingTask::run() const {
 
 std::int64_t TrainingTask::trainedCount() const {
   std::int64_t count = 0;
-  for (const Trainable& trainable : trained)
-    count += model.forward.value(trainable.value).weight->tensor.count();
+  for (const Trainable& trainable : trained) count += trainable.count;
   return count;
-}
-
-bool TrainingTask::isFrozen(const Trainable& trainable) const {
-  return std::ranges::any_of(settings.frozen,
-                             [&](const std::string& pattern) { return trainable.isNamedBy(pattern); });
 }
 
 NamedTensors TrainingTask::initialWeights() const {
@@ -144,7 +139,7 @@ NamedTensors TrainingTask::initialWeights() const {
   if (!settings.reinitializes) return weights;
   const NamedTensors drawn = model.randomWeights(settings.seed);
   for (const Trainable& trainable : model.trainables) {
-    if (!isFrozen(trainable)) weights[trainable.name] = drawn.at(trainable.name);
+    if (!trainable.isFrozenBy(settings)) weights[trainable.name] = drawn.at(trainable.name);
   }
   return weights;
 }

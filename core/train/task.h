@@ -34,7 +34,10 @@ struct TrainingTask {
 
   TrainingRun run() const;
   std::int64_t trainedCount() const;
-  bool isFrozen(const Trainable& trainable) const;
+  /// The batch size at which its training graph is shown.
+  std::int64_t graphBatch() const {
+    return batching.onlySize.value_or(std::min(settings.batch, std::ssize(trainingSamples)));
+  }
   NamedTensors initialWeights() const;
   /// The model to save, which also keeps the names of classes and features.
   Model modelWith(const NamedTensors& weights) const;

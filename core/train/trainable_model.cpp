@@ -120,6 +120,11 @@ bool Trainable::isNamedBy(const std::string& pattern) const {
   });
 }
 
+bool Trainable::isFrozenBy(const TrainingSettings& settings) const {
+  return std::ranges::any_of(settings.frozen,
+                             [this](const std::string& pattern) { return isNamedBy(pattern); });
+}
+
 TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : stored(opened) {
   if (versionOf(opened.header().opsets, kTrainingDomain))
     failUsage("it is a training graph already; open the model that it was made from");

@@ -7,6 +7,7 @@
 #include "core/data/dataset.h"
 #include "core/graph/model.h"
 #include "core/tensor/npz.h"
+#include "core/train/settings.h"
 
 namespace gw {
 
@@ -31,10 +32,12 @@ struct Trainable {
   Role role;
   /// For a weight, how many inputs one output sums.
   std::int64_t fanIn = 1;
+  std::int64_t count = 0;
 
   /// Statistics follow the batches, and have no gradient.
   bool isStatistic() const { return role >= Role::RunningMean; }
   bool isNamedBy(const std::string& pattern) const;
+  bool isFrozenBy(const TrainingSettings& settings) const;
 };
 
 struct TrainableModel {

@@ -10,7 +10,7 @@ TrainingLoop::TrainingLoop(const std::shared_ptr<const TrainingTask>& task, Sche
                   resumed ? resumed->pastSchedules : std::vector<SteeredSchedules::Stretch>()},
                  std::move(options)),
       trainer_(task, this->options().transports),
-      fingerprint_(task->data->fingerprint()) {
+      fingerprint_(resumed || !this->options().checkpointFile.empty() ? task->data->fingerprint() : 0) {
   if (resumed) resume(*resumed);
 }
 
@@ -23,7 +23,7 @@ void TrainingLoop::resume(const Checkpoint& checkpoint) {
         "a run resumes with the batch size, validation share, standardizing and updater that it started "
         "with");
   }
-  if (fingerprint_ != checkpoint.dataFingerprint)
+  if (checkpoint.dataFingerprint != 0 && fingerprint_ != checkpoint.dataFingerprint)
     fail("the checkpoint was made with other data than {}", task().data->title);
   explainFailure([&] { return "resuming " + checkpoint.modelName; },
                  [&] { trainer_.restore(checkpoint.steps, checkpoint.arrays); });
@@ -32,7 +32,8 @@ void TrainingLoop::resume(const Checkpoint& checkpoint) {
 }
 
 StepMetrics TrainingLoop::takeStep(const StepRates& rates, const Progress& progress) {
-  std::shared_ptr<const Checkpoint> candidate = isCheckpointDue(task().trainedCount()) ? snapshot() : nullptr;
+  if (!lastGood_) keepCheckpoint();
+std::shared_ptr<const Checkpoint> candidate = isCheckpointDue(task().trainedCount()) ? snapshot() : nullptr;
   StepMetrics metrics = trainer_.step(rates, progress);
   if (candidate) keep(std::move(candidate));
   if (trainer_.stepsDone() % run().iterationsPerEpoch() == 0 && !task().validationSamples.empty())

@@ -28,6 +28,7 @@ class TrainingLoop : public SteeredRun {
   void keep(std::shared_ptr<const Checkpoint> checkpoint);
 
   Trainer trainer_;
+  /// It takes reading all the data, so it is zero for a run that has no checkpoint file.
   std::uint64_t fingerprint_;
   std::shared_ptr<const Checkpoint> lastGood_;
 };

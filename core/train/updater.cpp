@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/base/error.h"
 #include "core/base/table.h"
@@ -48,7 +49,8 @@ kernels::UpdateFactors Updater::factorsAt(std::int64_t step, const StepRates& ra
           .secondDecay = narrow(secondDecay),
           .epsilon = narrow(correction == BothAndEpsilon ? epsilon * second : epsilon),
           .gradientScale = narrow(scale),
-          .gradientLimit = settings.clipValue > 0 ? narrow(settings.clipValue) : HUGE_VALF,
+          .gradientLimit =
+              settings.clipValue > 0 ? narrow(settings.clipValue) : std::numeric_limits<float>::max(),
           .l1 = narrow(settings.l1),
           .l2 = narrow(settings.l2),
           .shrinkage = narrow(rate * rates.decay)};

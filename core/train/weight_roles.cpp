@@ -157,7 +157,7 @@ std::vector<Trainable> findTrainables(const Model& forward, const Model& stored,
       const std::optional<Reading> reading = readingOf(forward, input, value.weight->tensor.shape());
       if (reading && !isFixedTable(value, reading->role)) {
         found.push_back({value.name, layerOf(forward, value.name, reading->reader), input, reading->role,
-                         reading->fanIn});
+                         reading->fanIn, value.weight->tensor.count()});
       } else if (value.weight->tensor.count() > 1) {
         fixed.push_back(value.name);
       }

@@ -10,6 +10,7 @@
 #include "core/schedule/nd4j_json.h"
 #include "core/tensor/npz.h"
 #include "tests/support/models.h"
+#include "tests/support/program.h"
 #include "tests/support/schedules.h"
 
 using namespace gw;
@@ -18,24 +19,7 @@ using namespace gw::testing;
 class CommandLineTest : public QObject {
   Q_OBJECT
 
-  struct Finished {
-    int code;
-    QString out;
-    QString err;
-  };
-
-  Finished graphwright(const QString& arguments) const {
-    QProcess process;
-    process.setProcessEnvironment(QProcessEnvironment());
-    process.setWorkingDirectory(QString::fromStdString(scratch_->path("").string()));
-    process.start(
-        "/usr/bin/env",
-        QStringList{"-i", QDir(QCoreApplication::applicationDirPath()).filePath(GRAPHWRIGHT_PROGRAM)} +
-            QProcess::splitCommand(arguments));
-    process.waitForFinished();
-    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-            process.readAllStandardOutput(), process.readAllStandardError()};
-  }
+  Finished graphwright(const QString& arguments) const { return Program(*scratch_, arguments).finish(); }
 
   std::unique_ptr<Scratch> scratch_;
 

@@ -30,6 +30,7 @@ WindowDriver::WindowDriver() {
   QCoreApplication::setOrganizationName("Graphwright");
   QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, pathOf("settings"));
+  qputenv("XDG_DATA_HOME", pathOf("data").toUtf8());
   restart();
   window_->resize(1280, 720);
   QCoreApplication::processEvents();

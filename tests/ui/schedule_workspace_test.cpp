@@ -26,7 +26,7 @@ class ScheduleWorkspaceTest : public QObject {
   ScheduleDocument& document() { return user_->window().scheduleWorkspace().document(); }
   const Schedule& schedule() { return document().schedule(); }
   const SchedulePoint& point(std::size_t index) { return schedule().points().at(index); }
-  SchedulePlot& plot() { return user_->find<SchedulePlot>(); }
+  SchedulePlot& plot() { return *user_->window().scheduleWorkspace().findChild<SchedulePlot*>(); }
   QTableView& table() { return user_->find<QTableView>("points"); }
   QString warnings() { return user_->find<QLabel>("scheduleWarnings").text(); }
   Schedule saved(const std::string& name) { return scheduleIn(user_->scratch().read(name)); }

@@ -137,6 +137,13 @@ void askToOpen(QWidget* parent, const QString& title, const QString& filters,
   dialog->open();
 }
 
+void askForDirectory(QWidget* parent, const QString& title,
+                     const std::function<void(const QString&)>& onChosen) {
+  QFileDialog* dialog = fileDialog(parent, title, {}, onChosen);
+  dialog->setFileMode(QFileDialog::Directory);
+  dialog->open();
+}
+
 void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
                const std::function<void(const QString&)>& onChosen) {
   QFileDialog* dialog = fileDialog(parent, title, filters, onChosen);

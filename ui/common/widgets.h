@@ -51,6 +51,8 @@ QToolButton* toolButton(QAction* action);
 /// These return at once and call back only if a file is chosen. They start in the folder used last.
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,
                const std::function<void(const QString&)>& onChosen);
+void askForDirectory(QWidget* parent, const QString& title,
+                     const std::function<void(const QString&)>& onChosen);
 void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
                const std::function<void(const QString&)>& onChosen);
 

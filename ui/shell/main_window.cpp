@@ -22,6 +22,7 @@
 #include "ui/shell/menus.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/welcome_page.h"
+#include "ui/train/train_workspace.h"
 
 namespace gw {
 
@@ -30,6 +31,7 @@ MainWindow::MainWindow()
       graph_(new GraphWorkspace(welcome_)),
       memory_(new MemoryWorkspace(graph_->document())),
       schedules_(new ScheduleWorkspace),
+      train_(new TrainWorkspace(graph_->document(), schedules_->document())),
       workspaces_(new QStackedWidget),
       rail_(new QToolBar),
       switches_(new QActionGroup(this)),
@@ -56,8 +58,10 @@ MainWindow::MainWindow()
   addWorkspace(graph_, "graph", tr("&Graph"));
   addWorkspace(memory_, "memory", tr("&Memory"));
   addWorkspace(schedules_, "schedules", tr("&Schedules"));
+  addWorkspace(train_, "train", tr("Tr&ain"));
   menus_ = new Menus(this, *histories_, switches_->actions(), indicator_->cancelAction());
   connect(memory_, &MemoryWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
+  connect(train_, &TrainWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);
   connect(menus_, &Menus::fileChosen, this, &MainWindow::openFile);
   connect(menus_, &Menus::sampleChosen, this, &MainWindow::openSample);
@@ -77,7 +81,10 @@ MainWindow::~MainWindow() {
   graph_->disconnect(this);
   schedules_->disconnect(this);
   memory_->disconnect(this);
-  delete memory_;  // It reads the graph's document.
+  train_->disconnect(this);
+  // They read the documents of the other two.
+  delete train_;
+  delete memory_;
 }
 
 void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QString& title) {
@@ -88,7 +95,7 @@ void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QStr
   action->setIconVisibleInMenu(false);
   action->setCheckable(true);
   rail_->addAction(switches_->addAction(action));
-  histories_->addStack(&workspace->history());
+
   for (Job* job : workspace->jobs()) indicator_->watch(job);
 
   connect(workspace, &Workspace::summaryChanged, this, &MainWindow::showSummary);
@@ -117,17 +124,19 @@ bool MainWindow::isBusy() const {
 void MainWindow::showWorkspace(Workspace* workspace) {
   workspaces_->setCurrentWidget(workspace);
   switches_->actions().at(workspaces_->currentIndex())->setChecked(true);
-  histories_->setActiveStack(&workspace->history());
+
   menus_->show(workspace->menuActions());
   showSummary();
 }
 
 void MainWindow::showModelWorkspace() {
-  if (&currentWorkspace() != memory_) showWorkspace(graph_);
+  if (&currentWorkspace() == schedules_) showWorkspace(graph_);
 }
 
 void MainWindow::showSummary() {
-  const Workspace& workspace = currentWorkspace();
+  Workspace& workspace = currentWorkspace();
+  histories_->addStack(&workspace.history());
+  histories_->setActiveStack(&workspace.history());
   const QString name = workspace.documentName().replace("[*]", "[*][*]");
   setWindowTitle(name.isEmpty() ? "Graphwright[*]" : name + "[*] – Graphwright");
   setWindowModified(workspace.hasUnsavedEdits());
@@ -141,7 +150,11 @@ void MainWindow::openFile(const QString& path) {
   const std::filesystem::path file = toPath(absolute);
   // A .txt file may also be a model in ONNX text.
   const bool isTable = isTableFile(file) && !path.endsWith(".txt", Qt::CaseInsensitive);
-  if (isTableFile(file) && holdsBufferList(file)) {
+  const bool isBufferList = isTableFile(file) && holdsBufferList(file);
+  if (TrainWorkspace::alwaysOpens(file) || (isTable && !isBufferList && &currentWorkspace() == train_)) {
+    showWorkspace(train_);
+    train_->open(absolute);
+  } else if (isBufferList) {
     showWorkspace(memory_);
     memory_->document().openList(absolute);
   } else if (isTable || path.endsWith(".json", Qt::CaseInsensitive) || isZipFile(file)) {
@@ -165,8 +178,8 @@ void MainWindow::noteRecentFile(const QString& path) {
 
 void MainWindow::askWhatToOpen() {
   askToOpen(this, tr("Open"),
-            tr("Models, schedules and buffer lists (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto *.json "
-               "*.csv *.tsv *.zip *.bin);;All files (*)"),
+            tr("Models, schedules, data and checkpoints (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto "
+               "*.json *.csv *.tsv *.zip *.bin *.npz *.gwcheckpoint);;All files (*)"),
             [this](const QString& path) { openFile(path); });
 }
 

@@ -16,6 +16,7 @@ class JobIndicator;
 class MemoryWorkspace;
 class Menus;
 class ScheduleWorkspace;
+class TrainWorkspace;
 class WelcomePage;
 class Workspace;
 
@@ -27,13 +28,15 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  /// JSON, zips and tables other than buffer lists are schedules; anything else is tried as a model.
+  /// Tables other than buffer lists and metrics are data while Train is showing, and otherwise schedules, as
+  /// JSON and zips are. What no workspace claims is tried as a model.
   void openFile(const QString& path);
   void openSample(const QString& name);
 
   GraphWorkspace& graphWorkspace() { return *graph_; }
   MemoryWorkspace& memoryWorkspace() { return *memory_; }
   ScheduleWorkspace& scheduleWorkspace() { return *schedules_; }
+  TrainWorkspace& trainWorkspace() { return *train_; }
   Workspace& currentWorkspace() const;
   bool isBusy() const;
 
@@ -54,6 +57,7 @@ class MainWindow : public QMainWindow {
   GraphWorkspace* graph_;
   MemoryWorkspace* memory_;
   ScheduleWorkspace* schedules_;
+  TrainWorkspace* train_;
   QStackedWidget* workspaces_;
   QToolBar* rail_;
   QActionGroup* switches_;

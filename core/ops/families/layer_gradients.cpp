@@ -246,6 +246,7 @@ void addLayerGradients(OperatorRegistry& ops) {
   add("GatherGrad", kIndexing, 2, inferStatedShape, gatherGradient);
   add("NumberElements", kGenerator, 0, withType(ElementType::Float64, inferStatedShape), numberElements);
   add("SumByNumber", kIndexing, 2, inferStatedShape, sumByNumber);
+
   add("ConvFilterGrad", kLayer, 2, inferFilterGradient, filterGradient);
   add("FlipFilters", kDataMovement, 1, inferFlippedFilters, flipFilters);
   add("MaxPoolGrad", kPooling, 2, inferPoolGradient, maxPoolGradient);

@@ -61,7 +61,8 @@ void matMul(Execution& op) {
                                {b.data() + (run.source[1] + n * run.step[1]) * depth * columns, columns},
                                y + (run.target + n) * rows * columns,
                                columns,
-                               true},
+                               true,
+                               op.runtime().skipsZeros},
                               run.count == 1 ? threads : 1);
               }
             });
@@ -88,7 +89,8 @@ void gemm(Execution& op) {
                      {b.data(), op.input(1).shape()[1], node.flag("transB")},
                      y,
                      shape[1],
-                     true},
+                     true,
+                     op.runtime().skipsZeros},
                     op.threadsFor(count * depth));
       if (const T alpha = node.real("alpha", 1); alpha != 1) scaleAndShift<T>(y, alpha, 0, y, count);
       const T beta = node.real("beta", 1);

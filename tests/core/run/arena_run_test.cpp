@@ -143,7 +143,8 @@ class ArenaRunTest : public QObject {
     const Model convolution =
         modelOf("g (float[1,2,8,8] x, float[4,2,3,3] w) => (y) { a = Relu(x)  y = Conv(a, w) }");
     const ArenaRun run = runInArena(convolution, planOf(convolution), {});
-    QCOMPARE(run.scratchBytes, 2 * 3 * 3 * 6 * 6 * 4);
+    // A copy of the image with a packet to spare, and four channels of six rows at the image's pitch.
+    QCOMPARE(run.scratchBytes, (2 * 8 * 8 + 16 + 4 * 6 * 8) * 4);
     QCOMPARE(convolution.node(run.scratchNode).opType, "Conv");
     const Model unknown = modelOf("g (float[4] x) => (y) { y = local.Mystery(x) }");
     QVERIFY(!runInArena(unknown, planOf(unknown), {}).scratchBytes);

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QTimer>
+
+#include "core/train/steered_run.h"
+#include "ui/common/job.h"
+#include "ui/train/run_record.h"
+
+namespace gw {
+
+/// The runs so far, of which at most one is active. That one trains on a thread of its own, and is looked at
+/// a few times a second.
+class RunControl : public QObject {
+  Q_OBJECT
+
+ public:
+  using MakeLoop = std::function<std::unique_ptr<SteeredRun>()>;
+
+  /// Enough to compare; with them go the weights that they hold.
+  static constexpr std::size_t kMostRuns = 20;
+
+  RunControl();
+  ~RunControl() override;
+
+  const std::vector<RunRecord>& runs() const { return runs_; }
+  /// Null if there is none.
+  const RunRecord* active() const;
+  const RunRecord* selected() const { return selected_ < runs_.size() ? &runs_[selected_] : nullptr; }
+  std::size_t selectedIndex() const { return selected_; }
+  void select(std::size_t index);
+  void label(std::size_t index, const QString& name, bool isShown);
+  /// Unless it is active.
+  void remove(std::size_t index);
+
+  /// Adds a run that is paused before its next step. The loop is made on the training thread.
+  void begin(RunRecord record, MakeLoop makeLoop);
+  void resume();
+  void step();
+  void pause();
+  void stop();
+  /// From the next step on.
+  void steer(ScheduleSet schedules);
+
+  /// Adds a run that another process writes its metrics for.
+  void follow(const QString& path);
+
+ signals:
+  /// Runs came or went, or their names, their states or the selection changed.
+  void listChanged();
+  void readingsChanged();
+  void failed(const QString& message);
+
+ private:
+  struct Live;
+
+  void add(RunRecord record);
+  RunRecord* findRun(const std::function<bool(const RunRecord&)>& matches);
+  void launch(std::int64_t steps);
+  void halt(RunRecord::State state);
+  void look();
+  void readFollowed();
+  void endFollowing();
+
+  std::vector<RunRecord> runs_;
+  std::size_t selected_ = 0;
+  std::size_t runsSoFar_ = 0;
+  std::shared_ptr<Live> live_;
+  std::shared_ptr<MetricsFollower> followed_;
+  QTimer looking_;
+  QTimer following_;
+  double cpuSecondsAtLastLook_ = 0;
+  Job training_;
+  Job reading_;
+};
+
+}  // namespace gw

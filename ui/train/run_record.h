@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QString>
+
+#include "core/train/checkpoint.h"
+#include "core/train/task.h"
+#include "core/train/words/word_vectors.h"
+
+namespace gw {
+
+/// What is known of a run, kept after it has ended so that it can be compared and saved.
+struct RunRecord {
+  enum class State : std::uint8_t { Running, Paused, Stopped, Finished, Diverged, Followed };
+
+  /// The part that changes while it runs.
+  struct Readings {
+    RunHistory history;
+    StepMetrics latest;
+    std::int64_t totalSteps = 0;
+    std::optional<Evaluation> validation;
+    /// Over the last moments, and for each worker too.
+    std::optional<double> secondsPerStep;
+    std::optional<SteeredSchedules> schedules;
+    std::shared_ptr<const Checkpoint> checkpoint;
+    /// As they were when it last halted.
+    std::shared_ptr<const WordVectors> vectors;
+  };
+
+  QString name;
+  State state = State::Paused;
+  bool isShown = true;
+  /// Stays with it when others are removed.
+  std::size_t colorIndex = 0;
+  /// Null for word vectors, and for a run in another process.
+  std::shared_ptr<const TrainingTask> task;
+  Readings readings;
+
+  bool isActive() const { return state == State::Running || state == State::Paused; }
+};
+
+}  // namespace gw

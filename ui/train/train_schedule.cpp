@@ -1,0 +1,96 @@
+#include "ui/train/train_schedule.h"
+
+#include "core/base/text.h"
+#include "core/schedule/editing.h"
+#include "core/schedule/trace.h"
+#include "core/train/rate_range.h"
+#include "core/train/words/embedding_task.h"
+
+namespace gw {
+
+TrainSchedule::TrainSchedule(const ScheduleDocument& drawn) : drawn_(drawn) {
+  document_.replace({{}, entriesFor(form_, usual_.second, {})});
+  connect(&document_, &ScheduleDocument::changed, this, &TrainSchedule::changed);
+  const auto follow = [this] {
+    if (form_ == Form::Drawn) choose(Form::Drawn, usual_.second);
+  };
+  connect(&drawn, &ScheduleDocument::changed, this, follow);
+  connect(&drawn, &ScheduleDocument::selectionChanged, this, follow);
+}
+
+double TrainSchedule::peak() const {
+  const Schedule& schedule = document_.set().entries.front().schedule;
+  double highest = 0;
+  for (const TracePoint& point :
+       trace(schedule, document_.run(), 0, static_cast<double>(document_.run().steps), 200))
+    highest = std::max(highest, point.value);
+  for (const SchedulePoint& point : schedule.points()) highest = std::max(highest, point.value);
+  return roundToDigits(highest, 3);
+}
+
+std::vector<NamedSchedule> TrainSchedule::entriesFor(Form form, double peak, const TrainingRun& run) const {
+  const auto rate = [](const Schedule& schedule) {
+    return std::vector<NamedSchedule>{{"Learning rate", schedule}};
+  };
+  if (form == Form::WarmUpAndCosine) return rate(warmUpAndCosine(peak, run));
+  if (form == Form::Linear) return rate(linearDecay(peak, run));
+  if (form != Form::Drawn) {
+    // A constant has the same three points, so that there is something to drag ahead of the cursor.
+    const double factor = form == Form::Drops ? 0.1 : 1;
+    const auto third = static_cast<std::int32_t>(std::max<std::int64_t>(run.steps / 3, 1));
+    return rate(
+        Schedule::map(ScheduleUnit::Iteration, {{0, peak},
+                                                {third, roundToDigits(peak * factor, 6)},
+                                                {2 * third, roundToDigits(peak * factor * factor, 6)}}));
+  }
+  // Of several with one role, the one that is being edited there counts.
+  std::vector<NamedSchedule> entries;
+  const std::vector<NamedSchedule>& all = drawn_.set().entries;
+  for (const ScheduleRole role :
+       {ScheduleRole::LearningRate, ScheduleRole::Momentum, ScheduleRole::WeightDecay}) {
+    const auto first = std::ranges::find_if(
+        all, [&](const NamedSchedule& entry) { return entry.role == role && entry.isShown; });
+    if (drawn_.entry().role == role || first != all.end())
+      entries.push_back(drawn_.entry().role == role ? drawn_.entry() : *first);
+    if (entries.empty()) entries = rate(warmUpAndCosine(peak, run));
+  }
+  return entries;
+}
+
+void TrainSchedule::choose(Form form, double peak) {
+  form_ = form;
+  wasEdited_ = true;
+  document_.edit(tr("Choose Schedule"),
+                 [&](ScheduleSet& set) { set.entries = entriesFor(form, peak, set.run); });
+  emit changed();
+}
+
+void TrainSchedule::setPeak(double peak) {
+  choose(form_ == Form::Drawn ? usual_.first : form_, peak);
+}
+
+void TrainSchedule::fitTo(const TrainingRun& run, Form usualForm, double usualPeak) {
+  wasEdited_ = wasEdited_ || document_.history().index() > 0;
+  const bool isOtherTask = std::exchange(usual_, {usualForm, usualPeak}) != std::pair(usualForm, usualPeak);
+  if (run == document_.run() && (wasEdited_ || !isOtherTask)) return;
+  ScheduleSet fitted{run, document_.set().entries};
+  if (!wasEdited_) {
+    form_ = usualForm;
+    fitted.entries = entriesFor(usualForm, usualPeak, run);
+  } else if (form_ != Form::Drawn) {
+    for (NamedSchedule& entry : fitted.entries) {
+      const ScheduleUnit unit = entry.schedule.unit();
+      entry.schedule = stretched(entry.schedule, static_cast<double>(run.lengthIn(unit)) /
+                                                     static_cast<double>(document_.run().lengthIn(unit)));
+    }
+  }
+  document_.replace(std::move(fitted));
+}
+
+void TrainSchedule::adopt(const ScheduleSet& set) {
+  wasEdited_ = true;
+  if (form_ == Form::Drawn) form_ = usual_.first;
+  document_.replace(set);
+}
+
+}  // namespace gw

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/schedule/schedule_document.h"
+
+namespace gw {
+
+/// The schedule that the Train workspace trains with: one of a few shapes fitted to the run, or a copy of
+/// what the Schedules workspace holds, which follows it.
+class TrainSchedule : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class Form : std::uint8_t { WarmUpAndCosine, Linear, Constant, Drops, Drawn };
+
+  explicit TrainSchedule(const ScheduleDocument& drawn);
+
+  ScheduleDocument& document() { return document_; }
+  Form form() const { return form_; }
+  /// The highest rate of the run.
+  double peak() const;
+
+  /// Each of these is one undo step.
+  void choose(Form form, double peak);
+  void setPeak(double peak);
+
+  /// Stretches it to another run. While it is unedited, it also takes the form and the peak that suit the
+  /// task.
+  void fitTo(const TrainingRun& run, Form usualForm, double usualPeak);
+  /// Those of a checkpoint.
+  void adopt(const ScheduleSet& set);
+
+ signals:
+  void changed();
+
+ private:
+  std::vector<NamedSchedule> entriesFor(Form form, double peak, const TrainingRun& run) const;
+
+  const ScheduleDocument& drawn_;
+  ScheduleDocument document_;
+  Form form_ = Form::WarmUpAndCosine;
+  std::pair<Form, double> usual_{Form::WarmUpAndCosine, 1e-3};
+  bool wasEdited_ = false;
+};
+
+}  // namespace gw

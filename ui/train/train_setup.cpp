@@ -1,0 +1,140 @@
+#include "ui/train/train_setup.h"
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "ui/common/image_decoder.h"
+#include "ui/common/text.h"
+
+namespace gw {
+
+TrainSetup::TrainSetup()
+    : choices_({.network = {.threads = std::min(availableThreads(), 8)}}, [this] { outdate(); }) {
+  connect(&job_, &Job::cancelled, this, [this] {
+    result_.problem = tr("Preparing was cancelled. Run > Read Data Again starts it over.");
+    emit changed();
+  });
+  connect(&job_, &Job::failed, this, [this](const QString& message) {
+    result_.problem = message;
+    emit changed();
+  });
+}
+
+void TrainSetup::edit(const QString& description, const std::function<void(TrainChoices&)>& change) {
+  TrainChoices edited = choices();
+  try {
+    change(edited);
+    edited.network.requireValid();
+    edited.words.requireValid();
+    if (edited.momentum.value_or(0) < 0 || edited.momentum >= 1.0)
+      failUsage("the momentum must be from 0 to below 1");
+    if (edited.decay.value_or(0) < 0) failUsage("the weight decay must not be negative");
+  } catch (const Error& error) {
+    emit changed();
+    return emit refused(qt(error.what()));
+  }
+  choices_.set(std::move(edited), description);
+}
+
+void TrainSetup::setModel(std::shared_ptr<const Model> model, ModelSource source) {
+  const bool isOther = source != modelSource_;
+  model_ = std::move(model);
+  modelSource_ = std::move(source);
+  result_.trainables.clear();
+  // Layers belong to one model, and so do the earlier choices of them.
+  if (isOther && !choices().network.frozen.empty()) {
+    TrainChoices thawed = choices();
+    thawed.network.frozen.clear();
+    choices_.reset(std::move(thawed));
+  }
+  outdate();
+}
+
+void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task, const std::string& modelName) {
+  job_.cancel();
+  if (model_ != task->opened) modelSource_ = {.sample = modelName, .made = task->opened};
+  model_ = task->opened;
+  TrainChoices taken = choices();
+  taken.trainsWords = false;
+  taken.data = task->data->source;
+  taken.network = task->settings;
+  result_ = {task->data, taken.data, task->model.sampleShapes(), task->model.trainables, task};
+  choices_.reset(std::move(taken));
+  isOutdated_ = false;
+  emit changed();
+}
+
+void TrainSetup::setAwake(bool isAwake) {
+  isAwake_ = isAwake;
+  if (isAwake_ && isOutdated_) prepare();
+}
+
+void TrainSetup::reload() {
+  result_ = {};
+  outdate();
+}
+
+std::optional<TrainingRun> TrainSetup::run() const {
+  if (wordsTask()) return wordsTask()->run();
+  return task() ? std::optional(task()->run()) : std::nullopt;
+}
+
+void TrainSetup::outdate() {
+  isOutdated_ = true;
+  result_.task.reset();
+  result_.wordsTask.reset();
+  result_.problem.clear();
+  if (result_.source != choices().data) result_.data.reset();
+  if (isAwake_ || job_.isRunning()) prepare();
+  emit changed();
+}
+
+void TrainSetup::prepare() {
+  isOutdated_ = false;
+  job_.start(tr("Preparing to train"),
+             [this, result = result_, model = model_, wanted = choices()](const Progress& progress) mutable {
+               try {
+                 wanted.trainsWords ? result.prepareWords(wanted, progress)
+                                    : result.prepareNetwork(model, wanted, progress);
+               } catch (const std::runtime_error& error) {
+                 result.problem = qt(error.what());
+               }
+               return [this, result] {
+                 result_ = result;
+                 emit changed();
+               };
+             });
+}
+
+void TrainSetup::Result::prepareNetwork(const std::shared_ptr<const Model>& model,
+                                        const TrainChoices& choices, const Progress& progress) {
+  SampleShapes wanted;
+  std::exception_ptr untrainable;
+  try {
+    if (const auto trainable = model ? std::make_unique<TrainableModel>(*model, progress) : nullptr) {
+      trainables = trainable->trainables;
+      wanted = trainable->sampleShapes();
+    }
+  } catch (const Error&) {
+    // The data is still worth having, since a new MLP can be made for it.
+    untrainable = std::current_exception();
+  }
+  if (!data || (adaptsToModel(choices.data) && wanted != shapes)) {
+    data.reset();
+    data = std::make_shared<const Dataset>(loadDataset(choices.data, wanted, decodeImage, progress));
+    source = choices.data;
+    shapes = wanted;
+  }
+  if (untrainable) std::rethrow_exception(untrainable);
+  if (model) task = std::make_shared<const TrainingTask>(model, data, choices.network, progress);
+}
+
+void TrainSetup::Result::prepareWords(const TrainChoices& choices, const Progress& progress) {
+  if (choices.text.empty()) return;
+  if (!corpus || corpusSource != std::pair(choices.text, choices.corpus)) {
+    corpus = std::make_shared<const Corpus>(loadCorpus(choices.text, choices.corpus, progress));
+    corpusSource = {choices.text, choices.corpus};
+  }
+  wordsTask = std::make_shared<const EmbeddingTask>(corpus, choices.words);
+}
+
+}  // namespace gw

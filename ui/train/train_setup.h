@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QObject>
+
+#include "core/project/pipeline.h"
+#include "core/train/task.h"
+#include "ui/common/job.h"
+#include "ui/common/undoable.h"
+#include "ui/train/train_choices.h"
+
+namespace gw {
+
+/// The model and the choices, and the task that follows from them. While it is awake, it finds out in the
+/// background whether they fit.
+class TrainSetup : public QObject {
+  Q_OBJECT
+
+ public:
+  TrainSetup();
+
+  const TrainChoices& choices() const { return choices_.get(); }
+  QUndoStack& history() { return choices_.history(); }
+  /// A change that throws, or that leaves the settings invalid, is refused by signal.
+  void edit(const QString& description, const std::function<void(TrainChoices&)>& change);
+
+  /// Null for none.
+  void setModel(std::shared_ptr<const Model> model, ModelSource source);
+  const std::shared_ptr<const Model>& model() const { return model_; }
+  const ModelSource& modelSource() const { return modelSource_; }
+  /// Takes the model and the choices of a run that is resumed.
+  void adopt(const std::shared_ptr<const TrainingTask>& task, const std::string& modelName);
+
+  void setAwake(bool isAwake);
+
+  /// Each is null until it exists, and where there is a problem.
+  const std::shared_ptr<const Dataset>& data() const { return result_.data; }
+  const std::shared_ptr<const TrainingTask>& task() const { return result_.task; }
+  const std::shared_ptr<const EmbeddingTask>& wordsTask() const { return result_.wordsTask; }
+  /// Known even while the task is not, so that layers can be frozen to make it possible.
+  const std::vector<Trainable>& trainables() const { return result_.trainables; }
+  /// Nothing unless it can start.
+  std::optional<TrainingRun> run() const;
+  const QString& problem() const { return result_.problem; }
+
+  Job& job() { return job_; }
+  /// For the user who has changed a file, or cancelled the reading.
+  void reload();
+
+ signals:
+  void changed();
+  void refused(const QString& reason);
+
+ private:
+  struct Result {
+    std::shared_ptr<const Dataset> data;
+    /// What the data was read for.
+    DataSource source;
+    SampleShapes shapes;
+    std::vector<Trainable> trainables;
+    std::shared_ptr<const TrainingTask> task;
+    std::shared_ptr<const Corpus> corpus;
+    std::pair<std::filesystem::path, CorpusOptions> corpusSource;
+    std::shared_ptr<const EmbeddingTask> wordsTask;
+    QString problem;
+
+    void prepareNetwork(const std::shared_ptr<const Model>& model, const TrainChoices& choices,
+                        const Progress& progress);
+    void prepareWords(const TrainChoices& choices, const Progress& progress);
+  };
+
+  void outdate();
+  void prepare();
+
+  Undoable<TrainChoices> choices_;
+  std::shared_ptr<const Model> model_;
+  ModelSource modelSource_;
+  Result result_;
+  bool isAwake_ = false;
+  bool isOutdated_ = true;
+  Job job_;
+};
+
+}  // namespace gw

@@ -1,0 +1,281 @@
+#include "ui/train/train_workspace.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QSlider>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QToolButton>
+
+#include "core/base/text.h"
+#include "core/data/readers.h"
+#include "core/ops/training_domain.h"
+#include "core/train/updater.h"
+#include "ui/common/icons.h"
+#include "ui/common/text.h"
+#include "ui/graph/graph_document.h"
+#include "ui/train/charts_view.h"
+#include "ui/train/confusion_view.h"
+#include "ui/train/detail_panes.h"
+#include "ui/train/run_text.h"
+#include "ui/train/setup_panel.h"
+
+// How the workspace is put together and kept up to date. Its commands are in train_commands.cpp.
+namespace gw {
+
+TrainWorkspace::TrainWorkspace(GraphDocument& graph, const ScheduleDocument& drawn)
+    : graph_(graph), schedule_(drawn), files_(setup_, runs_, *this), history_(&setup_.history()) {
+  createFileActions();
+  createRunActions();
+  panel_ = new SetupPanel(setup_, schedule_,
+                          {action("chooseData"), action("chooseFolder"), action("chooseText"),
+                           action("newMlp"), action("findRate")});
+  QSplitter* columns =
+      splitter("trainPanes", Qt::Horizontal, {panel_, createChartsPane(), createDetailsPane()});
+  columns->setStretchFactor(1, 1);
+  columns->setSizes({290, 700, 310});
+  page_ = columns;
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(page_);
+  setFocusProxy(&charts_->schedulePlot());
+  connectParts();
+  showState();
+}
+
+TrainWorkspace::~TrainWorkspace() {
+  for (QUndoStack* stack : {&setup_.history(), &schedule_.document().history()}) stack->disconnect(this);
+  delete page_;  // Its widgets read the members, which would otherwise go first.
+}
+
+void TrainWorkspace::connectParts() {
+  connect(&graph_, &GraphDocument::modelChanged, this, &TrainWorkspace::followModel);
+  connect(&setup_, &TrainSetup::changed, this, &TrainWorkspace::followSetup);
+  connect(&setup_, &TrainSetup::refused, this, &Workspace::failed);
+  connect(&schedule_.document(), &ScheduleDocument::refused, this, &Workspace::failed);
+  connect(&schedule_, &TrainSchedule::changed, this, [this] { runs_.steer(schedules()); });
+  connect(&runs_, &RunControl::listChanged, this, &TrainWorkspace::followSetup);
+  connect(&runs_, &RunControl::readingsChanged, this, &TrainWorkspace::showProgress);
+  connect(&runs_, &RunControl::failed, this, &Workspace::failed);
+  connect(&deriving_, &Job::failed, this, &Workspace::failed);
+  connect(&files_, &TrainFiles::checkpointRead, this, &TrainWorkspace::beginFrom);
+  for (QUndoStack* stack : {&setup_.history(), &schedule_.document().history()}) {
+    connect(stack, &QUndoStack::indexChanged, this, [this, stack] {
+      if (stack->count() == 0) return;
+      history_ = stack;
+      emit messageOutdated();
+      emit summaryChanged();
+    });
+  }
+}
+
+QWidget* TrainWorkspace::createChartsPane() {
+  charts_ = new ChartsView(schedule_.document(), runs_);
+  charts_->schedulePlot().setContextMenuPolicy(Qt::ActionsContextMenu);
+  charts_->schedulePlot().addActions(
+      {action("addRatePoint"), action("deleteRatePoint"), action("exportAsRun")});
+  progress_ = new ElidedLabel("muted");
+  progress_->setObjectName("trainProgress");
+  auto* smoothing = new QSlider(Qt::Horizontal);
+  smoothing->setObjectName("smoothing");
+  smoothing->setAccessibleName(tr("Smoothing"));
+  smoothing->setToolTip(tr("Smoothing"));
+  smoothing->setRange(0, 99);
+  smoothing->setValue(80);
+  smoothing->setFixedWidth(70);
+  connect(smoothing, &QSlider::valueChanged, this,
+          [this](int percent) { charts_->setSmoothing(percent / 100.0); });
+  QHBoxLayout* header = nullptr;
+  QWidget* bar = headerBar({}, &header);
+  header->itemAt(0)->widget()->hide();
+  header->setSpacing(4);
+  for (const char* name : {"startTraining", "stepTraining", "stopTraining"}) {
+    QToolButton* button = toolButton(action(name));
+    if (header->count() == 1) button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    header->addWidget(button);
+  }
+  header->addWidget(progress_, 1);
+  header->addWidget(plainLabel(tr("Smooth"), "muted"));
+  header->addWidget(smoothing);
+  header->addWidget(toolButton(action("logLoss")));
+
+  advice_ = plainLabel();
+  advice_->setObjectName("trainAdvice");
+  advice_->setWordWrap(true);
+  advice_->setMinimumWidth(1);
+  advice_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  auto* footer = new QFrame;
+  footer->setProperty("role", "footer");
+  auto* row = new QHBoxLayout(footer);
+  row->setContentsMargins(10, 6, 6, 6);
+  row->addWidget(advice_, 1);
+  for (const char* name : {"trainSample", "resumeLast", "goBack", "saveTrained"}) {
+    row->addWidget(offers_.emplace_back(toolButton(action(name))));
+    offers_.back()->setAutoRaise(false);
+  }
+  return column({bar, charts_, footer});
+}
+
+QWidget* TrainWorkspace::createDetailsPane() {
+  QTabBar* tabs =
+      tabBar("trainDetails", {tr("Data"), tr("Layers"), tr("Confusion"), tr("Words"), tr("Workers")});
+
+  auto* pages = new QStackedWidget;
+  for (QWidget* page :
+       std::initializer_list<QWidget*>{dataPreview(setup_), layerList(setup_, runs_),
+                                       new ConfusionView(runs_), nearestWords(runs_), workerTable(runs_)})
+    pages->addWidget(page);
+  connect(tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+  constexpr int kWordsTab = 3;
+  tabs->setTabVisible(kWordsTab, false);
+  connect(&setup_, &TrainSetup::changed, tabs, [this, tabs] {
+    const bool trainsWords = setup_.choices().trainsWords;
+    if (tabs->isTabVisible(kWordsTab) == trainsWords) return;
+    for (int tab = 0; tab <= kWordsTab; ++tab) tabs->setTabVisible(tab, (tab == kWordsTab) == trainsWords);
+    tabs->setCurrentIndex(trainsWords ? kWordsTab : 0);
+  });
+  QWidget* list = runList(runs_);
+  list->setContextMenuPolicy(Qt::ActionsContextMenu);
+  list->addActions({action("saveTrained"), action("openResult"), action("saveCheckpoint"),
+                    action("exportAsRun"), action("removeRun")});
+  QHBoxLayout* header = nullptr;
+  QWidget* bar = headerBar(tr("Runs"), &header);
+  header->addStretch();
+  header->addWidget(toolButton(action("removeRun")));
+  tabs->setFixedHeight(bar->height());
+  QSplitter* parts = splitter("trainSide", Qt::Vertical, {column({bar, list}), column({tabs, pages})});
+  parts->setStretchFactor(1, 1);
+  parts->setSizes({170, 500});
+  return parts;
+}
+
+void TrainWorkspace::showEvent(QShowEvent* /*event*/) {
+  setup_.setAwake(true);
+  showState();
+}
+
+void TrainWorkspace::hideEvent(QHideEvent* /*event*/) {
+  setup_.setAwake(false);
+}
+
+bool TrainWorkspace::alwaysOpens(const std::filesystem::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  std::error_code unreadable;
+  if (is_directory(path, unreadable) || ending == ".npz" || ending == Checkpoint::kExtension) return true;
+  return is_regular_file(path, unreadable) && (isMetricsFile(path) || isIdxFile(path));
+}
+
+void TrainWorkspace::open(const QString& path) {
+  if (isMetricsFile(toPath(path))) return runs_.follow(path);
+  path.endsWith(Checkpoint::kExtension, Qt::CaseInsensitive) ? files_.readCheckpoint(path)
+                                                             : files_.useData(path);
+}
+
+/// A training graph that is opened to be looked at leaves the model to train as it is.
+void TrainWorkspace::followModel() {
+  const OpenedModel* opened = graph_.opened();
+  if (!opened) return setup_.setModel(nullptr, {});
+  if (versionOf(opened->model.header().opsets, kTrainingDomain) ||
+      (opened->source.made && opened->source.made == setup_.model()))
+    return;
+  setup_.setModel(graph_.finalModel(Side::Before), opened->source);
+}
+
+void TrainWorkspace::followSetup() {
+  using enum TrainSchedule::Form;
+  if (const std::optional<TrainingRun> run = setup_.run(); run && !runs_.active()) {
+    const bool trainsWords = setup_.choices().trainsWords;
+    schedule_.fitTo(*run, trainsWords ? Linear : WarmUpAndCosine,
+                    trainsWords ? EmbeddingSettings::kDefaultRate
+                                : updaterNamed(setup_.choices().network.updater).defaults.rate);
+  }
+  if (!setup_.problem().isEmpty()) waiting_ = {};
+  if (waiting_ && setup_.run()) std::exchange(waiting_, {})();
+  showState();
+}
+
+QString TrainWorkspace::advice() const {
+  const RunRecord* run = runs_.selected();
+  if (run && run->state == RunRecord::State::Diverged && run->readings.checkpoint && !runs_.active())
+    return tr("The last good checkpoint is of step %1. Go back to it, lower the rate and resume.")
+        .arg(qt(formatCount(run->readings.checkpoint->steps)));
+  if (!setup_.problem().isEmpty()) return tr("Cannot train: %1").arg(setup_.problem().left(600));
+  if (setup_.choices().trainsWords)
+    return setup_.choices().text.empty() ? tr("Choose a text file to learn word vectors from.")
+                                         : tr("Each line is a sentence. A sample is one word of the text.");
+  if (!setup_.model()) return tr("Open a model, or choose data and make a new MLP for it.");
+  const TrainingTask* task = setup_.task().get();
+  if (!task) return tr("Preparing…");
+  return tr("%1 on %2, with %3 for validation. %4")
+      .arg(qt(formatCount(task->trainedCount(), "weight")),
+           qt(formatCount(std::ssize(task->trainingSamples), "sample")),
+           qt(formatCount(std::ssize(task->validationSamples))), qt(join(task->notes, " ")).left(600));
+}
+
+void TrainWorkspace::showState() {
+  const RunRecord* active = runs_.active();
+  const RunRecord* run = runs_.selected();
+  const bool isRunning = active && active->state == RunRecord::State::Running;
+  const bool trainsWords = setup_.choices().trainsWords;
+  const bool mayBegin = !active && setup_.problem().isEmpty() &&
+                        (trainsWords ? !setup_.choices().text.empty() : setup_.model() != nullptr);
+  // While it runs, its checkpoint lags behind what the charts show.
+  const bool hasResult =
+      run && run->state != RunRecord::State::Running && (run->readings.checkpoint || run->readings.vectors);
+  for (const auto& [name, isEnabled] :
+       {std::pair("startTraining", active || mayBegin),
+        {"stepTraining", (active || mayBegin) && !isRunning},
+        {"stopTraining", active != nullptr},
+        {"findRate", mayBegin && !trainsWords},
+        {"newMlp", !active && !trainsWords && setup_.data()},
+        {"trainSample", !active},
+        {"chooseData", !active},
+        {"chooseFolder", !active},
+        {"chooseText", !active},
+        {"reloadData", !active},
+        {"openCheckpoint", !active},
+        {"resumeLast", !active && isVisible() && exists(TrainFiles::lastCheckpointPath())},
+        {"goBack",
+         !active && hasResult && run->readings.checkpoint && run->state != RunRecord::State::Finished},
+        {"saveTrained", hasResult},
+        {"openResult", hasResult},
+        {"saveCheckpoint", hasResult && run->readings.checkpoint},
+        {"exportAsRun", run && run->readings.schedules && run->readings.latest.step > 0},
+        {"removeRun", run && !run->isActive()},
+        {"showTrainingGraph", setup_.task() != nullptr},
+        {"showModel", setup_.model() != nullptr}}) {
+    action(name)->setEnabled(isEnabled);
+  }
+  action("startTraining")->setText(isRunning ? tr("&Pause") : (active ? tr("&Resume") : tr("&Start")));
+  action("startTraining")->setIcon(icon(isRunning ? "pause" : "play"));
+  action("saveTrained")
+      ->setText(run && run->readings.vectors ? tr("&Save Word Vectors…") : tr("&Save Trained Model…"));
+  const bool isFresh = !setup_.model() && !trainsWords && !run;
+  const std::array isOffered{isFresh, !run && !trainsWords, run && run->state == RunRecord::State::Diverged,
+                             run && run->state != RunRecord::State::Diverged};
+  for (qsizetype index = 0; index < offers_.size(); ++index)
+    offers_[index]->setVisible(isOffered.at(index) && offers_[index]->defaultAction()->isEnabled());
+  advice_->setText(advice());
+  setRole(*advice_, setup_.problem().isEmpty() ? "muted" : "removed");
+  panel_->setLocked(active != nullptr);
+
+  showProgress();
+}
+
+void TrainWorkspace::showProgress() {
+  const RunRecord* run = runs_.active() ? runs_.active() : runs_.selected();
+  progress_->setText(run ? progressTextOf(*run) : QString());
+  emit summaryChanged();
+}
+
+QString TrainWorkspace::documentName() const {
+  if (setup_.choices().trainsWords) return qt(setup_.choices().text.filename().string());
+  return setup_.model() ? qt(setup_.modelSource().displayName()) : QString();
+}
+
+QString TrainWorkspace::summary() const {
+  return runs_.selected() ? runs_.selected()->name + "      " + scoreTextOf(*runs_.selected()) : QString();
+}
+
+}  // namespace gw
