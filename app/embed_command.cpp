@@ -17,6 +17,7 @@ struct EmbedArguments : TrainingArguments {
 };
 
 void embed(const EmbedArguments& given) {
+  given.requireApart(given.text, given.output);
   const LoopOptions options = given.connect(given.shards);
   EmbeddingSettings settings = given.settings;
   settings.method = static_cast<EmbeddingMethod>(indexNamed(kEmbeddingMethodNames, given.method, "method"));

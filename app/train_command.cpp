@@ -114,6 +114,7 @@ NamedSchedule proposedSchedule(const std::shared_ptr<const TrainingTask>& task, 
 }
 
 void train(const TrainArguments& given) {
+  given.requireApart(given.data, given.output, given.model);
   LoopOptions options = given.connect(given.workers);
   options.modelName = std::filesystem::path(given.model).filename();
   const Transports& transports = options.transports;

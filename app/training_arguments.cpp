@@ -1,6 +1,7 @@
 #include "app/training_arguments.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/base/atomic_file.h"
 #include "core/base/text.h"
@@ -50,6 +51,20 @@ ScheduleSet TrainingArguments::schedules(ScheduleSet inherited) const {
           schedule);
   }
   return file.set;
+}
+
+void TrainingArguments::requireApart(const std::string& data, const std::string& output,
+                                     const std::string& model) const {
+  const auto placeOf = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  std::set<std::filesystem::path> taken;
+  // The output may replace the model, and a checkpoint the one that is resumed.
+  for (const std::string& path : {data, schedule, output, metrics, checkpoint.empty() ? resume : checkpoint,
+                                  model.empty() || placeOf(model) == placeOf(output) ? "" : model}) {
+    if (!path.empty() && !taken.insert(placeOf(path)).second)
+      failUsage("{} is named for two purposes, and would be overwritten", path);
+  }
 }
 
 LoopOptions TrainingArguments::connect(std::int64_t givenWorkers) const {

@@ -25,6 +25,9 @@ struct TrainingArguments {
   /// `inherited`, with what --lr or --schedule gives in the place of its schedules.
   ScheduleSet schedules(ScheduleSet inherited) const;
 
+  /// Throws a usage error if the run would write one kind of file over another.
+  void requireApart(const std::string& data, const std::string& output, const std::string& model = {}) const;
+
   /// With this process's end of the transport if mpirun started it, which then decides the number of workers.
   LoopOptions connect(std::int64_t givenWorkers) const;
 };

@@ -13,8 +13,14 @@
 namespace gw {
 namespace {
 
-bool partsWords(char c) {
-  return static_cast<unsigned char>(c) <= ' ';
+/// The bytes of the white space that the text starts with, if it does.
+std::size_t spaceAtStartOf(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  if (first < 0xC2) return first <= ' ' ? 1 : 0;
+  for (const std::string_view space : {"\u00A0", "\u2009", "\u202F", "\u3000"}) {
+    if (text.starts_with(space)) return space.size();
+  }
+  return 0;
 }
 
 bool isPunctuation(char c) {
@@ -30,15 +36,18 @@ std::string plainSpellingOf(std::string_view word) {
 Corpus withAllWords(std::string_view text, bool keepsSpelling, const Progress& progress) {
   Corpus corpus;
   std::unordered_map<std::string, std::int32_t> indices;
-  for (const char* at = text.begin(); at != text.end();) {
+  while (!text.empty()) {
     progress.throwIfCancelled();
-    if (partsWords(*at)) {
-      if (*at == '\n' || *at == '\r') corpus.tokens.push_back(Corpus::kEndOfSentence);
-      ++at;
+    if (const std::size_t space = spaceAtStartOf(text); space > 0) {
+      if (text.front() == '\n' || text.front() == '\r') corpus.tokens.push_back(Corpus::kEndOfSentence);
+      text.remove_prefix(space);
       continue;
     }
-    const char* start = std::exchange(at, std::find_if(at, text.end(), partsWords));
-    std::string word = keepsSpelling ? std::string(start, at) : plainSpellingOf({start, at});
+    std::size_t length = 1;
+    while (length < text.size() && spaceAtStartOf(text.substr(length)) == 0) ++length;
+    std::string word =
+        keepsSpelling ? std::string(text.substr(0, length)) : plainSpellingOf(text.substr(0, length));
+    text.remove_prefix(length);
     if (word.empty()) continue;
     const auto [entry, isNew] =
         indices.try_emplace(std::move(word), static_cast<std::int32_t>(indices.size()));

@@ -38,6 +38,7 @@ class TableReader {
   Dataset read(const std::string& targetName, const Progress& progress) && {
     const std::size_t target = findTarget(targetName);
     data_.targetName = nameOf(target);
+    if (targetName.empty()) data_.notes.push_back(fmt::format("The target is '{}'.", data_.targetName));
     const std::vector<std::size_t> features = findFeatures(target);
     const Tensor x = Tensor::allocate(ElementType::Float32, {std::ssize(rows_), std::ssize(features)});
     const std::vector<std::string> places = placesOf(features);
@@ -190,8 +191,21 @@ class TableReader {
         labels.emplace_back(row.cell(column));
       }
     }
-    if (!isNumeric) return numberLabels(data_, labels);
     data_.targets = Tensor::list(numbers);
+    if (isNumeric) return;
+    numberLabels(data_, labels);
+    noteLoneLabel();
+  }
+
+  /// Among common ones, it is likely to be a slip of the keyboard.
+  void noteLoneLabel() {
+    const std::span<const std::int64_t> classes = data_.targets.values<std::int64_t>();
+    Ints counts(data_.classNames.size());
+    for (const std::int64_t index : classes) ++counts[index];
+    const auto lone = std::ranges::find_if(classes, [&](std::int64_t index) { return counts[index] == 1; });
+    if (lone == classes.end() || classes.size() < 5 * counts.size()) return;
+    data_.notes.push_back(fmt::format("The label '{}' is only in row {}, and is a class of its own.",
+                                      data_.classNames[*lone], rows_[lone - classes.begin()].number));
   }
 
   Table table_;

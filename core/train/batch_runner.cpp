@@ -40,7 +40,7 @@ BatchRunner::Planned& BatchRunner::plannedFor(std::int64_t samples, std::size_t 
   if (!graphs_.contains(batch)) {
     TrainingGraph graph = buildTrainingGraph(task_, batch, isTraining_, progress);
     if (isTraining_ && (!std::ranges::equal(graph.differentiated, task_.trained, {}, {}, &Trainable::name) ||
-                        graph.statistics.size() < task_.followed.size()))
+                        !std::ranges::equal(graph.statistics, task_.followed, {}, {}, &Trainable::name)))
       failUnsupported("for {} the model uses other weights than for a whole batch",
                       formatCount(batch, "sample"));
     for (const Trainable& trainable : task_.model.trainables)

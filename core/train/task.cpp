@@ -117,8 +117,9 @@ TrainingTask::TrainingTask(std::shared_ptr<const Model> openedModel, std::shared
       buildTrainingGraph(*this, batching.onlySize.value_or(ceilDivide(share, lanes)), true, progress);
   std::erase_if(
       trained, [&](const Trainable& one) { return std::ranges::count(trial.differentiated, one.name) == 0; });
+  // A function that is called twice would give one statistic two new values.
   std::erase_if(followed,
-                [&](const Trainable& one) { return std::ranges::count(trial.statistics, one.name) == 0; });
+                [&](const Trainable& one) { return std::ranges::count(trial.statistics, one.name) != 1; });
   if (trained.empty()) failUnsupported("the output depends on none of the weights that are to be trained");
 }
 

@@ -33,7 +33,7 @@ void TrainingLoop::resume(const Checkpoint& checkpoint) {
 
 StepMetrics TrainingLoop::takeStep(const StepRates& rates, const Progress& progress) {
   if (!lastGood_) keepCheckpoint();
-std::shared_ptr<const Checkpoint> candidate = isCheckpointDue(task().trainedCount()) ? snapshot() : nullptr;
+  std::shared_ptr<const Checkpoint> candidate = isCheckpointDue(task().trainedCount()) ? snapshot() : nullptr;
   StepMetrics metrics = trainer_.step(rates, progress);
   if (candidate) keep(std::move(candidate));
   if (trainer_.stepsDone() % run().iterationsPerEpoch() == 0 && !task().validationSamples.empty())

@@ -95,8 +95,9 @@ class TrainingCommandsTest : public QObject {
                                weightText("w", {2, 3}))));
     QCOMPARE(graphwright("train mlp: --data none.csv -o out.onnx").code, 1);
     QCOMPARE(graphwright("train mlp: --data flowers.csv -o none/out.onnx").code, 1);
-    for (const char* wrong : {"--batch 0", "--lr fast", "--lr -1", "--updater adamm", "--validation 1",
-                              "--target size", "--loss mse", "--updater adagrad --momentum 0.5"})
+    for (const char* wrong :
+         {"--batch 0", "--lr fast", "--lr -1", "--updater adamm", "--validation 1", "--target size",
+          "--loss mse", "--metrics ./flowers.csv", "--updater adagrad --momentum 0.5"})
       QVERIFY2(graphwright(QString("train mlp: --data flowers.csv -o out.onnx ") + wrong).code == 2, wrong);
     QCOMPARE(graphwright("train odd.onnxtxt --data flowers.csv -o out.onnx").code, 3);
     const Finished diverged =
@@ -127,6 +128,7 @@ class TrainingCommandsTest : public QObject {
         0);
     QVERIFY(scratch_->read("v.txt").starts_with("32 8\n"));
     QCOMPARE(graphwright("embed text.txt --width 8 --shards 9 -o v.txt").code, 2);
+    QCOMPARE(graphwright("embed text.txt -o text.txt").code, 2);
     QCOMPARE(graphwright("embed flowers.csv -o v.txt").code, 1);
   }
 

@@ -51,11 +51,13 @@ def compare_speeds(scratch: Path) -> None:
     speeds: dict[str, list[float]] = {name: [] for name in ways}
     for _ in range(ROUNDS):
         for name, (launcher, options) in ways.items():
-            rows = train(scratch, launcher, str(scratch / "cnn.onnx"), "--epochs", "1", *options)
-            speeds[name].append(statistics.harmonic_mean([float(row["samples_per_second"]) for row in rows]))
-    for name, found in speeds.items():
-        ratios = ", ".join(f"{ours / alone:.2f}" for ours, alone in zip(found, speeds["one thread"]))
-        print(f"CNN, {name}: {statistics.median(found):,.0f} samples/s; as a multiple of one thread: {ratios}")
+            rows = train(scratch, launcher, str(scratch / "cnn.onnx"), "--epochs", "1", "--validation", "0.5", *options)
+            speeds[name] += [float(row["samples_per_second"]) for row in rows]
+    # On a shared machine a step waits for whichever core is disturbed, which the quickest steps are spared.
+    for title, measure in (("all steps", statistics.harmonic_mean),
+                           ("quickest tenth", lambda found: statistics.quantiles(found, n=10)[-1])):
+        print(f"CNN, {title}: " + ", ".join(f"{name} {measure(found) / measure(speeds['one thread']):.2f}"
+                                           for name, found in speeds.items()))
 
 
 def compare_sharing(scratch: Path) -> None:

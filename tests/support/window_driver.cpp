@@ -66,6 +66,14 @@ void WindowDriver::click(const QString& buttonName) {
   waitUntilIdle();
 }
 
+void WindowDriver::typeInto(const QString& field, const QString& text) {
+  auto& line = find<QLineEdit>(field);
+  line.setFocus();
+  line.selectAll();
+  QTest::keyClicks(&line, text);
+  press(Qt::Key_Return);
+}
+
 void WindowDriver::clickRow(QAbstractItemView& view, const QModelIndex& index) {
   view.scrollTo(index);
   const QRect row = view.visualRect(index);

@@ -39,6 +39,8 @@ class WindowDriver {
   static void drag(QWidget& widget, QPoint from, QPoint to);
   static void turnWheel(QWidget& widget, QPoint at, int notches);
 
+  /// Replaces a field's text and presses Enter.
+  void typeInto(const QString& field, const QString& text);
   /// Types into the file dialog that is open, and confirms.
   void chooseFile(const QString& path);
   void answer(QMessageBox::StandardButton button);

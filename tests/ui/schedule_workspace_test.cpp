@@ -48,11 +48,7 @@ class ScheduleWorkspaceTest : public QObject {
   }
 
   void typeInto(const QString& field, const QString& text) {
-    auto& line = user_->find<QLineEdit>(field);
-    line.setFocus();
-    line.selectAll();
-    QTest::keyClicks(&line, text);
-    user_->press(Qt::Key_Return);
+    user_->typeInto(field, text);
     plot().setFocus();
   }
 

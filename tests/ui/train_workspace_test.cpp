@@ -50,11 +50,7 @@ class TrainWorkspaceTest : public QObject {
   }
 
   void typeInto(const QString& field, const QString& text) {
-    auto& line = user_->find<QLineEdit>(field);
-    line.setFocus();
-    line.selectAll();
-    QTest::keyClicks(&line, text);
-    user_->press(Qt::Key_Return);
+    user_->typeInto(field, text);
     workspace().setFocus();
     user_->waitUntilIdle();
   }
@@ -74,7 +70,7 @@ class TrainWorkspaceTest : public QObject {
 
   void toggleRow(QTreeWidget& list, int row) {
     WindowDriver::clickRow(list, list.model()->index(row, 0));
-    QTest::keyClick(&list, Qt::Key_Space);
+
     user_->waitUntilIdle();
   }
 
@@ -235,6 +231,7 @@ class TrainWorkspaceTest : public QObject {
     QVERIFY(loss.axes().left.scale.isLog);
     toggleRow(list, 0);
     QCOMPARE(loss.legend().size(), 1);
+    QTest::keyClick(&list, Qt::Key_Up);
     clickButtonOf("removeRun");
     QCOMPARE(run().name, "<b>second");
   }

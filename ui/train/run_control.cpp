@@ -186,7 +186,8 @@ void RunControl::launch(std::int64_t steps) {
     State state = State::Paused;
     QString problem;
     try {
-      live->train(steps, progress);
+      // Only for cancelling: a report for each node would keep the window's thread busy.
+      live->train(steps, progress.slice(0, 0));
       if (live->loop->isFinished()) state = State::Finished;
     } catch (const Error& error) {
       // A rate that cannot be trained with is refused before its step, so the user can mend it and go on.

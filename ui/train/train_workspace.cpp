@@ -1,5 +1,6 @@
 #include "ui/train/train_workspace.h"
 
+#include <QFile>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
@@ -235,7 +236,8 @@ void TrainWorkspace::showState() {
         {"chooseText", !active},
         {"reloadData", !active},
         {"openCheckpoint", !active},
-        {"resumeLast", !active && isVisible() && exists(TrainFiles::lastCheckpointPath())},
+        {"resumeLast",
+         !active && isVisible() && QFile::exists(qt(TrainFiles::lastCheckpointPath().string()))},
         {"goBack",
          !active && hasResult && run->readings.checkpoint && run->state != RunRecord::State::Finished},
         {"saveTrained", hasResult},

@@ -66,6 +66,11 @@ class DataTest : public QObject {
              "column 1,column 2 [1, 2, 3, 4] → column 3 [0, 1] cat,dog");
   }
 
+  void saysWhichTargetItTookAndPointsOutALoneLabel() {
+    QCOMPARE(join(parseTableDataset(flowerTable(30) + "1,1,rose.", "").notes, " "),
+             "The target is 'kind'. The label 'rose.' is only in row 32, and is a class of its own.");
+  }
+
   void aBadCellIsNamedByRowAndColumn() {
     const auto errorFor = [](const std::string& row) {
       return errorOf([&] { parseTableDataset("a,b,y\n1,2,0\n\n" + row + "\n3,4,1\n", ""); });

@@ -26,7 +26,7 @@ class WordsTest : public QObject {
  private slots:
   void readsWordsAsPeopleWriteThem() {
     const Corpus corpus =
-        parseCorpus("\xEF\xBB\xBFThe cat, the (dog).\r\n\r\nCat!\tthe -- naïve\n", {.leastCount = 2});
+        parseCorpus("\xEF\xBB\xBFThe cat,\u00A0the (dog).\r\n\r\nCat!\tthe -- naïve\n", {.leastCount = 2});
     QCOMPARE(join(corpus.words, " "), "the cat");
     QCOMPARE(corpus.tokens, (std::vector<std::int32_t>{0, 1, 0, -1, 1, 0}));
     QCOMPARE(join(parseCorpus("The cat,", {1, true}).words, " "), "The cat,");
