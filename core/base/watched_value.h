@@ -4,7 +4,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
 namespace gw {
 
@@ -25,8 +24,10 @@ class WatchedValue {
 
   T awaitOtherThan(T old) {
     using Clock = std::chrono::steady_clock;
-    const Clock::time_point end = Clock::now() + std::chrono::microseconds(500);
-    while (value_ == old && Clock::now() < end) std::this_thread::yield();
+    const Clock::time_point end = Clock::now() + std::chrono::microseconds(200);
+    // Without yielding, which on a busy machine would give away a whole time slice.
+    while (value_ == old && Clock::now() < end) {
+    }
     if (value_ == old) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [&] { return value_ != old; });

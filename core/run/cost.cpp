@@ -57,6 +57,12 @@ double flopsOf(const Node& node, const BoundOperator& op, const FactTable& facts
   return unknown;
 }
 
+/// An input's default counts too, as the weights of a training graph are such.
+std::int64_t storedCountOf(const Model& model, const FactTable& facts, ValueId id) {
+  if (facts.of(id).constant) return facts.of(id).constant->count();
+  return model.value(id).weight ? model.value(id).weight->tensor.count() : 0;
+}
+
 /// The stored tensor behind a value, looking through the Transposes and Casts that exporters leave on
 /// weights.
 ValueId parameterBehind(const Model& model, const FactTable& facts, ValueId id) {
@@ -71,7 +77,7 @@ ValueId parameterBehind(const Model& model, const FactTable& facts, ValueId id) 
   }
   const Facts& known = facts.of(id);
   const bool isIndex = known.type == ElementType::Int64 || known.type == ElementType::Bool;
-  return known.constant && !isIndex && known.constant->count() > 1 ? id : ValueId();
+  return !isIndex && storedCountOf(model, facts, id) > 1 ? id : ValueId();
 }
 
 std::optional<double> bytesOf(const Node& node, const FactTable& facts) {
@@ -122,8 +128,8 @@ ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress&
       const ValueId parameter = parameterBehind(model, facts, input);
       const bool onlyPassesItOn = node.output(0) && parameterBehind(model, facts, node.output(0));
       if (!parameter || onlyPassesItOn) continue;
-      own.parameters += facts.of(parameter).constant->count();
-      if (counted.insert(parameter).second) cost.total.parameters += facts.of(parameter).constant->count();
+      own.parameters += storedCountOf(model, facts, parameter);
+      if (counted.insert(parameter).second) cost.total.parameters += storedCountOf(model, facts, parameter);
     }
     own.bytes = bytesOf(node, facts);
     const double flops = facts.contradictions().contains(id) ? std::nan("") : flopsOf(node, op, facts);

@@ -2,7 +2,8 @@ graphwright_library(train
   SOURCES batch_runner.cpp batching.cpp checkpoint.cpp feed.cpp forward_graph.cpp metrics.cpp metrics_file.cpp
           model_making.cpp rate_range.cpp settings.cpp steered_run.cpp steered_schedules.cpp targets.cpp task.cpp
           trainable_model.cpp trainer.cpp training_graph.cpp training_loop.cpp updater.cpp weight_roles.cpp
-          gradient/differentiate.cpp gradient/elementwise_rules.cpp gradient/layer_rules.cpp
+          gradient/attention_rules.cpp gradient/differentiate.cpp gradient/elementwise_rules.cpp
+          gradient/layer_rules.cpp
           gradient/movement_rules.cpp gradient/normalization_rules.cpp gradient/reduction_rules.cpp gradient/tape.cpp
           server/backpropagation_driver.cpp server/clipboard.cpp server/evaluation_driver.cpp
           server/mpi_transport.cpp server/parameter_updates.cpp server/threshold_encoding.cpp

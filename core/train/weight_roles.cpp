@@ -55,7 +55,7 @@ std::optional<Reading> readingOf(const Model& model, ValueId value, const Shape&
 std::optional<Reading> readingAt(const Model& model, Use use, Shape shape, int depth) {
   const Node& node = model.node(use.node);
   const BoundOperator op = operatorOf(model, node);
-  if (!op.definition) return std::nullopt;
+  if (!op.definition || node.is("Attention") || node.is("RotaryEmbedding")) return std::nullopt;
   if (op.isA(classes::kLayer)) return readingByLayer(node, use, shape);
   if (op.isA(classes::kNormalization) && use.inputIndex > 0 && use.inputIndex < 5)
     return Reading{use.node, std::array{Role::Scale, Role::Bias, Role::RunningMean, Role::RunningVariance}.at(

@@ -9,6 +9,7 @@ import shutil
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -48,16 +49,22 @@ def compare_speeds(scratch: Path) -> None:
             "two workers": ([], ["--threads", "1", "--workers", "2"])}
     if shutil.which("mpirun"):
         ways["two ranks"] = (["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"], [])
-    speeds: dict[str, list[float]] = {name: [] for name in ways}
+    speeds: dict[str, list[float]] = {name: [] for name in [*ways, "two separate runs"]}
+
+    def speeds_in(folder: Path, launcher: list[str], options: list[str]) -> list[float]:
+        folder.mkdir(exist_ok=True)
+        rows = train(folder, launcher, str(scratch / "cnn.onnx"), "--epochs", "1", "--validation", "0.7", *options)
+        return [float(row["samples_per_second"]) for row in rows]
+
     for _ in range(ROUNDS):
         for name, (launcher, options) in ways.items():
-            rows = train(scratch, launcher, str(scratch / "cnn.onnx"), "--epochs", "1", "--validation", "0.5", *options)
-            speeds[name] += [float(row["samples_per_second"]) for row in rows]
-    # On a shared machine a step waits for whichever core is disturbed, which the quickest steps are spared.
-    for title, measure in (("all steps", statistics.harmonic_mean),
-                           ("quickest tenth", lambda found: statistics.quantiles(found, n=10)[-1])):
-        print(f"CNN, {title}: " + ", ".join(f"{name} {measure(found) / measure(speeds['one thread']):.2f}"
-                                           for name, found in speeds.items()))
+            speeds[name] += speeds_in(scratch, launcher, options)
+        # What the machine itself gains from its second core, which may be half of the first.
+        with ThreadPoolExecutor() as pool:
+            for found in pool.map(lambda name: speeds_in(scratch / name, *ways["one thread"]), "ab"):
+                speeds["two separate runs"] += [2 * speed for speed in found]
+    alone = statistics.harmonic_mean(speeds["one thread"])
+    print("CNN: " + ", ".join(f"{name} {statistics.harmonic_mean(found) / alone:.2f}" for name, found in speeds.items()))
 
 
 def compare_sharing(scratch: Path) -> None:

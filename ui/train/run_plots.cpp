@@ -83,7 +83,7 @@ void CurvePlot::showRuns() {
           measure);
   const Series validated =
       std::array<Series, 4>{&RunHistory::validationLoss, &RunHistory::validationAccuracy}.at(measure);
-  const double factor = measure_ == Measure::Accuracy ? 100 : 1;
+  const double factor = std::array{1.0, 100.0, 1.0, 1e-3}.at(measure);
   shown_.clear();
   legend_.clear();
   marked_.clear();
@@ -106,7 +106,8 @@ void CurvePlot::showRuns() {
     shown_ << Curve{pointsOf((history.*validated).points(), factor), colorOf(run), 2};
   }
   const QString title =
-      std::array{tr("Loss"), tr("Accuracy, %"), tr("Learning rate"), tr("Samples a second")}.at(measure);
+      std::array{tr("Loss"), tr("Accuracy, %"), tr("Learning rate"), tr("1,000 samples a second")}.at(
+          measure);
   setAccessibleName(title);
   setContent({.bottom = {{0, steps > 0 ? std::max(1.02 * steps, 5.0) : 1000}, tr("Step")},
               .left = {valuesOf(shown_), title}},

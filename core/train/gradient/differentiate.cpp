@@ -81,8 +81,8 @@ std::string backwardScopeOf(const Model& model, NodeId id) {
 const GradientRules& gradientRules() {
   static const GradientRules kRules = [] {
     GradientRules rules;
-    for (const auto add :
-         {addElementwiseRules, addLayerRules, addMovementRules, addNormalizationRules, addReductionRules})
+    for (const auto add : {addAttentionRules, addElementwiseRules, addLayerRules, addMovementRules,
+                           addNormalizationRules, addReductionRules})
       add(rules);
     return rules;
   }();

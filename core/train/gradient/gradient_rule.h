@@ -49,6 +49,7 @@ using GradientRules = std::map<std::string_view, GradientRule, std::less<>>;
 /// By operator name.
 const GradientRules& gradientRules();
 
+void addAttentionRules(GradientRules& rules);
 void addElementwiseRules(GradientRules& rules);
 void addLayerRules(GradientRules& rules);
 void addMovementRules(GradientRules& rules);

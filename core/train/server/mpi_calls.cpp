@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <mpi.h>
-#include <thread>
 
 namespace gw {
 namespace {
@@ -15,8 +14,7 @@ bool completes(const Begin& begin) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   MPI_Request request = MPI_REQUEST_NULL;
   if (begin(&request) != MPI_SUCCESS) return false;
-  for (int isDone = 0; MPI_Test(&request, &isDone, MPI_STATUS_IGNORE) == MPI_SUCCESS;
-       std::this_thread::yield()) {
+  for (int isDone = 0; MPI_Test(&request, &isDone, MPI_STATUS_IGNORE) == MPI_SUCCESS;) {
     if (isDone != 0 || std::chrono::steady_clock::now() > deadline) return isDone != 0;
   }
   return false;

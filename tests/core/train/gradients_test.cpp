@@ -93,6 +93,13 @@ std::vector<GradientCase> layerCases() {
        "y = MaxPool <kernel_shape = [3,3], strides = [2,2], pads = [1,1,1,1], ceil_mode = 1> (a)"},
       {"a[1,2,6,5]", "y = AveragePool <kernel_shape = [3,2], strides = [2,2], pads = [1,1,1,1]> (a)"},
       {"a[1,2,6]", "y = AveragePool <kernel_shape = [3], pads = [1,1], count_include_pad = 1> (a)"},
+      {"a[2,4,3,2] b[2,2,3,2] c[2,2,3,3]", "y = Attention <is_causal = 1> (a, b, c)", 23},
+      {"a[1,3,8] b[1,4,4] c[1,4,6] m[3,4]",
+       "y = Attention <q_num_heads = 4, kv_num_heads = 2, scale = 0.4> (a, b, c, m)", 23},
+      {"a[1,2,2,6]",
+       "c = Constant <value = T[1,2,2] {0.6, 0.8, 0, 1}> () s = Constant <value = T[1,2,2] {0.8, -0.6, 1, "
+       "0}> () y = RotaryEmbedding <interleaved = 1, rotary_embedding_dim = 4> (a, c, s)",
+       23},
       {"a[2,2,3,3]", "y = GlobalAveragePool(a)"},
       {"a[2,2,3,3]", "y = GlobalMaxPool(a)"}};
 }
