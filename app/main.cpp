@@ -26,14 +26,15 @@ void addTo(CLI::App& parser, const Command& command) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App parser("Reduces ONNX models and shows every rewrite. Without a subcommand it opens the window.",
+  CLI::App parser("Reduces, plans and trains ONNX models. Without a subcommand it opens the window.",
                   "graphwright");
   parser.set_version_flag("--version", "Graphwright " GRAPHWRIGHT_VERSION);
   parser.require_subcommand(0, 1);
   std::vector<std::string> files;
   parser
       .add_option("FILE", files,
-                  "A model, a buffer list, a schedule, data, a checkpoint or metrics to open in the window")
+                  "A project, a model, a buffer list, a schedule, data, a checkpoint or metrics to open in "
+                  "the window")
       ->type_name("");
   const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),    renderCommand(),
                                       memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand(),

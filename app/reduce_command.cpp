@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
+#include "core/project/project_file.h"
 #include "core/project/report.h"
 
 namespace gw {
@@ -15,32 +16,54 @@ struct ReduceArguments {
   std::string output;
   std::string report;
   std::vector<std::string> skip;
-  std::string level = "normal";
-  std::int64_t foldLimit = ReduceOptions().foldLimitBytes;
+  std::string level;
+  std::string foldLimit;
   bool keepRounding = false;
   bool noVerify = false;
   EngineArguments engine;
 };
 
-void requireOwnFile(const ReduceArguments& arguments) {
+void requireOwnFile(const ReduceArguments& arguments, const std::string& modelPath) {
   const auto resolved = [](const std::string& path) {
     return weakly_canonical(std::filesystem::absolute(path));
   };
-  for (const std::string& other : {arguments.model, arguments.output, arguments.output + ".data"}) {
-    if (resolved(arguments.report) == resolved(other)) failUsage("--report would replace {}", other);
+  for (const std::string& other :
+       {arguments.model, modelPath, arguments.output, arguments.output + ".data"}) {
+    if (!other.empty() && resolved(arguments.report) == resolved(other))
+      failUsage("--report would replace {}", other);
   }
 }
 
-void run(const ReduceArguments& arguments) {
-  const std::optional<Level> level = levelNamed(arguments.level);
+/// Options on the command line go before those of a project.
+ReduceOptions withArguments(ReduceOptions options, const ReduceArguments& arguments) {
+  const std::optional<Level> level = arguments.level.empty() ? options.level : levelNamed(arguments.level);
   if (!level) failUsage("--level is essential, normal or expensive, not '{}'", arguments.level);
-  if (!arguments.report.empty()) requireOwnFile(arguments);
-  const ReduceOptions options{
-      *level, {arguments.skip.begin(), arguments.skip.end()}, arguments.foldLimit, arguments.keepRounding};
+  const std::optional<std::int64_t> limit =
+      arguments.foldLimit.empty() ? options.foldLimitBytes : parseBytes(arguments.foldLimit);
+  if (!limit) failUsage("--fold-limit is a number of bytes, not '{}'", arguments.foldLimit);
+  options.level = *level;
+  options.foldLimitBytes = *limit;
+  options.keepsRounding = options.keepsRounding || arguments.keepRounding;
+  options.skippedRules.insert(arguments.skip.begin(), arguments.skip.end());
+  return options;
+}
 
-  const VerifyOptions verifyOptions = arguments.engine.verifyOptions();
+void run(const ReduceArguments& arguments) {
+  ProjectFile file{{.model = {{.path = arguments.model}}}};
+  if (isProjectFile(arguments.model)) file = loadProject(arguments.model);
+  const ModelChoices& choices = file.project.model;
+  if (!choices.hasModel()) fail("{}: the project has no model", arguments.model);
+  if (!arguments.report.empty()) requireOwnFile(arguments, choices.source.path.string());
+  VerifyOptions verifyOptions = arguments.engine.verifyOptions();
 
-  const auto reduced = reduceModel(openModel({.path = arguments.model}), options);
+  const auto opened = openModel(choices.source);
+  const Recipe recipe = choices.recipeFor(opened->model, file.notes);
+  for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+  if (verifyOptions.bindings == Bindings()) verifyOptions.bindings = recipe.bindings;
+  if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())
+    verifyOptions.inputs = loadNpz(recipe.inputsFile);
+
+  const auto reduced = reduceModel(opened, withArguments(recipe.reduce, arguments));
   for (const std::string& warning : reduced->reduction.warnings) fmt::print(stderr, "warning: {}\n", warning);
   Verification verification{.reason = "verification was switched off"};
   if (!arguments.noVerify)
@@ -68,7 +91,7 @@ Command reduceCommand() {
   return {
       "reduce", "Rewrite a model into a smaller one that computes the same",
       arguments->engine.after(
-          {{"MODEL", &arguments->model, "", "The ONNX model", true},
+          {{"MODEL", &arguments->model, "", "The ONNX model, or a project with its choices", true},
            {"-o,--output", &arguments->output, "OUT.onnx",
             "Where to write it; external data goes to OUT.onnx.data", true},
            {"--report", &arguments->report, "FILE.json", "Also write the counts and every rewrite"},

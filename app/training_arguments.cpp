@@ -12,6 +12,7 @@ namespace gw {
 namespace {
 
 std::string describeScore(double loss, std::optional<double> accuracy) {
+  if (std::isnan(loss)) return "no example to learn from";
   return fmt::format("loss {:.4g}{}", loss,
                      accuracy ? fmt::format(", accuracy {:.2f}%", 100 * *accuracy) : "");
 }

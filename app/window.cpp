@@ -19,6 +19,7 @@ int runWindow(int argc, char** argv, const std::vector<std::string>& files) {
   QApplication::setOrganizationName("Graphwright");
   QApplication::setApplicationName("Graphwright");
   QApplication::setApplicationVersion(GRAPHWRIGHT_VERSION);
+  QApplication::setDesktopFileName("graphwright");
 
   MainWindow window;
   DesktopColorScheme followsDesktop;

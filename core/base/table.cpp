@@ -150,6 +150,11 @@ Table::Table(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) fail("it is not UTF-8 text; save it as CSV in UTF-8");
   text = withoutByteOrderMark(text);
   const char separator = separatorOf(text);
+  // Counted before splitting, since a cell takes many times its bytes.
+  if (std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > kMostRows)
+    fail("the table has more than {}, the limit", formatCount(kMostRows, "row"));
+  if (separator != ' ' && std::ranges::count(text, separator) > kMostCells)
+    fail("the table has more than {}, the limit", formatCount(kMostCells, "cell"));
   Split parts = split(text, separator);
   if (!parts.isWhole) fail("row {} opens a quotation mark that is never closed", parts.current.number);
   rows_ = std::move(parts.rows);

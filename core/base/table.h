@@ -26,8 +26,10 @@ class Table {
   };
 
   static constexpr std::int64_t kMaxBytes = std::int64_t{256} << 20U;
+  static constexpr std::int64_t kMostRows = 10'000'000;
+  static constexpr std::int64_t kMostCells = 100'000'000;
 
-  /// Throws unless it is UTF-8 text within the limit.
+  /// Throws unless it is UTF-8 text within the limits.
   explicit Table(std::string_view text);
 
   /// Empty rows are left out.

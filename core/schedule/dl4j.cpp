@@ -89,6 +89,16 @@ std::vector<Dl4jSlot> slotsIn(const JsonDocument& document, Notes& notes) {
   return found;
 }
 
+/// Empty if there is none.
+std::string unreadPolicyIn(const Json& value) {
+  if (!value.is_structured()) return {};
+  std::string policy = textOf(propertyOf(value, "learningRatePolicy"));
+  if (policy == "None" || policy == "Schedule") policy.clear();
+  for (auto inner = value.begin(); inner != value.end() && policy.empty(); ++inner)
+    policy = unreadPolicyIn(*inner);
+  return policy;
+}
+
 std::string formatBareMap(const Schedule& schedule, const TrainingRun& run, const Progress& progress) {
   const bool isIterationMap =
       schedule.kind().points == ScheduleKind::Points::Steps && schedule.unit() == ScheduleUnit::Iteration;
@@ -116,16 +126,9 @@ std::string indentedLike(std::string_view text, std::size_t offset, std::string_
 
 std::vector<Dl4jSlot> schedulesInConfiguration(std::string_view json, Notes& notes) {
   const JsonDocument document(json);
-  const Json leaves = document.root.flatten();
-  for (const auto& entry : leaves.items()) {
-    const std::string policy = textOf(&entry.value());
-    if (!entry.key().ends_with("/learningRatePolicy") || policy.empty() || policy == "None" ||
-        policy == "Schedule")
-      continue;
+  if (const std::string policy = unreadPolicyIn(document.root); !policy.empty())
     notes.push_back(
         fmt::format("The learningRatePolicy {} of DL4J 0.x is not read. Current DL4J drops it too.", policy));
-    break;
-  }
   return slotsIn(document, notes);
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "core/base/json.h"
 #include "core/schedule/schedule_set.h"
 
-/// What the JSON readers and writers of this folder share.
+/// What the readers and writers of schedules in JSON share.
 namespace gw {
 
-using Json = nlohmann::json;
+inline constexpr std::int64_t kMostSchedules = 10'000;
 
 struct JsonDocument {
   /// An object that may be a schedule, and the bytes that it takes in the text.
@@ -17,7 +16,6 @@ struct JsonDocument {
     std::size_t end;
   };
 
-  /// Comments are allowed. Throws if a key is given twice.
   explicit JsonDocument(std::string_view text);
 
   Json root;
@@ -25,15 +23,8 @@ struct JsonDocument {
   std::vector<Candidate> candidates;
 };
 
-/// In any letter case. Null if it is absent or null, or if `object` is none.
-const Json* propertyOf(const Json& object, std::string_view name);
-/// Empty unless it is a string.
-std::string textOf(const Json* value);
-/// Also reads "NaN" and numbers in quotes. Errors say `what` it is.
-double numberOf(const Json& value, std::string_view what);
 /// A number, a choice's name or a flag, as the parameter has it.
 double argumentOf(const Parameter& parameter, const Json& value);
-Json jsonOf(double number);
 Json jsonOf(const Parameter& parameter, double number);
 
 Schedule readNd4jSchedule(const Json& object, Notes& notes);

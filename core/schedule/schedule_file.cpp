@@ -25,8 +25,7 @@ bool isZip(std::string_view content) {
 }
 
 void requireWithinLimit(std::uint64_t bytes) {
-  if (bytes > kMaxScheduleFileBytes)
-    fail("is larger than {}, the limit for a schedule", formatBytes(kMaxScheduleFileBytes));
+  if (bytes > kMaxJsonBytes) fail("is larger than {}, the limit for a schedule", formatBytes(kMaxJsonBytes));
 }
 
 std::string configurationIn(const ZipArchive& archive) {
@@ -59,7 +58,8 @@ ScheduleFile fromConfiguration(std::string_view json) {
 ScheduleFile fromJson(std::string_view json, const std::string& name) {
   const JsonDocument document(json);
   const Json& root = document.root;
-  if (textOf(propertyOf(root, "format")) == kScheduleSetFormat) return {Format::Own, readScheduleSet(root)};
+  if (lowerCase(textOf(propertyOf(root, "format"))) == kScheduleSetFormat)
+    return {Format::Own, readScheduleSet(root)};
   if (propertyOf(root, "confs") || propertyOf(root, "vertices") ||
       (propertyOf(root, "@class") && !document.candidates.empty()))
     return fromConfiguration(json);

@@ -7,8 +7,6 @@
 
 namespace gw {
 
-inline constexpr std::size_t kMaxScheduleFileBytes = std::size_t{64} << 20U;
-
 struct ScheduleFile {
   enum class Format : std::uint8_t { Own, Nd4j, PyTorch, Table, Dl4j };
 

@@ -35,7 +35,7 @@ Schedule readSchedule(const Json& object) {
   std::vector<SchedulePoint> points;
   for (const Json& point : listOf(object, "points")) {
     if (!point.is_array() || point.size() < (kind.hasPointValues() ? 2U : 1U))
-      fail("a point is written as [position, value], not {}", point.dump().substr(0, 60));
+      fail("a point is written as [position, value], not {}", excerptOf(point));
     points.push_back(
         {toPosition(numberOf(point[0], "a position")), point.size() > 1 ? numberOf(point[1], "a value") : 0,
          point.size() > 2 ? choiceOf<Easing>(&point[2], "a segment", kEasingNames) : Easing::Step});
@@ -43,10 +43,6 @@ Schedule readSchedule(const Json& object) {
   std::vector<Schedule> parts;
   for (const Json& part : listOf(object, "parts")) parts.push_back(readSchedule(part));
   return {kind, std::move(numbers), std::move(points), std::move(parts)};
-}
-
-std::string jsonString(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 /// Not left to the library, so that a point takes one line and not five.
@@ -78,10 +74,7 @@ std::string formatSchedule(const Schedule& schedule, std::vector<std::string> fi
 }  // namespace
 
 ScheduleSet readScheduleSet(const Json& root) {
-  const Json* version = propertyOf(root, "version");
-  if (!version) fail("has no \"version\"");
-  if (numberOf(*version, "the version") > kScheduleSetVersion)
-    fail("has version {} of the schedule format, and needs a newer Graphwright", version->dump());
+  requireFormat(root, kScheduleSetFormat, kScheduleSetVersion, "schedule");
   ScheduleSet set;
   const Json* run = propertyOf(root, "run");
   for (const auto& [name, number] : {std::pair("steps", &set.run.steps),
@@ -91,6 +84,8 @@ ScheduleSet readScheduleSet(const Json& root) {
       *number = toPosition(numberOf(*given, name));
   }
   set.run.requireValid();
+  if (listOf(root, "schedules").size() > kMostSchedules)
+    fail("holds more than {}, the limit", formatCount(kMostSchedules, "schedule"));
   for (const Json& entry : listOf(root, "schedules")) {
     const std::string name = textOf(propertyOf(entry, "name"));
     explainFailure(

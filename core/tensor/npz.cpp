@@ -11,14 +11,18 @@ NamedTensors parseNpz(std::string_view content) {
   if (content.starts_with("\x93NUMPY"))
     fail("is a single .npy array; save it with numpy.savez under its input's name");
   const ZipArchive archive(content, "an .npz archive");
-  NamedTensors tensors;
+  std::vector<ZipArchive::Entry> arrays = archive.entries();
+  std::erase_if(arrays, [](const ZipArchive::Entry& entry) {
+    return !entry.name.ends_with(".npy") || entry.name.starts_with("__MACOSX/");
+  });
   std::uint64_t allowed = kMaxNpzBytes;
-  for (const ZipArchive::Entry& entry : archive.entries()) {
-    const std::string_view file = entry.name;
-    if (!file.ends_with(".npy") || file.starts_with("__MACOSX/")) continue;
+  for (const ZipArchive::Entry& entry : arrays) {
     if (entry.size > allowed) fail("unpacks to more than {}, the limit", formatBytes(kMaxNpzBytes));
     allowed -= entry.size;
-    const std::string name(file.substr(0, file.size() - 4));
+  }
+  NamedTensors tensors;
+  for (const ZipArchive::Entry& entry : arrays) {
+    const std::string name = entry.name.substr(0, entry.name.size() - 4);
     tensors[name] = explainFailure([&] { return fmt::format("array '{}'", name); },
                                    [&] {
                                      const auto bytes =

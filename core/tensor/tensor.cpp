@@ -11,6 +11,8 @@ namespace gw {
 namespace {
 
 constexpr std::align_val_t kVectorAlignment{64};
+constexpr std::int64_t kMostElements = std::int64_t{1} << 32U;
+constexpr std::int64_t kMostStrings = std::int64_t{1} << 26U;
 
 }  // namespace
 
@@ -54,6 +56,9 @@ Tensor::Tensor(ElementType type, Shape shape, std::shared_ptr<const void> owner,
 }
 
 Tensor Tensor::allocate(ElementType type, Shape shape) {
+  const std::int64_t most = type == ElementType::String ? kMostStrings : kMostElements;
+  if (elementCount(shape) > most)
+    fail("{} {} has more than {}, the limit", nameOf(type), formatShape(shape), formatCount(most, "element"));
   if (type == ElementType::String) {
     auto strings = std::make_shared<std::vector<std::string>>(elementCount(shape));
     const auto* first = reinterpret_cast<const char*>(strings->data());

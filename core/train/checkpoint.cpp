@@ -1,114 +1,76 @@
 #include "core/train/checkpoint.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/base/mapped_file.h"
 #include "core/base/zip_archive.h"
 #include "core/graph/statistics.h"
 #include "core/onnx/model_file.h"
-#include "core/schedule/schedule_file.h"
+#include "core/schedule/json_document.h"
 #include "core/schedule/set_json.h"
+#include "core/train/settings_fields.h"
 
 namespace gw {
 namespace {
 
-using Document = nlohmann::json;
-
 constexpr std::string_view kCheckpointFormat = "graphwright-checkpoint";
 
-/// Calls `visit(key, field)` for each setting that is stored as it is.
-template <class Settings, class Visit>
-void forEachPlainSetting(Settings& settings, const Visit& visit) {
-  visit("updater", settings.updater);
-  visit("batch", settings.batch);
-  visit("epochs", settings.epochs);
-  visit("seed", settings.seed);
-  visit("shuffle", settings.shuffles);
-  visit("threads", settings.threads);
-  visit("workers", settings.workers);
-  visit("l1", settings.l1);
-  visit("l2", settings.l2);
-  visit("clip_norm", settings.clipNorm);
-  visit("clip_value", settings.clipValue);
-  visit("frozen", settings.frozen);
-  visit("reinitialize", settings.reinitializes);
-  visit("standardize", settings.standardizes);
-}
-
-constexpr std::array<std::pair<const char*, BoundedSeries RunHistory::*>, 6> kCurves{
-    {{"history/loss", &RunHistory::loss},
-     {"history/accuracy", &RunHistory::accuracy},
-     {"history/rate", &RunHistory::rate},
-     {"history/throughput", &RunHistory::throughput},
-     {"history/validation_loss", &RunHistory::validationLoss},
-     {"history/validation_accuracy", &RunHistory::validationAccuracy}}};
-
-Document documentOf(const TrainingSettings& settings) {
-  Document document{{"sharing", kUpdateSharingNames.at(static_cast<std::size_t>(settings.sharing))}};
-  forEachPlainSetting(settings, [&](const char* key, const auto& field) { document[key] = field; });
-  if (settings.loss) document["loss"] = kLossNames.at(static_cast<std::size_t>(*settings.loss));
-  if (settings.validation) document["validation"] = *settings.validation;
-  return document;
-}
-
-TrainingSettings settingsIn(const Document& document) {
-  TrainingSettings settings{.sharing = updateSharingNamed(document.at("sharing").get<std::string>())};
-  forEachPlainSetting(settings, [&](const char* key, auto& field) { document.at(key).get_to(field); });
-  if (document.contains("loss")) settings.loss = lossNamed(document.at("loss").get<std::string>());
-  if (document.contains("validation")) settings.validation = document.at("validation").get<double>();
-  settings.requireValid();
-  return settings;
-}
-
-Tensor arrayOf(const BoundedSeries& series) {
-  std::vector<double> numbers;
-  for (const BoundedSeries::Point& point : series.points())
-    numbers.insert(numbers.end(), {point.x, point.y, point.count});
-  return Tensor::of({std::ssize(series.points()), 3}, numbers);
-}
-
-BoundedSeries seriesIn(const Tensor& array) {
-  std::vector<BoundedSeries::Point> points;
-  const std::span<const double> numbers = array.values<double>();
-  for (std::size_t at = 0; at + 2 < numbers.size(); at += 3)
-    points.push_back({numbers[at], numbers[at + 1], numbers[at + 2]});
-  return BoundedSeries(std::move(points));
+void describe(JsonFields& root, Checkpoint& checkpoint, Ints& steeredAt) {
+  std::string format(kCheckpointFormat);
+  std::int64_t version = Checkpoint::kVersion;
+  root.value("format", format);
+  root.value("version", version);
+  root.value("model", checkpoint.modelName);
+  root.object("data", [&](JsonFields& fields) {
+    fields.value("path", checkpoint.data.path);
+    fields.value("target", checkpoint.data.target);
+    fields.value("fingerprint", checkpoint.dataFingerprint);
+  });
+  root.object("settings", [&](JsonFields& fields) { describe(fields, checkpoint.settings); });
+  root.value("steps", checkpoint.steps);
+  root.value("steered_at", steeredAt);
 }
 
 Checkpoint parseCheckpoint(std::string_view content) {
   const ZipArchive archive(content, "a checkpoint");
-  const std::vector<ZipArchive::Entry> entries = archive.entries();
-  const auto read = [&](const std::string& name) -> std::optional<std::string> {
-    const auto found = std::ranges::find(entries, name, &ZipArchive::Entry::name);
-    if (found != entries.end() && found->size > INT32_MAX) fail("its '{}' is too large", name);
-    return found == entries.end() ? std::nullopt : std::optional(archive.read(*found));
+  std::map<std::string, ZipArchive::Entry> entries;
+  for (const ZipArchive::Entry& entry : archive.entries()) entries.emplace(entry.name, entry);
+  // Each entry is read at most once, and all but the arrays share one allowance.
+  std::uint64_t allowed = INT32_MAX;
+  const auto take = [&](const std::string& name, std::uint64_t most) -> std::optional<std::string> {
+    const auto entry = entries.extract(name);
+    if (!entry) return std::nullopt;
+    if (entry.mapped().size > std::min(most, allowed)) fail("its '{}' is too large", name);
+    allowed -= entry.mapped().size;
+    return archive.read(entry.mapped());
   };
-  const Document root = Document::parse(read("checkpoint.json").value_or("{}"));
-  if (root.value("format", "") != kCheckpointFormat) fail("it is not a checkpoint");
-  if (root.at("version") != Checkpoint::kVersion)
-    fail("it is of version {}, which needs a newer Graphwright", root.at("version").dump());
-  Checkpoint checkpoint{.modelName = root.at("model"),
-                        .data = {root.at("data").at("path").get<std::string>(), root.at("data").at("target")},
-                        .dataFingerprint = root.at("data").at("fingerprint"),
-                        .settings = settingsIn(root.at("settings")),
-                        .steps = root.at("steps"),
-                        .arrays = parseNpz(content)};
+  const Json root = parseJson(take("checkpoint.json", kMaxJsonBytes).value_or("{}"));
+  requireFormat(root, kCheckpointFormat, Checkpoint::kVersion, "checkpoint");
+  Checkpoint checkpoint{.steps = -1};
+  Ints steeredAt;
+  JsonFields::read(root, [&](JsonFields& fields) { describe(fields, checkpoint, steeredAt); });
   if (checkpoint.steps < 0) fail("it is damaged");
-  if (const std::optional<std::string> model = read("model.onnx"))
+  checkpoint.settings.requireValid();
+  checkpoint.arrays = parseNpz(content);
+  if (const std::optional<std::string> model = take("model.onnx", allowed))
     checkpoint.model = std::make_shared<const Model>(parseModel(*model));
-  if (const std::optional<std::string> text = read("schedules.json"))
-    checkpoint.schedules = parseSchedules(*text).set;
-  for (const std::int64_t step : root.at("steered_at").get<Ints>())
-    checkpoint.pastSchedules.push_back(
-        {step,
-         parseSchedules(read(fmt::format("past/{}.json", step)).value_or("")).set.entries.at(0).schedule});
-  for (const auto& [key, curve] : kCurves) {
-    if (auto stored = checkpoint.arrays.extract(key)) checkpoint.history.*curve = seriesIn(stored.mapped());
+  if (const std::optional<std::string> text = take("schedules.json", kMaxJsonBytes))
+    checkpoint.schedules = readScheduleSet(parseJson(*text));
+  for (const std::int64_t step : steeredAt) {
+    const std::string text = take(fmt::format("past/{}.json", step), kMaxJsonBytes).value_or("{}");
+    checkpoint.pastSchedules.push_back({step, readScheduleSet(parseJson(text)).entries.front().schedule});
+  }
+  for (const auto& [key, curve] : RunHistory::kCurves) {
+    if (const auto stored = checkpoint.arrays.extract(fmt::format("history/{}", key)))
+      checkpoint.history.*curve = BoundedSeries::fromFlattened(stored.mapped().values<double>());
   }
   return checkpoint;
 }
 
 }  // namespace
+
+void Checkpoint::requireData(const Dataset& given, std::uint64_t fingerprint) const {
+  if (dataFingerprint != 0 && fingerprint != dataFingerprint)
+    fail("the checkpoint was made with other data than {}", given.title);
+}
 
 void saveCheckpoint(const Checkpoint& checkpoint, const std::filesystem::path& path) {
   constexpr std::int64_t kLargestEmbeddedModel = std::int64_t{1} << 30U;
@@ -122,34 +84,25 @@ void saveCheckpoint(const Checkpoint& checkpoint, const std::filesystem::path& p
     put(fmt::format("past/{}.json", step),
         formatScheduleSet({checkpoint.schedules.run, {{"Learning rate", schedule}}}));
   }
-  const Document root{{"format", kCheckpointFormat},
-                      {"version", Checkpoint::kVersion},
-                      {"model", checkpoint.modelName},
-                      {"data",
-                       {{"path", checkpoint.data.path.string()},
-                        {"target", checkpoint.data.target},
-                        {"fingerprint", checkpoint.dataFingerprint}}},
-                      {"settings", documentOf(checkpoint.settings)},
-                      {"steps", checkpoint.steps},
-                      {"steered_at", steeredAt}};
-  put("checkpoint.json", root.dump(2, ' ', false, Document::error_handler_t::replace));
+  Checkpoint described = checkpoint;
+  put("checkpoint.json", JsonFields::write([&](JsonFields& root) { describe(root, described, steeredAt); }));
   if (!checkpoint.schedules.entries.empty()) put("schedules.json", formatScheduleSet(checkpoint.schedules));
   if (checkpoint.model && statisticsOf(*checkpoint.model).weightBytes <= kLargestEmbeddedModel)
     put("model.onnx", serializeModel(*checkpoint.model));
-  for (const auto& [key, curve] : kCurves)
-    put(fmt::format("{}.npy", key), formatNpy(arrayOf(checkpoint.history.*curve)));
+  for (const auto& [key, curve] : RunHistory::kCurves) {
+    const BoundedSeries& series = checkpoint.history.*curve;
+    put(fmt::format("history/{}.npy", key),
+        formatNpy(Tensor::of({std::ssize(series.points()), 3}, series.flattened())));
+  }
   for (const auto& [key, array] : checkpoint.arrays) put(key + ".npy", formatNpy(array));
   std::move(archive).saveAs(path);
 }
 
 Checkpoint loadCheckpoint(const std::filesystem::path& path) {
-  const MappedFile file = explainFailure([&] { return path.string(); }, [&] { return MappedFile(path); });
   try {
-    return parseCheckpoint(file.bytes());
+    return parseCheckpoint(MappedFile(path).bytes());
   } catch (const Error& error) {
     fail("{}: {}", path.string(), error.what());
-  } catch (const Document::exception& error) {
-    fail("{}: it is damaged ({})", path.string(), error.what());
   }
 }
 

@@ -25,6 +25,9 @@ struct Checkpoint {
   RunHistory history;
   /// The workers' storage.
   NamedTensors arrays;
+
+  /// Throws if the run was on other data.
+  void requireData(const Dataset& given, std::uint64_t fingerprint) const;
 };
 
 /// Whatever interrupts it, the file is whole: the old one or the new one.

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/base/error.h"
+
 namespace gw {
 namespace {
 
@@ -11,6 +13,23 @@ BoundedSeries::Point merged(const BoundedSeries::Point& a, const BoundedSeries::
 }
 
 }  // namespace
+
+BoundedSeries BoundedSeries::fromFlattened(std::span<const double> numbers) {
+  BoundedSeries series;
+  for (std::size_t at = 0; at + 2 < numbers.size() && series.points_.size() < kMostPoints; at += 3) {
+    const Point point{numbers[at], numbers[at + 1], numbers[at + 2]};
+    if (std::abs(point.x) < 1e19 && std::isfinite(point.y) && point.count >= 1 && point.count < 1e19)
+      series.points_.push_back(point);
+  }
+  if (3 * series.points_.size() != numbers.size()) fail("a curve is damaged");
+  return series;
+}
+
+std::vector<double> BoundedSeries::flattened() const {
+  std::vector<double> numbers;
+  for (const Point& point : points_) numbers.insert(numbers.end(), {point.x, point.y, point.count});
+  return numbers;
+}
 
 void BoundedSeries::add(double x, double y) {
   if (!std::isfinite(y)) return;

@@ -42,8 +42,9 @@ class BoundedSeries {
     double count;
   };
 
-  BoundedSeries() = default;
-  explicit BoundedSeries(std::vector<Point> points) : points_(std::move(points)) {}
+  /// Each point's three numbers in turn, as files keep them. Throws unless `add` could have made them.
+  static BoundedSeries fromFlattened(std::span<const double> numbers);
+  std::vector<double> flattened() const;
 
   /// A value that is not finite stands for an unknown one, and is left out.
   void add(double x, double y);
@@ -61,6 +62,15 @@ struct RunHistory {
   BoundedSeries throughput;
   BoundedSeries validationLoss;
   BoundedSeries validationAccuracy;
+
+  /// By the names that files give them.
+  static constexpr std::array<std::pair<std::string_view, BoundedSeries RunHistory::*>, 6> kCurves{
+      {{"loss", &RunHistory::loss},
+       {"accuracy", &RunHistory::accuracy},
+       {"rate", &RunHistory::rate},
+       {"throughput", &RunHistory::throughput},
+       {"validation_loss", &RunHistory::validationLoss},
+       {"validation_accuracy", &RunHistory::validationAccuracy}}};
 
   void add(const StepMetrics& metrics);
 };

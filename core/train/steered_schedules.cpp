@@ -53,8 +53,11 @@ void SteeredSchedules::steer(ScheduleSet set) {
 }
 
 StepRates SteeredSchedules::take(std::int64_t step) {
-  if (std::exchange(wasSteered_, false) && (past_.empty() || past_.back().schedule != current_[0]))
+  if (std::exchange(wasSteered_, false) && (past_.empty() || past_.back().schedule != current_[0])) {
+    // A step whose rate was refused is taken again, and never ran under the first schedule.
+    if (!past_.empty() && past_.back().firstStep == step) past_.pop_back();
     past_.push_back({step, current_[0]});
+  }
   const StepRates rates{set_.run.valueOf(current_[0], step), set_.run.valueOf(current_[1], step),
                         set_.run.valueOf(current_[2], step)};
   requireUsable(rates, step);

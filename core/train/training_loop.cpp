@@ -23,8 +23,7 @@ void TrainingLoop::resume(const Checkpoint& checkpoint) {
         "a run resumes with the batch size, validation share, standardizing and updater that it started "
         "with");
   }
-  if (checkpoint.dataFingerprint != 0 && fingerprint_ != checkpoint.dataFingerprint)
-    fail("the checkpoint was made with other data than {}", task().data->title);
+  checkpoint.requireData(*task().data, fingerprint_);
   explainFailure([&] { return "resuming " + checkpoint.modelName; },
                  [&] { trainer_.restore(checkpoint.steps, checkpoint.arrays); });
   resumeAt(checkpoint.steps, checkpoint.history);

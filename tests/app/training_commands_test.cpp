@@ -54,9 +54,8 @@ class TrainingCommandsTest : public QObject {
   }
 
   void trainsANewMlpUnderAScheduleFile() {
-    scratch_->write(
-        "steps.json",
-        "{\"class\": \"StepLR\", \"base_lr\": 0.02, \"args\": {\"step_size\": 20, \"gamma\": 0.5}}");
+    scratch_->write("steps.json",
+                    R"({"class": "StepLR", "base_lr": 0.02, "args": {"step_size": 20, "gamma": 0.5}})");
     const Finished done = graphwright(
         "train mlp:16 --data flowers.csv --schedule steps.json --updater AdamW --batch 16 --metrics m.csv "
         "--graph g.onnx -o out.onnx");

@@ -38,6 +38,10 @@ WindowDriver::WindowDriver() {
 
 void WindowDriver::restart() {
   if (window_) window_->close();
+  crash();
+}
+
+void WindowDriver::crash() {
   window_.reset();
   window_ = std::make_unique<MainWindow>();
   window_->show();

@@ -24,6 +24,8 @@ class WindowDriver {
 
   /// Closes the window and opens another with the same settings.
   void restart();
+  /// The same without closing it first, so that it has no chance to tidy up.
+  void crash();
 
   template <class Widget>
   Widget& find(const QString& name = {}) {

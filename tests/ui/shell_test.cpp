@@ -2,10 +2,14 @@
 
 #include <QAction>
 #include <QMimeData>
+#include <QPushButton>
+#include <QSettings>
 #include <QSignalSpy>
+#include <QSplitter>
 #include <QTest>
 
 #include "core/schedule/nd4j_json.h"
+#include "tests/support/stored_samples.h"
 #include "tests/support/window_driver.h"
 #include "ui/common/desktop_color_scheme.h"
 #include "ui/common/theme.h"
@@ -88,6 +92,19 @@ class ShellTest : public QObject {
     user.restart();
     QVERIFY(!theme().isDark);
     ThemeSwitch::instance().setSystemIsDark(false);
+  }
+
+  void settingsOfVersion1AreRead() {
+    WindowDriver user;
+    user.window().close();
+    QSettings settings;
+    const QSettings stored(QString::fromStdString(storedSample("Graphwright.conf")), QSettings::IniFormat);
+    for (const QString& key : stored.allKeys()) settings.setValue(key, stored.value(key));
+    user.crash();
+    QVERIFY(theme().isDark);
+    QCOMPARE(user.find<QPushButton>("recentFile").text(), "/srv/study/study.gwproject");
+    QCOMPARE(user.find<QSplitter>("graphColumns").sizes().front(), 270);
+    ThemeSwitch::instance().setMode(ThemeMode::System);
   }
 
   void remembersItsSize() {

@@ -2,12 +2,17 @@
 
 namespace gw {
 
+Job::Job(Kind kind) : kind_(kind) {
+  connect(this, &Job::posted, this, &Job::deliver, Qt::QueuedConnection);
+}
+
 Job::~Job() {
   abandon();
   threads_.clear();
 }
 
 void Job::start(const QString& title, Work work) {
+  if (isWriting()) return waiting_.push_back({title, std::move(work)});
   abandon();
   running_ = true;
   title_ = title;
@@ -19,6 +24,7 @@ void Job::start(const QString& title, Work work) {
 
 void Job::cancel() {
   if (!running_) return;
+  waiting_.clear();
   abandon();
   emit cancelled();
   emit stateChanged();
@@ -33,13 +39,10 @@ void Job::abandon() {
 // The only part that runs off the GUI thread. It touches `this` solely to post to it, which the destructor
 // waits for.
 void Job::run(const std::stop_token& stop, std::uint64_t generation, const Work& work) {
-  const auto post = [this](Finish action) {
-    QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
-  };
-  int posted = 0;
+  int shown = 0;
   const Progress progress(stop, [&](double fraction) {
     const int percent = static_cast<int>(fraction * 100);
-    if (std::exchange(posted, percent) == percent) return;
+    if (std::exchange(shown, percent) == percent) return;
     post([this, generation, percent] {
       if (generation != generation_) return;
       percent_ = percent;
@@ -47,22 +50,44 @@ void Job::run(const std::stop_token& stop, std::uint64_t generation, const Work&
     });
   });
   Finish finish;
+  bool hasWorked = false;
   try {
     finish = work(progress);
+    hasWorked = true;
   } catch (const std::bad_alloc&) {
     finish = [this] { emit failed(tr("There is not enough memory for this: %1").arg(title_)); };
   } catch (const std::exception& error) {
     finish = [this, message = QString::fromUtf8(error.what())] { emit failed(message); };
   }
-  post([this, generation, finish = std::move(finish)] { complete(generation, finish); });
+  post(
+      [this, generation, hasWorked, finish = std::move(finish)] { complete(generation, finish, hasWorked); });
 }
 
-void Job::complete(std::uint64_t generation, const Finish& finish) {
+void Job::post(Finish action) {
+  const std::lock_guard lock(mutex_);
+  mail_.push_back(std::move(action));
+  emit posted({});
+}
+
+void Job::deliver() {
+  std::unique_lock lock(mutex_);
+  const Finish action = std::move(mail_.front());
+  mail_.pop_front();
+  lock.unlock();
+  action();
+}
+
+void Job::complete(std::uint64_t generation, const Finish& finish, bool hasWorked) {
   threads_.erase(generation);
   if (generation != generation_) return;
   running_ = false;
+  if (!waiting_.empty()) {
+    start(waiting_.front().first, std::move(waiting_.front().second));
+    waiting_.pop_front();
+  }
   finish();
   emit stateChanged();
+  emit ended(hasWorked);
 }
 
 }  // namespace gw

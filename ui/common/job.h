@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <thread>
 
 #include <QObject>
@@ -11,7 +13,7 @@
 
 namespace gw {
 
-/// One kind of background work. Starting it again cancels the run before, whose result is then never seen.
+/// One kind of background work.
 class Job : public QObject {
   Q_OBJECT
 
@@ -21,6 +23,14 @@ class Job : public QObject {
   /// Runs on its own thread, and must own whatever it reads.
   using Work = std::function<Finish(const Progress&)>;
 
+  enum class Kind : std::uint8_t {
+    /// Starting it again cancels the run before, whose result is then never seen.
+    Deriving,
+    /// Its runs take turns, and the window does not close before they have ended.
+    Writing
+  };
+
+  explicit Job(Kind kind = Kind::Deriving);
   /// Waits for runs that have not yet noticed their cancellation.
   ~Job() override;
 
@@ -28,6 +38,7 @@ class Job : public QObject {
   void cancel();
 
   bool isRunning() const { return running_; }
+  bool isWriting() const { return running_ && kind_ == Kind::Writing; }
   const QString& title() const { return title_; }
   int percent() const { return percent_; }
 
@@ -36,12 +47,22 @@ class Job : public QObject {
   void stateChanged();
   void failed(const QString& message);
   void cancelled();
+  /// After its result or its failure, but not after cancelling.
+  void ended(bool hasWorked);
+  void posted(QPrivateSignal);
 
  private:
   void run(const std::stop_token& stop, std::uint64_t generation, const Work& work);
-  void complete(std::uint64_t generation, const Finish& finish);
+  void complete(std::uint64_t generation, const Finish& finish, bool hasWorked);
   void abandon();
+  void post(Finish action);
+  void deliver();
 
+  Kind kind_;
+  std::deque<std::pair<QString, Work>> waiting_;
+  /// Handed over under a lock of our own, because ThreadSanitizer cannot see those inside Qt.
+  std::mutex mutex_;
+  std::deque<Finish> mail_;
   std::map<std::uint64_t, std::jthread> threads_;
   std::uint64_t generation_ = 0;
   bool running_ = false;

@@ -78,6 +78,7 @@ constexpr const char* kStyleSheet = R"(
   QMenuBar, QStatusBar { background: @window; }
   QMenuBar { border-bottom: 1px solid @border; }
   QStatusBar { border-top: 1px solid @border; }
+  QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
   QStatusBar::item { border: none; }
   QStatusBar QLabel { padding: 0 8px; }
   QSplitter::handle { background: @border; }

@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLabel>
+#include <QMessageBox>
 #include <QSettings>
 #include <QSplitter>
 #include <QStyle>
@@ -128,6 +129,21 @@ QToolButton* toolButton(QAction* action) {
   button->setAutoRaise(true);
   button->setFocusPolicy(Qt::TabFocus);
   return button;
+}
+
+void askAboutEdits(QWidget* parent, const QString& title, const QString& question,
+                   const std::function<void()>& save, const std::function<void()>& discard) {
+  auto* box = new QMessageBox(QMessageBox::NoIcon, title, question,
+                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parent);
+  box->setTextFormat(Qt::PlainText);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->button(QMessageBox::Discard)->setText(QObject::tr("&Discard"));
+  const auto follow = [save, discard](int answer) {
+    if (answer == QMessageBox::Save) save();
+    if (answer == QMessageBox::Discard) discard();
+  };
+  QObject::connect(box, &QMessageBox::finished, parent, follow, Qt::QueuedConnection);
+  box->open();
 }
 
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,

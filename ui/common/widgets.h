@@ -48,6 +48,10 @@ void setRole(QWidget& widget, const char* role);
 
 QToolButton* toolButton(QAction* action);
 
+/// Save, Discard or Cancel. It returns at once, and calls neither function for Cancel.
+void askAboutEdits(QWidget* parent, const QString& title, const QString& question,
+                   const std::function<void()>& save, const std::function<void()>& discard);
+
 /// These return at once and call back only if a file is chosen. They start in the folder used last.
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,
                const std::function<void(const QString&)>& onChosen);

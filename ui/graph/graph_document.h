@@ -6,6 +6,7 @@
 
 #include <QObject>
 
+#include "core/project/model_choices.h"
 #include "core/project/pictures.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
@@ -23,9 +24,23 @@ class GraphDocument : public QObject {
  public:
   explicit GraphDocument(BoxMetrics metrics);
 
-  /// What is open stays open until the new model has been read.
-  void open(const ModelSource& source);
+  /// Is asked before the model and the choices for it give way to another model, or to none.
+  using Guard = std::function<void(const ModelSource& next, const std::function<void()>& proceed)>;
+  void setGuard(Guard guard) { guard_ = std::move(guard); }
+
+  /// What is open stays open until the new model has been read. The same file again keeps its choices.
+  void open(const ModelSource& source, const std::function<void()>& then = {});
   void close();
+  /// The user's model and the choices for it, even while it is missing or another is shown.
+  ModelChoices choices() const;
+  /// These do not ask the guard. The first keeps what is open if the model cannot be read; the second holds
+  /// on to the new choices.
+  void reopen(const ModelChoices& choices) { load(choices, {}); }
+  void replace(const ModelChoices& choices);
+  /// Shows a model that is only to be looked at, and sets the user's own aside.
+  void showAside(const ModelSource& source);
+  bool isShowingAside() const { return held_ && opened_; }
+
   void reduce();
 
   /// Puts another file in the place of the reduction, once it has been read.
@@ -99,6 +114,9 @@ class GraphDocument : public QObject {
 
  signals:
   void modelChanged();
+  /// The model that `replace` asked for could not be read.
+  void modelMissed(const QString& reason);
+  void choicesDropped(const QString& notes);
   void recipeChanged();
   void reductionChanged();
   void picturesChanged();
@@ -107,9 +125,10 @@ class GraphDocument : public QObject {
   void saved(const QString& path);
 
  private:
+  void load(const ModelChoices& wanted, const std::function<void()>& then, bool isAside = false);
   void followRecipe();
   void restartAnalysis();
-  void adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures);
+  void adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures, Recipe recipe);
   void adopt(std::shared_ptr<const ReducedModel> reduced, Pictures pictures);
   void dropReduction();
   void adopt(Pictures pictures);
@@ -119,6 +138,9 @@ class GraphDocument : public QObject {
   std::vector<NodeId> selectedNodes(Side side) const { return selectedNodes(side, stage()); }
 
   BoxMetrics metrics_;
+  Guard guard_;
+  /// Set while the user's model is not the one that is shown.
+  std::optional<ModelChoices> held_;
   std::vector<OptimizerSet> sets_ = standardSets();
   /// What the latest reduction was started with.
   Recipe reducedWith_;
@@ -139,7 +161,7 @@ class GraphDocument : public QObject {
   Job opening_;
   Job reducing_;
   Job drawing_;
-  Job saving_;
+  Job saving_{Job::Kind::Writing};
 };
 
 }  // namespace gw

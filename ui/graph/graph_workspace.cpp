@@ -163,6 +163,7 @@ void GraphWorkspace::connectDocument() {
   const ModelAnalysis* analysis = &document_.analysis();
   connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::showContradiction);
   connect(analysis, &ModelAnalysis::verificationChanged, this, &GraphWorkspace::showDifference);
+  connect(&document_, &GraphDocument::choicesDropped, this, &Workspace::warned);
   connect(&document_, &GraphDocument::saved, this, &Workspace::fileSaved);
   connect(&document_, &GraphDocument::modelChanged, this, [this] {
     updateActions();

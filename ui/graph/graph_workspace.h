@@ -60,7 +60,7 @@ class GraphWorkspace : public Workspace {
   CostPanel* costs_;
   WeightPanel* weight_;
   ViewActions* viewActions_ = nullptr;
-  Job exporting_;
+  Job exporting_{Job::Kind::Writing};
   Actions actions_;
   QAction* save_ = nullptr;
   QAction* extract_ = nullptr;

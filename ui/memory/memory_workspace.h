@@ -52,7 +52,7 @@ class MemoryWorkspace : public Workspace {
   QWidget* sizesPane_ = nullptr;
   QWidget* plotPane_ = nullptr;
   MapsView* maps_;
-  Job exporting_;
+  Job exporting_{Job::Kind::Writing};
   Actions actions_;
 };
 

@@ -1,7 +1,6 @@
 #include "ui/schedule/schedule_files.h"
 
 #include <QFileInfo>
-#include <QMessageBox>
 
 #include "core/base/atomic_file.h"
 #include "core/base/text.h"
@@ -43,12 +42,24 @@ QString ScheduleFiles::suggestedPath(const QString& suffix) const {
 }
 
 void ScheduleFiles::startNew() {
-  settleEdits([this] {
-    path_.clear();
-    dl4jOriginal_.clear();
-    format_ = Format::Own;
-    document_.replace(starterSet());
-  });
+  settleEdits([this] { restore(std::nullopt); });
+}
+
+std::optional<ScheduleSet> ScheduleFiles::stored() const {
+  return document_.set() == starterSet() ? std::nullopt : std::optional(document_.set());
+}
+
+void ScheduleFiles::restore(const std::optional<ScheduleSet>& set) {
+  reading_.cancel();
+  path_.clear();
+  dl4jOriginal_.clear();
+  format_ = Format::Own;
+  document_.replace(set.value_or(starterSet()));
+}
+
+void ScheduleFiles::noteStored(const std::optional<ScheduleSet>& set) {
+  if (path_.isEmpty() && set == stored()) document_.history().setClean();
+  emit workspace_.summaryChanged();
 }
 
 void ScheduleFiles::read(const QString& path, const std::function<void(const ScheduleFile&)>& use) {
@@ -163,20 +174,9 @@ void ScheduleFiles::askToExport() {
 
 void ScheduleFiles::settleEdits(const std::function<void()>& proceed) {
   if (!document_.hasUnsavedEdits()) return proceed();
-  auto* question =
-      new QMessageBox(QMessageBox::Question, tr("Unsaved Schedules"),
-                      tr("Save the changes to “%1”?").arg(workspace_.documentName()),
-                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &workspace_);
-  question->setTextFormat(Qt::PlainText);
-  question->setAttribute(Qt::WA_DeleteOnClose);
-  connect(
-      question, &QMessageBox::finished, this,
-      [this, proceed](int answer) {
-        if (answer == QMessageBox::Save) save(proceed);
-        if (answer == QMessageBox::Discard) proceed();
-      },
-      Qt::QueuedConnection);
-  question->open();
+  askAboutEdits(
+      &workspace_, tr("Unsaved Schedules"), tr("Save the changes to “%1”?").arg(workspace_.documentName()),
+      [this, proceed] { save(proceed); }, proceed);
 }
 
 }  // namespace gw

@@ -32,6 +32,12 @@ class ScheduleFiles : public QObject {
   /// Calls `proceed` once unsaved edits have been saved or given up, and never if the user cancels.
   void settleEdits(const std::function<void()>& proceed);
 
+  /// What a project keeps: nothing for the schedules that a new window starts with.
+  std::optional<ScheduleSet> stored() const;
+  void restore(const std::optional<ScheduleSet>& set);
+  /// Schedules without a file of their own count as saved once a project has them.
+  void noteStored(const std::optional<ScheduleSet>& set);
+
   QList<Job*> jobs() { return {&reading_, &writing_}; }
 
  private:
@@ -44,7 +50,7 @@ class ScheduleFiles : public QObject {
   ScheduleFile::Format format_ = ScheduleFile::Format::Own;
   QString dl4jOriginal_;
   Job reading_;
-  Job writing_;
+  Job writing_{Job::Kind::Writing};
 };
 
 }  // namespace gw

@@ -19,8 +19,7 @@ class ScheduleWorkspace : public Workspace {
   ~ScheduleWorkspace() override;
 
   ScheduleDocument& document() { return document_; }
-  void open(const QString& path) { files_.open(path); }
-  void settleEdits(const std::function<void()>& proceed) { files_.settleEdits(proceed); }
+  ScheduleFiles& files() { return files_; }
 
   QUndoStack& history() override { return document_.history(); }
   Actions menuActions() const override { return actions_; }

@@ -21,6 +21,7 @@ class JobIndicator : public QWidget {
   void watch(Job* job);
   QAction* cancelAction() const { return cancel_; }
   bool isBusy() const { return runningJob() != nullptr; }
+  const QList<Job*>& jobs() const { return jobs_; }
 
  private:
   const Job* runningJob() const;

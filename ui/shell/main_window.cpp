@@ -20,7 +20,9 @@
 #include "ui/schedule/schedule_workspace.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/menus.h"
+#include "ui/shell/model_watch.h"
 #include "ui/shell/preferences.h"
+#include "ui/shell/project_session.h"
 #include "ui/shell/welcome_page.h"
 #include "ui/train/train_workspace.h"
 
@@ -42,7 +44,6 @@ MainWindow::MainWindow()
   setWindowIcon(icon("graphwright"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  setCentralWidget(column({banner_, workspaces_}));
   rail_->setObjectName("rail");
   rail_->setMovable(false);
   rail_->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
@@ -55,11 +56,13 @@ MainWindow::MainWindow()
   statusBar()->addPermanentWidget(indicator_);
   indicator_->hide();
 
+  createProject();
   addWorkspace(graph_, "graph", tr("&Graph"));
   addWorkspace(memory_, "memory", tr("&Memory"));
   addWorkspace(schedules_, "schedules", tr("&Schedules"));
   addWorkspace(train_, "train", tr("Tr&ain"));
-  menus_ = new Menus(this, *histories_, switches_->actions(), indicator_->cancelAction());
+  menus_ =
+      new Menus(this, *histories_, switches_->actions(), createProjectActions(), indicator_->cancelAction());
   connect(memory_, &MemoryWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(train_, &TrainWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);
@@ -82,9 +85,40 @@ MainWindow::~MainWindow() {
   schedules_->disconnect(this);
   memory_->disconnect(this);
   train_->disconnect(this);
-  // They read the documents of the other two.
+  // Each of these reads the documents of those that are left.
+  delete project_;
+  delete watch_;
   delete train_;
   delete memory_;
+}
+
+void MainWindow::createProject() {
+  auto* modelOffers = new Banner;
+  auto* recoveryOffers = new Banner;
+  modelOffers->setObjectName("modelOffer");
+  recoveryOffers->setObjectName("recoveryOffer");
+  setCentralWidget(column({banner_, recoveryOffers, modelOffers, workspaces_}));
+  watch_ = new ModelWatch(graph_->document(), *modelOffers);
+  project_ = new ProjectSession(graph_->document(), *schedules_, *train_, *recoveryOffers);
+  for (Job* job : project_->jobs()) indicator_->watch(job);
+  connect(project_, &ProjectSession::changed, this, &MainWindow::showSummary);
+  connect(project_, &ProjectSession::failed, banner_, &Banner::showError);
+  connect(project_, &ProjectSession::warned, banner_, &Banner::showWarning);
+  connect(project_, &ProjectSession::schedulesRequested, this, [this] { showWorkspace(schedules_); });
+  connect(project_, &ProjectSession::fileOpened, banner_, &QWidget::hide);
+  connect(project_, &ProjectSession::fileOpened, this, &MainWindow::noteRecentFile);
+  connect(project_, &ProjectSession::fileSaved, this, &MainWindow::noteRecentFile);
+  connect(project_, &ProjectSession::fileSaved, this, &MainWindow::noteSaved);
+}
+
+QList<QAction*> MainWindow::createProjectActions() {
+  const QKeyCombination save = Qt::CTRL | Qt::ALT | Qt::Key_S;
+  return {makeAction(this, "newProject", tr("New Pro&ject"), Qt::CTRL | Qt::ALT | Qt::Key_N,
+                     [this] { project_->startNew(); }),
+          makeAction(this, "saveProject", tr("Sa&ve Project"), save, [this] { project_->save(); }),
+          makeAction(this, "saveProjectAs", tr("Save Project As…"),
+                     QKeyCombination(save.keyboardModifiers() | Qt::ShiftModifier, save.key()),
+                     [this] { project_->askToSaveAs(); })};
 }
 
 void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QString& title) {
@@ -107,10 +141,12 @@ void MainWindow::addWorkspace(Workspace* workspace, const char* name, const QStr
   connect(workspace, &Workspace::fileOpened, this, &MainWindow::noteRecentFile);
   connect(workspace, &Workspace::fileSaved, this, &MainWindow::noteRecentFile);
   connect(workspace, &Workspace::fileSaved, workspace, &Workspace::exported);
-  connect(workspace, &Workspace::exported, this, [this](const QString& path) {
-    banner_->hide();
-    statusBar()->showMessage(tr("Saved %1").arg(path), 4000);
-  });
+  connect(workspace, &Workspace::exported, this, &MainWindow::noteSaved);
+}
+
+void MainWindow::noteSaved(const QString& path) {
+  banner_->hide();
+  statusBar()->showMessage(tr("Saved %1").arg(path), 4000);
 }
 
 Workspace& MainWindow::currentWorkspace() const {
@@ -137,9 +173,11 @@ void MainWindow::showSummary() {
   Workspace& workspace = currentWorkspace();
   histories_->addStack(&workspace.history());
   histories_->setActiveStack(&workspace.history());
-  const QString name = workspace.documentName().replace("[*]", "[*][*]");
+  QStringList names{workspace.documentName(), project_->name()};
+  names.removeAll(QString());
+  const QString name = names.join(" – ").replace("[*]", "[*][*]");
   setWindowTitle(name.isEmpty() ? "Graphwright[*]" : name + "[*] – Graphwright");
-  setWindowModified(workspace.hasUnsavedEdits());
+  setWindowModified(workspace.hasUnsavedEdits() || project_->isKnownToBeEdited());
   QStringList parts{workspace.summary()};
   if (&workspace == graph_ && !memory_->modelSummary().isEmpty()) parts << memory_->modelSummary();
   summary_->setText(parts.join("      "));
@@ -151,7 +189,10 @@ void MainWindow::openFile(const QString& path) {
   // A .txt file may also be a model in ONNX text.
   const bool isTable = isTableFile(file) && !path.endsWith(".txt", Qt::CaseInsensitive);
   const bool isBufferList = isTableFile(file) && holdsBufferList(file);
-  if (TrainWorkspace::alwaysOpens(file) || (isTable && !isBufferList && &currentWorkspace() == train_)) {
+  if (isProjectFile(file)) {
+    project_->open(absolute);
+  } else if (TrainWorkspace::alwaysOpens(file) ||
+             (isTable && !isBufferList && &currentWorkspace() == train_)) {
     showWorkspace(train_);
     train_->open(absolute);
   } else if (isBufferList) {
@@ -159,7 +200,7 @@ void MainWindow::openFile(const QString& path) {
     memory_->document().openList(absolute);
   } else if (isTable || path.endsWith(".json", Qt::CaseInsensitive) || isZipFile(file)) {
     showWorkspace(schedules_);
-    schedules_->open(absolute);
+    schedules_->files().open(absolute);
   } else {
     showModelWorkspace();
     graph_->document().open({.path = file});
@@ -177,22 +218,43 @@ void MainWindow::noteRecentFile(const QString& path) {
 }
 
 void MainWindow::askWhatToOpen() {
-  askToOpen(this, tr("Open"),
-            tr("Models, schedules, data and checkpoints (*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto "
-               "*.json *.csv *.tsv *.zip *.bin *.npz *.gwcheckpoint);;All files (*)"),
-            [this](const QString& path) { openFile(path); });
+  askToOpen(
+      this, tr("Open"),
+      tr("Models, projects, schedules and data (*.gwproject *.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto "
+         "*.json *.csv *.tsv *.zip *.bin *.npz *.gwcheckpoint);;All files (*)"),
+      [this](const QString& path) { openFile(path); });
+}
+
+/// The window then closes by itself, unless the file could not be written.
+bool MainWindow::waitForWriting() {
+  const QList<Job*> jobs = indicator_->jobs() + QList{&project_->recoveryJob()};
+  const auto writing = std::ranges::find_if(jobs, &Job::isWriting);
+  if (writing == jobs.end()) return false;
+  const auto closeIfDone = [this](bool hasWorked) {
+    disconnect(closingAfterJob_);
+    if (hasWorked || mayClose_) close();
+  };
+  disconnect(closingAfterJob_);
+  closingAfterJob_ = connect(*writing, &Job::ended, this, closeIfDone);
+  connect(
+      *writing, &Job::cancelled, this, [this] { disconnect(closingAfterJob_); }, Qt::SingleShotConnection);
+  return true;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (schedules_->hasUnsavedEdits() && !mayClose_) {
+  preferences::saveWindow(*this);
+  const bool isSettled = mayClose_ || !(project_->hasUnsavedEdits() || schedules_->hasUnsavedEdits());
+  if (waitForWriting()) return event->ignore();
+  if (!isSettled) {
     event->ignore();
-    showWorkspace(schedules_);
-    return schedules_->settleEdits([this] {
+    return project_->settleEdits([this] {
       mayClose_ = true;
       close();
     });
   }
-  preferences::saveWindow(*this);
+  mayClose_ = true;
+  project_->end();
+  if (waitForWriting()) event->ignore();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -15,6 +15,8 @@ class GraphWorkspace;
 class JobIndicator;
 class MemoryWorkspace;
 class Menus;
+class ModelWatch;
+class ProjectSession;
 class ScheduleWorkspace;
 class TrainWorkspace;
 class WelcomePage;
@@ -46,12 +48,16 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  void createProject();
+  QList<QAction*> createProjectActions();
   void addWorkspace(Workspace* workspace, const char* name, const QString& title);
   void showWorkspace(Workspace* workspace);
   void showModelWorkspace();
   void showSummary();
   void noteRecentFile(const QString& path);
+  void noteSaved(const QString& path);
   void askWhatToOpen();
+  bool waitForWriting();
 
   WelcomePage* welcome_;
   GraphWorkspace* graph_;
@@ -66,7 +72,10 @@ class MainWindow : public QMainWindow {
   QLabel* summary_;
   JobIndicator* indicator_;
   Menus* menus_ = nullptr;
+  ProjectSession* project_ = nullptr;
+  ModelWatch* watch_ = nullptr;
   bool mayClose_ = false;
+  QMetaObject::Connection closingAfterJob_;
 };
 
 }  // namespace gw

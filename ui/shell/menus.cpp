@@ -24,10 +24,12 @@ void showNote(QWidget* parent, const QString& title, const QString& html) {
 }  // namespace
 
 Menus::Menus(QMainWindow* window, QUndoGroup& histories, const QList<QAction*>& workspaceSwitches,
-             QAction* cancel)
+             const QList<QAction*>& projectActions, QAction* cancel)
     : QObject(window), window_(window) {
   QMenu* file = window->menuBar()->addMenu(tr("&File"));
   addOpenEntries(file);
+  file->addSeparator();
+  file->addActions(projectActions);
   file_ = addSection(file);
   file->addAction(
       makeAction(window, "quit", tr("&Quit"), Qt::CTRL | Qt::Key_Q, [window] { window->close(); }));
@@ -131,6 +133,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>F5; F10; Shift+F5</td><td>Start or pause; take one step; stop</td></tr>
       <tr><td>F2 on a run; Space on a layer</td><td>Rename it; freeze it</td></tr>
       <tr><td colspan='2'><br><b>Everywhere</b></td></tr>
+      <tr><td>Ctrl+Alt+S</td><td>Save the project: all choices, schedules and runs</td></tr>
       <tr><td>F</td><td>Fit everything in view</td></tr></table>)"));
   }));
   menu->addAction(makeAction(window_, "about", tr("&About Graphwright"), {}, [this] {

@@ -16,7 +16,7 @@ class Menus : public QObject {
 
  public:
   Menus(QMainWindow* window, QUndoGroup& histories, const QList<QAction*>& workspaceSwitches,
-        QAction* cancel);
+        const QList<QAction*>& projectActions, QAction* cancel);
 
   void show(const Workspace::Actions& actions);
 

@@ -24,7 +24,8 @@ WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
   auto* words = new QVBoxLayout;
   words->setSpacing(2);
   words->addWidget(plainLabel("Graphwright", "title"));
-  words->addWidget(plainLabel(tr("Reduce an ONNX model and see every rewrite."), "muted"));
+  words->addWidget(
+      plainLabel(tr("Reduce an ONNX model, see every rewrite, plan its memory and train it."), "muted"));
   auto* heading = new QHBoxLayout;
   heading->setSpacing(14);
   heading->addWidget(logo);
@@ -39,7 +40,7 @@ WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
   auto* opening = new QHBoxLayout;
   opening->setSpacing(12);
   opening->addWidget(open);
-  opening->addWidget(plainLabel(tr("or drop a model or a schedule onto this window"), "muted"), 1);
+  opening->addWidget(plainLabel(tr("or drop a model, a project or a schedule onto this window"), "muted"), 1);
 
   auto* content = new QWidget;
   content->setMaximumWidth(kContentWidth);

@@ -28,10 +28,10 @@ ConfusionView::ConfusionView(const RunControl& runs) : runs_(runs) {
 
 void ConfusionView::readRun() {
   const RunRecord* run = runs_.selected();
-  const bool isKnown = run && run->task && run->readings.validation;
+  const bool isKnown = run && !run->classNames.empty() && run->readings.validation;
   const std::vector<std::int64_t> counts =
       isKnown ? run->readings.validation->confusion : std::vector<std::int64_t>();
-  names_ = counts.empty() ? std::vector<std::string>() : run->task->targets.classNames;
+  names_ = counts.empty() ? std::vector<std::string>() : run->classNames;
   if (std::exchange(counts_, counts) != counts) update();
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include <QFileInfo>
+#include <QRandomGenerator>
 
 #include "core/train/divergence.h"
 #include "core/train/training_loop.h"
@@ -135,11 +136,25 @@ void RunControl::remove(std::size_t index) {
 }
 
 void RunControl::add(RunRecord record) {
-  if (runs_.size() >= kMostRuns) remove(runs_.front().isActive() ? 1 : 0);
+  if (runs_.size() >= Training::kMostRuns) remove(runs_.front().isActive() ? 1 : 0);
+  if (record.id == 0) record.id = QRandomGenerator::global()->generate64() >> 12U;
+  if (record.task) record.classNames = record.task->targets.classNames;
   record.colorIndex = runsSoFar_++;
   if (record.name.isEmpty()) record.name = tr("Run %1").arg(runsSoFar_);
   selected_ = runs_.size();
   runs_.push_back(std::move(record));
+  emit listChanged();
+}
+
+void RunControl::restore(const std::vector<StoredRun>& runs) {
+  endFollowing();
+  training_.cancel();
+  looking_.stop();
+  live_.reset();
+  afterStopping_ = {};
+  runs_.clear();
+  selected_ = runsSoFar_ = 0;
+  for (const StoredRun& run : runs) add(RunRecord::of(run));
   emit listChanged();
 }
 
@@ -168,6 +183,12 @@ void RunControl::stop() {
   if (!active()) return;
   live_->halts = live_->stops = true;
   if (!training_.isRunning()) halt(State::Stopped);
+}
+
+void RunControl::stopThen(std::function<void()> proceed) {
+  if (!active()) return proceed();
+  afterStopping_ = std::move(proceed);
+  stop();
 }
 
 void RunControl::steer(ScheduleSet schedules) {
@@ -211,6 +232,7 @@ void RunControl::halt(State state) {
   findRun(&RunRecord::isActive)->state = state;
   if (state != State::Paused) live_.reset();
   emit listChanged();
+  if (afterStopping_) std::exchange(afterStopping_, {})();
 }
 
 void RunControl::look() {

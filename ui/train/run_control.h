@@ -16,9 +16,6 @@ class RunControl : public QObject {
  public:
   using MakeLoop = std::function<std::unique_ptr<SteeredRun>()>;
 
-  /// Enough to compare; with them go the weights that they hold.
-  static constexpr std::size_t kMostRuns = 20;
-
   RunControl();
   ~RunControl() override;
 
@@ -32,12 +29,17 @@ class RunControl : public QObject {
   /// Unless it is active.
   void remove(std::size_t index);
 
+  /// In the place of all runs, an active one too.
+  void restore(const std::vector<StoredRun>& runs);
+
   /// Adds a run that is paused before its next step. The loop is made on the training thread.
   void begin(RunRecord record, MakeLoop makeLoop);
   void resume();
   void step();
   void pause();
   void stop();
+  /// Calls `proceed` once no run is active.
+  void stopThen(std::function<void()> proceed);
   /// From the next step on.
   void steer(ScheduleSet schedules);
 
@@ -66,6 +68,7 @@ class RunControl : public QObject {
   std::size_t runsSoFar_ = 0;
   std::shared_ptr<Live> live_;
   std::shared_ptr<MetricsFollower> followed_;
+  std::function<void()> afterStopping_;
   QTimer looking_;
   QTimer following_;
   double cpuSecondsAtLastLook_ = 0;

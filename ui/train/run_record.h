@@ -2,9 +2,8 @@
 
 #include <QString>
 
-#include "core/train/checkpoint.h"
+#include "core/project/project.h"
 #include "core/train/task.h"
-#include "core/train/words/word_vectors.h"
 
 namespace gw {
 
@@ -31,9 +30,18 @@ struct RunRecord {
   bool isShown = true;
   /// Stays with it when others are removed.
   std::size_t colorIndex = 0;
-  /// Null for word vectors, and for a run in another process.
+  /// Null for word vectors, for a run in another process and for one that came from a project.
   std::shared_ptr<const TrainingTask> task;
   Readings readings;
+  std::vector<std::string> classNames;
+  /// As in a stored run.
+  std::uint64_t id = 0;
+  std::filesystem::path resultFile;
+  std::filesystem::path dataPath;
+
+  /// One that is still going is stored as if it had stopped.
+  StoredRun stored() const;
+  static RunRecord of(const StoredRun& run);
 
   bool isActive() const { return state == State::Running || state == State::Paused; }
 };

@@ -69,7 +69,7 @@ void TrainWorkspace::createFileActions() {
   add(actions_.view, "showTrainingGraph", tr("Show Training &Graph"), Qt::CTRL | Qt::Key_G,
       [this] { showTrainingGraph(); });
   add(actions_.view, "showModel", tr("Show the &Model Again"), Qt::CTRL | Qt::SHIFT | Qt::Key_G, [this] {
-    graph_.open(setup_.modelSource());
+    if (graph_.isShowingAside()) graph_.close();
     emit graphRequested();
   });
   add(actions_.view, "openResult", tr("&Open the Run's Result"), Qt::CTRL | Qt::Key_M,
@@ -91,20 +91,18 @@ void TrainWorkspace::createRunActions() {
   add(menu, "findRate", tr("&Find Rate"), Qt::Key_F6, [this] {
     whenReady([this] { findRate(); });
   })->setToolTip(tr("Try ever larger rates, and propose a schedule (F6)"));
-  add(menu, "goBack", tr("Go &Back to Checkpoint"), Qt::CTRL | Qt::Key_B, [this] {
-    const RunRecord run = *runs_.selected();
-    beginFrom(run.task, run.readings.checkpoint);
-  });
+  add(menu, "goBack", tr("Go &Back to Checkpoint"), Qt::CTRL | Qt::Key_B,
+      [this] { files_.recallCheckpoint(); });
   add(menu, "resumeLast", tr("Resume &Last Run"), Qt::CTRL | Qt::Key_R,
       [this] { files_.readCheckpoint(qt(TrainFiles::lastCheckpointPath().string())); });
   add(menu, "trainSample", tr("Train a Sa&mple"), {}, [this] {
-    setup_.edit(tr("Choose Data"), [](TrainChoices& choices) {
-      choices.trainsWords = false;
-      choices.data = {};
+    graph_.open({.sample = "channels_last_cnn"}, [this] {
+      setup_.edit(tr("Choose Data"), [](TrainChoices& choices) {
+        choices.trainsWords = false;
+        choices.data = {};
+      });
+      proceed(false);
     });
-    setup_.setModel(nullptr, {});
-    graph_.open({.sample = "channels_last_cnn"});
-    proceed(false);
   });
   add(menu, "reloadData", tr("Read &Data Again"), {}, [this] { setup_.reload(); });
 }
@@ -163,9 +161,14 @@ void TrainWorkspace::beginFrom(const std::shared_ptr<const TrainingTask>& task,
   if (runs_.active()) return emit failed(tr("Stop the run before resuming another."));
   emit messageOutdated();
   waiting_ = {};
-  const bool isOtherModel = task->opened != setup_.model();
-  setup_.adopt(task, checkpoint->modelName);
-  if (isOtherModel) graph_.open(setup_.modelSource());
+  const auto go = [this, task, checkpoint] { resume(task, checkpoint); };
+  if (task->opened == setup_.model()) return go();
+  graph_.open({.sample = checkpoint->modelName, .made = task->opened}, go);
+}
+
+void TrainWorkspace::resume(const std::shared_ptr<const TrainingTask>& task,
+                            const std::shared_ptr<const Checkpoint>& checkpoint) {
+  setup_.adopt(task);
   schedule_.adopt(
       SteeredSchedules(checkpoint->schedules, task->run(), updaterNamed(task->settings.updater).defaults)
           .inForce());
@@ -192,11 +195,12 @@ void TrainWorkspace::findRate() {
 }
 
 void TrainWorkspace::showMade(const QString& title, const std::string& name,
-                              const std::function<Model(const Progress&)>& make, bool switches) {
+                              const std::function<Model(const Progress&)>& make, Showing showing) {
   deriving_.start(title, [=, this](const Progress& progress) {
-    return [=, this, model = std::make_shared<const Model>(make(progress))] {
-      graph_.open({.sample = name, .made = model});
-      if (switches) emit graphRequested();
+    return [=, this,
+            source = ModelSource{.sample = name, .made = std::make_shared<const Model>(make(progress))}] {
+      showing == Showing::Aside ? graph_.showAside(source) : graph_.open(source);
+      if (showing != Showing::Here) emit graphRequested();
     };
   });
 }
@@ -208,7 +212,7 @@ void TrainWorkspace::makeMlp() {
        seed = setup_.choices().network.seed](const Progress&) {
         return gw::makeMlp(*data, parseHiddenWidths(widths), seed);
       },
-      false);
+      Showing::Here);
 }
 
 void TrainWorkspace::showTrainingGraph() {
@@ -217,18 +221,18 @@ void TrainWorkspace::showTrainingGraph() {
       [task = setup_.task()](const Progress& progress) {
         return buildTrainingGraph(*task, task->graphBatch(), true, progress).model;
       },
-      true);
+      Showing::Aside);
 }
 
 void TrainWorkspace::openResult() {
   const RunRecord& run = *runs_.selected();
   showMade(
       tr("Opening the result"), run.name.toStdString(),
-      [task = run.task, readings = run.readings](const Progress&) {
+      [task = files_.taskOfSelected(), readings = run.readings](const Progress& progress) {
         return readings.vectors ? readings.vectors->asModel()
-                                : task->modelWith(weightsIn(readings.checkpoint->arrays));
+                                : task(progress)->modelWith(weightsIn(readings.checkpoint->arrays));
       },
-      true);
+      Showing::InGraph);
 }
 
 }  // namespace gw

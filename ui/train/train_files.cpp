@@ -12,6 +12,25 @@
 #include "ui/common/workspace.h"
 
 namespace gw {
+namespace {
+
+std::shared_ptr<const TrainingTask> taskOf(const Checkpoint& checkpoint,
+                                           const std::shared_ptr<const Model>& open,
+                                           const std::string& openName, const Progress& progress) {
+  if (!checkpoint.model && (!open || openName != checkpoint.modelName))
+    fail("open {} first; it is too large to be in the checkpoint", checkpoint.modelName);
+  // Resuming with the model that is open leaves it open, with its file and the choices for it.
+  const bool isOpen = !checkpoint.model || (open && openName == checkpoint.modelName &&
+                                            serializeModel(*open) == serializeModel(*checkpoint.model));
+  const std::shared_ptr<const Model> model = isOpen ? open : checkpoint.model;
+  const auto data = std::make_shared<const Dataset>(
+      loadDataset(checkpoint.data, TrainableModel(*model, progress).sampleShapes(), decodeImage, progress));
+  // A saved model takes its standardising and its labels from the data.
+  checkpoint.requireData(*data, data->fingerprint());
+  return std::make_shared<const TrainingTask>(model, data, checkpoint.settings, progress);
+}
+
+}  // namespace
 
 TrainFiles::TrainFiles(TrainSetup& setup, const RunControl& runs, Workspace& workspace)
     : setup_(setup), runs_(runs), workspace_(workspace) {
@@ -62,19 +81,16 @@ void TrainFiles::askToWrite(const QString& title, const QString& filters, const 
   const ModelSource& source = setup_.modelSource();
   std::filesystem::path like = source.sample.empty() ? source.path : std::filesystem::path(source.sample);
   if (setup_.choices().trainsWords) like = setup_.choices().text;
-  askToSave(
-      &workspace_, title, filters, qt((like.parent_path() / like.stem()).string()) + suffix,
-      [=, this](const QString& path) {
-        if (writing_.isRunning())
-          return emit workspace_.failed(tr("Another file is still being written, so %1 was not.").arg(path));
-        writing_.start(tr("Saving"), [=, this](const Progress& progress) {
-          write(toPath(path), progress);
-          return [=, this] {
-            canBeOpened || path.endsWith(".onnx") ? emit workspace_.fileSaved(path)
-                                                  : emit workspace_.exported(path);
-          };
-        });
-      });
+  askToSave(&workspace_, title, filters, qt((like.parent_path() / like.stem()).string()) + suffix,
+            [=, this](const QString& path) {
+              writing_.start(tr("Saving"), [=, this](const Progress& progress) {
+                write(toPath(path), progress);
+                return [=, this] {
+                  canBeOpened || path.endsWith(".onnx") ? emit workspace_.fileSaved(path)
+                                                        : emit workspace_.exported(path);
+                };
+              });
+            });
 }
 
 void TrainFiles::askToSaveResult() {
@@ -85,9 +101,9 @@ void TrainFiles::askToSaveResult() {
                       [vectors](const std::filesystem::path& path, const Progress&) { vectors->save(path); });
   }
   askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), ".trained.onnx", true,
-             [task = run.task, checkpoint = run.readings.checkpoint](const std::filesystem::path& path,
-                                                                     const Progress& progress) {
-               saveModel(task->modelWith(weightsIn(checkpoint->arrays)), path, progress);
+             [task = taskOfSelected(), checkpoint = run.readings.checkpoint](
+                 const std::filesystem::path& path, const Progress& progress) {
+               saveModel(task(progress)->modelWith(weightsIn(checkpoint->arrays)), path, progress);
              });
 }
 
@@ -116,18 +132,31 @@ void TrainFiles::askToExportSchedule() {
              });
 }
 
+TrainFiles::TaskSource TrainFiles::taskOfSelected() const {
+  return [task = runs_.selected()->task, checkpoint = runs_.selected()->readings.checkpoint,
+          open = setup_.model(), name = setup_.modelSource().displayName()](const Progress& progress) {
+    return task ? task : taskOf(*checkpoint, open, name, progress);
+  };
+}
+
 void TrainFiles::readCheckpoint(const QString& path) {
-  reading_.start(tr("Reading the checkpoint"), [this, path, open = setup_.model()](const Progress& progress) {
-    const auto checkpoint = std::make_shared<const Checkpoint>(loadCheckpoint(toPath(path)));
-    const std::shared_ptr<const Model> model = checkpoint->model ? checkpoint->model : open;
-    if (!model) fail("open {} first; it is too large to be in the checkpoint", checkpoint->modelName);
-    const auto data = std::make_shared<const Dataset>(loadDataset(
-        checkpoint->data, TrainableModel(*model, progress).sampleShapes(), decodeImage, progress));
-    return [this, checkpoint,
-            task = std::make_shared<const TrainingTask>(model, data, checkpoint->settings, progress)] {
-      emit checkpointRead(task, checkpoint);
-    };
-  });
+  reading_.start(tr("Reading the checkpoint"),
+                 [this, path, open = setup_.model(),
+                  name = setup_.modelSource().displayName()](const Progress& progress) {
+                   const auto checkpoint = std::make_shared<const Checkpoint>(loadCheckpoint(toPath(path)));
+                   return [this, checkpoint, task = taskOf(*checkpoint, open, name, progress)] {
+                     emit checkpointRead(task, checkpoint);
+                   };
+                 });
+}
+
+void TrainFiles::recallCheckpoint() {
+  reading_.start(tr("Reading the checkpoint"),
+                 [this, source = taskOfSelected(),
+                  checkpoint = runs_.selected()->readings.checkpoint](const Progress& progress) {
+                   return
+                       [this, checkpoint, task = source(progress)] { emit checkpointRead(task, checkpoint); };
+                 });
 }
 
 }  // namespace gw

@@ -29,6 +29,12 @@ class TrainFiles : public QObject {
   void askToExportSchedule();
 
   void readCheckpoint(const QString& path);
+  /// Announces the selected run's checkpoint as if it had been read.
+  void recallCheckpoint();
+
+  /// Gives the selected run's task. For a run from a project that reads its data, so it is for a job to call.
+  using TaskSource = std::function<std::shared_ptr<const TrainingTask>(const Progress&)>;
+  TaskSource taskOfSelected() const;
 
   QList<Job*> jobs() { return {&reading_, &writing_}; }
 
@@ -44,7 +50,7 @@ class TrainFiles : public QObject {
   const RunControl& runs_;
   Workspace& workspace_;
   Job reading_;
-  Job writing_;
+  Job writing_{Job::Kind::Writing};
 };
 
 }  // namespace gw

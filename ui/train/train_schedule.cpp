@@ -87,6 +87,17 @@ void TrainSchedule::fitTo(const TrainingRun& run, Form usualForm, double usualPe
   document_.replace(std::move(fitted));
 }
 
+std::optional<ScheduleSet> TrainSchedule::stored() const {
+  return wasEdited_ || document_.hasUnsavedEdits() ? std::optional(document_.set()) : std::nullopt;
+}
+
+void TrainSchedule::restore(Form form, const std::optional<ScheduleSet>& set) {
+  wasEdited_ = set.has_value();
+  form_ = set ? form : usual_.first;
+  document_.replace(
+      set.value_or(ScheduleSet{document_.run(), entriesFor(form_, usual_.second, document_.run())}));
+}
+
 void TrainSchedule::adopt(const ScheduleSet& set) {
   wasEdited_ = true;
   if (form_ == Form::Drawn) form_ = usual_.first;

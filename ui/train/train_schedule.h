@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/project/train_choices.h"
 #include "ui/schedule/schedule_document.h"
 
 namespace gw {
@@ -10,7 +11,7 @@ class TrainSchedule : public QObject {
   Q_OBJECT
 
  public:
-  enum class Form : std::uint8_t { WarmUpAndCosine, Linear, Constant, Drops, Drawn };
+  using Form = RateForm;
 
   explicit TrainSchedule(const ScheduleDocument& drawn);
 
@@ -28,6 +29,9 @@ class TrainSchedule : public QObject {
   void fitTo(const TrainingRun& run, Form usualForm, double usualPeak);
   /// Those of a checkpoint.
   void adopt(const ScheduleSet& set);
+  /// Nothing while it is the usual one for the task.
+  std::optional<ScheduleSet> stored() const;
+  void restore(Form form, const std::optional<ScheduleSet>& set);
 
  signals:
   void changed();

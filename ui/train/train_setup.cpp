@@ -23,11 +23,7 @@ void TrainSetup::edit(const QString& description, const std::function<void(Train
   TrainChoices edited = choices();
   try {
     change(edited);
-    edited.network.requireValid();
-    edited.words.requireValid();
-    if (edited.momentum.value_or(0) < 0 || edited.momentum >= 1.0)
-      failUsage("the momentum must be from 0 to below 1");
-    if (edited.decay.value_or(0) < 0) failUsage("the weight decay must not be negative");
+    edited.requireValid();
   } catch (const Error& error) {
     emit changed();
     return emit refused(qt(error.what()));
@@ -36,7 +32,7 @@ void TrainSetup::edit(const QString& description, const std::function<void(Train
 }
 
 void TrainSetup::setModel(std::shared_ptr<const Model> model, ModelSource source) {
-  const bool isOther = source != modelSource_;
+  const bool isOther = model_ && source != modelSource_;
   model_ = std::move(model);
   modelSource_ = std::move(source);
   result_.trainables.clear();
@@ -49,9 +45,8 @@ void TrainSetup::setModel(std::shared_ptr<const Model> model, ModelSource source
   outdate();
 }
 
-void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task, const std::string& modelName) {
+void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task) {
   job_.cancel();
-  if (model_ != task->opened) modelSource_ = {.sample = modelName, .made = task->opened};
   model_ = task->opened;
   TrainChoices taken = choices();
   taken.trainsWords = false;
@@ -61,6 +56,11 @@ void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task, const st
   choices_.reset(std::move(taken));
   isOutdated_ = false;
   emit changed();
+}
+
+void TrainSetup::restore(TrainChoices choices) {
+  choices_.reset(std::move(choices));
+  reload();
 }
 
 void TrainSetup::setAwake(bool isAwake) {

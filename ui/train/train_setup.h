@@ -3,10 +3,10 @@
 #include <QObject>
 
 #include "core/project/pipeline.h"
+#include "core/project/train_choices.h"
 #include "core/train/task.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
-#include "ui/train/train_choices.h"
 
 namespace gw {
 
@@ -27,8 +27,10 @@ class TrainSetup : public QObject {
   void setModel(std::shared_ptr<const Model> model, ModelSource source);
   const std::shared_ptr<const Model>& model() const { return model_; }
   const ModelSource& modelSource() const { return modelSource_; }
-  /// Takes the model and the choices of a run that is resumed.
-  void adopt(const std::shared_ptr<const TrainingTask>& task, const std::string& modelName);
+  /// Takes the choices of a run on this model that is resumed.
+  void adopt(const std::shared_ptr<const TrainingTask>& task);
+  /// Those of a project.
+  void restore(TrainChoices choices);
 
   void setAwake(bool isAwake);
 

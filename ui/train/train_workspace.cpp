@@ -11,7 +11,6 @@
 
 #include "core/base/text.h"
 #include "core/data/readers.h"
-#include "core/ops/training_domain.h"
 #include "core/train/updater.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
@@ -173,14 +172,24 @@ void TrainWorkspace::open(const QString& path) {
                                                              : files_.useData(path);
 }
 
-/// A training graph that is opened to be looked at leaves the model to train as it is.
+Training TrainWorkspace::stored() const {
+  Training training{.choices = setup_.choices(), .schedule = schedule_.stored()};
+  if (training.schedule) training.form = schedule_.form();
+  for (const RunRecord& run : runs_.runs()) training.runs.push_back(run.stored());
+  return training;
+}
+
+void TrainWorkspace::restore(const Training& training) {
+  waiting_ = {};
+  deriving_.cancel();
+  setup_.restore(training.choices);
+  runs_.restore(training.runs);
+  schedule_.restore(training.form, training.schedule);
+}
+
 void TrainWorkspace::followModel() {
-  const OpenedModel* opened = graph_.opened();
-  if (!opened) return setup_.setModel(nullptr, {});
-  if (versionOf(opened->model.header().opsets, kTrainingDomain) ||
-      (opened->source.made && opened->source.made == setup_.model()))
-    return;
-  setup_.setModel(graph_.finalModel(Side::Before), opened->source);
+  if (graph_.isShowingAside()) return showState();
+  setup_.setModel(graph_.finalModel(Side::Before), graph_.opened() ? graph_.opened()->source : ModelSource());
 }
 
 void TrainWorkspace::followSetup() {
@@ -246,7 +255,7 @@ void TrainWorkspace::showState() {
         {"exportAsRun", run && run->readings.schedules && run->readings.latest.step > 0},
         {"removeRun", run && !run->isActive()},
         {"showTrainingGraph", setup_.task() != nullptr},
-        {"showModel", setup_.model() != nullptr}}) {
+        {"showModel", graph_.isShowingAside()}}) {
     action(name)->setEnabled(isEnabled);
   }
   action("startTraining")->setText(isRunning ? tr("&Pause") : (active ? tr("&Resume") : tr("&Start")));

@@ -30,6 +30,9 @@ class TrainWorkspace : public Workspace {
   static bool alwaysOpens(const std::filesystem::path& path);
   void open(const QString& path);
 
+  Training stored() const;
+  void restore(const Training& training);
+
   /// Of the choices or of the schedule, whichever was edited last.
   QUndoStack& history() override { return *history_; }
   Actions menuActions() const override { return actions_; }
@@ -45,6 +48,9 @@ class TrainWorkspace : public Workspace {
   void hideEvent(QHideEvent* event) override;
 
  private:
+  /// What becomes of a model that was made here.
+  enum class Showing : std::uint8_t { Here, InGraph, Aside };
+
   void createFileActions();
   void createRunActions();
   QWidget* createChartsPane();
@@ -65,12 +71,14 @@ class TrainWorkspace : public Workspace {
   void beginRun();
   void beginFrom(const std::shared_ptr<const TrainingTask>& task,
                  const std::shared_ptr<const Checkpoint>& checkpoint);
+  void resume(const std::shared_ptr<const TrainingTask>& task,
+              const std::shared_ptr<const Checkpoint>& checkpoint);
   void findRate();
   void makeMlp();
   void showTrainingGraph();
   void openResult();
   void showMade(const QString& title, const std::string& name,
-                const std::function<Model(const Progress&)>& make, bool switches);
+                const std::function<Model(const Progress&)>& make, Showing showing);
 
   GraphDocument& graph_;
   TrainSetup setup_;

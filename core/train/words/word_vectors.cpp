@@ -1,10 +1,12 @@
 #include "core/train/words/word_vectors.h"
 
 #include <cmath>
+#include <sstream>
 
 #include <fmt/format.h>
 
 #include "core/base/atomic_file.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/graph/graph_builder.h"
 #include "core/kernels/kernels.h"
@@ -44,6 +46,22 @@ Model WordVectors::asModel() const {
   Model model = net.model();
   setNames(model, "words", words);
   return model;
+}
+
+// The words are lines of one text, since NumPy would pad each to the length of the longest.
+NamedTensors WordVectors::asArrays() const {
+  const std::string lines = join(words, "\n") + '\n';
+  return {{"words", Tensor::copyOf(ElementType::UInt8, {std::ssize(lines)}, lines)}, {"vectors", vectors}};
+}
+
+WordVectors WordVectors::fromArrays(NamedTensors arrays) {
+  WordVectors read{.vectors = arrays["vectors"]};
+  std::istringstream lines{std::string(arrays["words"].bytes())};
+  for (std::string word; std::getline(lines, word);) read.words.push_back(word);
+  if (read.vectors.type() != ElementType::Float32 || read.vectors.rank() != 2 || read.vectors.count() == 0 ||
+      read.vectors.shape().front() != std::ssize(read.words))
+    fail("its file does not hold a vector for each word");
+  return read;
 }
 
 void WordVectors::save(const std::filesystem::path& path) const {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/graph/model.h"
+#include "core/tensor/npz.h"
 
 namespace gw {
 
@@ -23,6 +24,10 @@ struct WordVectors {
 
   /// Looks up the vectors of word indices. The words are in its metadata, as a JSON list under "words".
   Model asModel() const;
+
+  /// As a project keeps them. Reading throws if the arrays are anything else.
+  NamedTensors asArrays() const;
+  static WordVectors fromArrays(NamedTensors arrays);
 
   /// That model if the name ends in .onnx, and otherwise word2vec's text format.
   void save(const std::filesystem::path& path) const;

@@ -129,34 +129,34 @@ std::vector<GradientCase> normalizationCases() {
 
 std::vector<GradientCase> movementCases() {
   const std::string scales = "s = Constant <value = float[4] {1, 1, 2, 1.5}> () ";
-  return {{"a[2,3,4]", integers("n", "0") + "f = Flatten(a) u = Unsqueeze(f, n) y = Squeeze(u, n)"},
-          {"a[2,3,4]", integers("n", "4,-1") + "t = Transpose <perm = [1,2,0]> (a) y = Reshape(t, n)"},
-          {"a[3,1]", integers("n", "2,3,4") + "y = Expand(a, n)"},
-          {"a[2,3] b[2,1]", "y = Concat <axis = -1> (a, b, a)"},
-          {"a[2,3] b[2,1]", "y = Concat <axis = 1> (a, b)", 9},
-          {"a[2,6]", "u, y, w = Split <axis = 1, num_outputs = 3> (a)"},
-          {"a[4,3]", integers("n", "1,-1,1") + "y = Gather(a, n)"},
-          {"a[2,4,3]", integers("n", "3,0") + "y = Gather <axis = 1> (a, n)"},
-          {"a[5]", integers("n", "1,4,1") + "y = GatherElements(a, n)"},
-          {"a[3,2]", integers("n", "1") + "y = GatherND(a, n)"},
-          {"a[5] b[2]", integers("n", "3,0") + "y = ScatterElements(a, n, b)"},
-          {"a[3,2] b[2]", integers("n", "1") + "y = ScatterND(a, n, b)"},
-          {"a[7,2]", integers("s", "5") + integers("e", "0") + integers("x", "0") + integers("t", "-2") +
-                         "y = Slice(a, s, e, x, t)"},
-          {"a[3,4]", integers("n", "1,-1,0,2") + "v = Constant <value = T {3}> () y = Pad(a, n, v)"},
-          {"a[3,4]", integers("n", "1,2,0,2") + "y = Pad <mode = \"reflect\"> (a, n)"},
-          {"a[3,4]", "y = Pad <pads = [1,0,0,1], value = 2.0> (a)", 9},
-          {"a[2,2]", integers("n", "2,3") + "y = Tile(a, n)"},
-          {"a[3,3]", "y = Trilu(a)"},
-          {"a[3,2]", integers("n", "2,3") + "y = ReverseSequence(a, n)"},
-          {"a[1,4,2,2]", "y = DepthToSpace <blocksize = 2> (a)"},
-          {"a[1,1,4,2]", "y = SpaceToDepth <blocksize = 2> (a)"},
-          {"a[1,2,3,4]", scales + "y = Resize(a, , s)"},
-          {"a[2,1,3,4]",
-           scales +
-               "y = Resize <mode = \"linear\", coordinate_transformation_mode = \"align_corners\"> (a, , s)"},
-          {"a[1,2,5,4]", scales + "y = Resize <mode = \"cubic\"> (a, , s)"},
-          {"a[1,2,3,4]", scales + "y = Upsample(a, s)", 9}};
+  return {
+      {"a[2,3,4]", integers("n", "0") + "f = Flatten(a) u = Unsqueeze(f, n) y = Squeeze(u, n)"},
+      {"a[2,3,4]", integers("n", "4,-1") + "t = Transpose <perm = [1,2,0]> (a) y = Reshape(t, n)"},
+      {"a[3,1]", integers("n", "2,3,4") + "y = Expand(a, n)"},
+      {"a[2,3] b[2,1]", "y = Concat <axis = -1> (a, b, a)"},
+      {"a[2,3] b[2,1]", "y = Concat <axis = 1> (a, b)", 9},
+      {"a[2,6]", "u, y, w = Split <axis = 1, num_outputs = 3> (a)"},
+      {"a[4,3]", integers("n", "1,-1,1") + "y = Gather(a, n)"},
+      {"a[2,4,3]", integers("n", "3,0") + "y = Gather <axis = 1> (a, n)"},
+      {"a[5]", integers("n", "1,4,1") + "y = GatherElements(a, n)"},
+      {"a[3,2]", integers("n", "1") + "y = GatherND(a, n)"},
+      {"a[5] b[2]", integers("n", "3,0") + "y = ScatterElements(a, n, b)"},
+      {"a[3,2] b[2]", integers("n", "1") + "y = ScatterND(a, n, b)"},
+      {"a[7,2]", integers("s", "5") + integers("e", "0") + integers("x", "0") + integers("t", "-2") +
+                     "y = Slice(a, s, e, x, t)"},
+      {"a[3,4]", integers("n", "1,-1,0,2") + "v = Constant <value = T {3}> () y = Pad(a, n, v)"},
+      {"a[3,4]", integers("n", "1,2,0,2") + "y = Pad <mode = \"reflect\"> (a, n)"},
+      {"a[3,4]", "y = Pad <pads = [1,0,0,1], value = 2.0> (a)", 9},
+      {"a[2,2]", integers("n", "2,3") + "y = Tile(a, n)"},
+      {"a[3,3]", "y = Trilu(a)"},
+      {"a[3,2]", integers("n", "2,3") + "y = ReverseSequence(a, n)"},
+      {"a[1,4,2,2]", "y = DepthToSpace <blocksize = 2> (a)"},
+      {"a[1,1,4,2]", "y = SpaceToDepth <blocksize = 2> (a)"},
+      {"a[1,2,3,4]", scales + "y = Resize(a, , s)"},
+      {"a[2,1,3,4]",
+       scales + R"(y = Resize <mode = "linear", coordinate_transformation_mode = "align_corners"> (a, , s))"},
+      {"a[1,2,5,4]", scales + "y = Resize <mode = \"cubic\"> (a, , s)"},
+      {"a[1,2,3,4]", scales + "y = Upsample(a, s)", 9}};
 }
 
 std::vector<GradientCase> allCases() {

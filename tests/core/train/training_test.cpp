@@ -191,7 +191,7 @@ class TrainingTest : public QObject {
     VERIFY_CONTAINS(errorOf([&] { loadCheckpoint(scratch.write("cut", whole.substr(0, whole.size() / 2))); }),
                     "cut: ");
     ZipArchive newer(whole);
-    newer.put("checkpoint.json", "{\"format\": \"graphwright-checkpoint\", \"version\": 2}",
+    newer.put("checkpoint.json", R"({"format": "graphwright-checkpoint", "version": 2})",
               ZipArchive::Method::Store);
     std::move(newer).saveAs(scratch.path("newer"));
     VERIFY_CONTAINS(errorOf([&] { loadCheckpoint(scratch.path("newer")); }), "needs a newer Graphwright");

@@ -1,0 +1,57 @@
+#include <QProcess>
+#include <QRegularExpression>
+#include <QTest>
+
+#include "tests/support/models.h"
+
+using namespace gw::testing;
+
+class InstallationTest : public QObject {
+  Q_OBJECT
+
+  QString shell(const QString& command) {
+    QProcess process;
+    process.setWorkingDirectory(QString::fromStdString(prefix_.path("").string()));
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.start("sh", {"-c", command, "sh", QCoreApplication::applicationDirPath() + "/.."});
+    process.waitForFinished(120'000);
+    return process.readAll();
+  }
+
+  Scratch prefix_;
+
+ private slots:
+  void initTestCase() {
+    VERIFY_CONTAINS(shell(R"(cmake --install "$1" --component program --prefix "$PWD")"), "bin/graphwright");
+  }
+
+  void itReducesAModelWithItsOwnKernels() {
+    VERIFY_CONTAINS(shell("ldd bin/graphwright"), "bin/../lib/graphwright/");
+    VERIFY_CONTAINS(
+        shell("bin/graphwright sample residual_cnn -o a.onnx && bin/graphwright reduce a.onnx -o b.onnx"),
+        "verified, largest difference");
+  }
+
+  void theDesktopFindsItsIconAndItsFileTypes() {
+    const QString entry = QString::fromStdString(prefix_.read("share/applications/graphwright.desktop"));
+    VERIFY_CONTAINS(entry, "Icon=graphwright\n");
+    QVERIFY(exists(prefix_.path("share/icons/hicolor/scalable/apps/graphwright.svg")));
+    const QString types = QString::fromStdString(prefix_.read("share/mime/packages/graphwright.xml"));
+    for (const QString& type : entry.section("MimeType=", 1).section(";\n", 0, 0).split(';'))
+      VERIFY_CONTAINS(types, '"' + type + '"');
+  }
+
+  void theManualPageNamesEverySubcommand() {
+    const QString page = shell("zcat share/man/man1/graphwright.1.gz");
+    const QString list = shell("bin/graphwright --help").section("Subcommands:", 1);
+    int count = 0;
+    for (const QRegularExpressionMatch& match : QRegularExpression(R"(\n  (\w+) )").globalMatch(list)) {
+      VERIFY_CONTAINS(page, ".TP\n.B " + match.captured(1) + '\n');
+      ++count;
+    }
+    QVERIFY(count >= 10);
+  }
+};
+
+QTEST_GUILESS_MAIN(InstallationTest)
+#include "installation_test.moc"

@@ -1,0 +1,50 @@
+#include "ui/train/run_record.h"
+
+#include "core/train/updater.h"
+#include "ui/common/text.h"
+
+namespace gw {
+
+using End = StoredRun::End;
+
+StoredRun RunRecord::stored() const {
+  const End early = state == State::Diverged ? End::Diverged : End::Stopped;
+  return {.id = id,
+          .name = name.toStdString(),
+          .end = state == State::Finished ? End::Finished : early,
+          .isShown = isShown,
+          .steps = readings.latest.step,
+          .totalSteps = readings.totalSteps,
+          .history = readings.history,
+          .validation = readings.validation,
+          .classNames = classNames,
+          .checkpoint = readings.checkpoint,
+          .vectors = readings.vectors,
+          .resultFile = resultFile,
+          .dataPath = dataPath};
+}
+
+RunRecord RunRecord::of(const StoredRun& run) {
+  const State early = run.end == End::Diverged ? State::Diverged : State::Stopped;
+  RunRecord record{.name = qt(run.name),
+                   .state = run.end == End::Finished ? State::Finished : early,
+                   .isShown = run.isShown,
+                   .readings = {.history = run.history,
+                                .latest = {.step = run.steps},
+                                .totalSteps = run.totalSteps,
+                                .validation = run.validation,
+                                .checkpoint = run.checkpoint,
+                                .vectors = run.vectors},
+                   .classNames = run.classNames,
+                   .id = run.id,
+                   .resultFile = run.resultFile,
+                   .dataPath = run.dataPath};
+  if (const Checkpoint* checkpoint = run.checkpoint.get()) {
+    record.readings.schedules.emplace(checkpoint->schedules, checkpoint->schedules.run,
+                                      updaterNamed(checkpoint->settings.updater).defaults,
+                                      checkpoint->pastSchedules);
+  }
+  return record;
+}
+
+}  // namespace gw
