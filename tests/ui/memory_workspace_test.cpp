@@ -270,7 +270,7 @@ class MemoryWorkspaceTest : public QObject {
 
   void aSampleIsPlannedAtOnce() {
     user_->window().openSample("residual_cnn");
-    user_->waitUntilIdle();
+    user_->answer(QMessageBox::Discard);
     QVERIFY(map().isVisible() && plan().unplanned.empty());
     QCOMPARE(document().planned()->subject.sizes.dims.at("batch"), 1);
   }

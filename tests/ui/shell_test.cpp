@@ -103,7 +103,9 @@ class ShellTest : public QObject {
     user.crash();
     QVERIFY(theme().isDark);
     QCOMPARE(user.find<QPushButton>("recentFile").text(), "/srv/study/study.gwproject");
-    QCOMPARE(user.find<QSplitter>("graphColumns").sizes().front(), 270);
+    user.window().resize(1280, 720);
+    user.openText("g (float[2] x) => (float[2] y) { y = Relu(x) }");
+    QCOMPARE(user.find<QSplitter>("graphColumns").sizes().front(), 304);
     ThemeSwitch::instance().setMode(ThemeMode::System);
   }
 

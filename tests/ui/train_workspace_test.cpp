@@ -253,6 +253,7 @@ class TrainWorkspaceTest : public QObject {
     VERIFY_CONTAINS(user_->banner(), "the first tensor that is not finite is");
     VERIFY_CONTAINS(advice(), "last good checkpoint is of step 0");
     clickButtonOf("goBack");
+    user_->waitUntilIdle();
     typeInto("peakRate", "0.1");
     user_->press(Qt::Key_F5);
     QVERIFY(reaches(State::Finished));

@@ -217,14 +217,15 @@ void ProjectSession::settleEdits(const std::function<void()>& proceed) {
 /// A model that was made here takes the old one's place in the project. Any other leaves the project behind,
 /// so that saving cannot overwrite it by accident; schedules and runs stay in the window.
 void ProjectSession::guardModel(const ModelSource& next, const std::function<void()>& proceed) {
-  const bool leaves = !path_.isEmpty() && !next.made;
+  // The answer to the question may be the project's first save.
+  const auto leaves = [this, next] { return !path_.isEmpty() && !next.made; };
   const ModelChoices choices = graph_.choices();
   const auto go = [this, next, leaves, proceed] {
-    leavesWith_ = leaves ? std::optional(next) : std::nullopt;
+    leavesWith_ = leaves() ? std::optional(next) : std::nullopt;
     proceed();
   };
   const bool losesChoices = !choices.isPlain() && choices != saved_.model;
-  if (!losesChoices && !(leaves && hasUnsavedEdits())) return go();
+  if (!losesChoices && !(leaves() && hasUnsavedEdits())) return go();
   ask([this, go] { save(go); }, go);
 }
 
