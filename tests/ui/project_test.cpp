@@ -102,6 +102,18 @@ class ProjectTest : public QObject {
     QVERIFY(user_->window().close());
   }
 
+  void aRunThatIsSavedWhileItGoesShowsWhatItsWeightsReached() {
+    user_->press(Qt::Key_4, Qt::ControlModifier);
+    user_->press(Qt::Key_N, Qt::ControlModifier);
+    user_->typeInto("trainEpochs", "100000");
+    user_->press(Qt::Key_F5);
+    QTRY_VERIFY_WITH_TIMEOUT(runs().active() && runs().active()->readings.latest.step > 0, kPatience);
+    saveAsStudy();
+    user_->crash();
+    user_->open(user_->pathOf("study.gwproject"));
+    QCOMPARE(runs().selected()->readings.latest.step, runs().selected()->readings.checkpoint->steps);
+  }
+
   void aStoredRunIsNotSavedWithOtherData() {
     trainFlowers();
     saveAsStudy();

@@ -244,6 +244,13 @@ class TrainWorkspaceTest : public QObject {
     QVERIFY(workspace().schedule().peak() > 1e-3);
   }
 
+  void aModelThatNoBuiltInDataSuitsAsksForData() {
+    user_->openText(R"(g (float[n,2] a, float[n,2] b) => (float[n,2] y) <float[2,2] w = {1, 2, 3, 4}> {
+        s = Add(a, b)  y = MatMul(s, w) })");
+    user_->press(Qt::Key_4, Qt::ControlModifier);
+    VERIFY_CONTAINS(advice(), "choose your own under Data");
+  }
+
   void aNanOffersTheLastGoodCheckpoint() {
     makeFlowerMlp();
     choose("updater", "SGD");

@@ -195,9 +195,10 @@ QString MemoryWorkspace::summary() const {
   const Plan& plan = document_.planned()->plan();
   const QString buffers = qt(formatCount(std::ssize(plan.buffers), "buffer"));
   if (document_.list()) return tr("%1      %2").arg(buffers, summaryOf(plan));
+  const QString steps = qt(formatCount(std::ssize(plan.order), "step"));
+  if (!plan.dimsToBind().empty()) return tr("%1      %2").arg(steps, summaryOf(plan));
   return tr("%1      %2 in %3      %4")
-      .arg(qt(formatCount(std::ssize(plan.order), "step")),
-           qt(formatCount(std::ssize(plan.tensors), "tensor")), buffers, summaryOf(plan));
+      .arg(steps, qt(formatCount(std::ssize(plan.tensors), "tensor")), buffers, summaryOf(plan));
 }
 
 QString MemoryWorkspace::modelSummary() const {

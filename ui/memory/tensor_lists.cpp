@@ -28,7 +28,6 @@ TensorLists::TensorLists(MemoryDocument& document)
   table_->setModel(rows_);
   table_->setTextElideMode(Qt::ElideMiddle);
   table_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
-  table_->horizontalHeader()->resizeSection(1, 92);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(column({tabs_, caption_, table_}));
@@ -63,6 +62,8 @@ void TensorLists::showTab(Tab tab) {
 void TensorLists::list() {
   const std::shared_ptr<const MappedPlan> planned = document_.planned();
   const std::optional<std::int64_t> budget = document_.recipe().budget;
+  // "bind batch, sequence" needs more room than a size.
+  table_->horizontalHeader()->resizeSection(1, tab() == Tab::Unplanned ? 150 : 92);
   listed_.clear();
   if (planned && tab() == Tab::Alive) listed_ = planned->map.aliveAt(document_.cursor());
   if (planned && tab() == Tab::InTheWay && budget) listed_ = planned->map.inTheWayOf(*budget);

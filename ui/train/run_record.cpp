@@ -9,14 +9,15 @@ using End = StoredRun::End;
 
 StoredRun RunRecord::stored() const {
   const End early = state == State::Diverged ? End::Diverged : End::Stopped;
+  const Checkpoint* lagging = state == State::Running ? readings.checkpoint.get() : nullptr;
   return {.id = id,
           .name = name.toStdString(),
           .end = state == State::Finished ? End::Finished : early,
           .isShown = isShown,
-          .steps = readings.latest.step,
+          .steps = lagging ? lagging->steps : readings.latest.step,
           .totalSteps = readings.totalSteps,
-          .history = readings.history,
-          .validation = readings.validation,
+          .history = lagging ? lagging->history : readings.history,
+          .validation = lagging ? std::nullopt : readings.validation,
           .classNames = classNames,
           .checkpoint = readings.checkpoint,
           .vectors = readings.vectors,

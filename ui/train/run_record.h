@@ -39,7 +39,8 @@ struct RunRecord {
   std::filesystem::path resultFile;
   std::filesystem::path dataPath;
 
-  /// One that is still going is stored as if it had stopped.
+  /// One that is still going is stored as if it had stopped at its checkpoint, so that curves and weights
+  /// agree.
   StoredRun stored() const;
   static RunRecord of(const StoredRun& run);
 

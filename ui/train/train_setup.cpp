@@ -125,7 +125,12 @@ void TrainSetup::Result::prepareNetwork(const std::shared_ptr<const Model>& mode
     shapes = wanted;
   }
   if (untrainable) std::rethrow_exception(untrainable);
-  if (model) task = std::make_shared<const TrainingTask>(model, data, choices.network, progress);
+  try {
+    if (model) task = std::make_shared<const TrainingTask>(model, data, choices.network, progress);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Invalid || !choices.data.path.empty()) throw;
+    fail("{}. No built-in data suits this model, so choose your own under Data.", error.what());
+  }
 }
 
 void TrainSetup::Result::prepareWords(const TrainChoices& choices, const Progress& progress) {
