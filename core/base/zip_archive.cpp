@@ -58,9 +58,9 @@ std::string ZipArchive::read(const Entry& entry) const {
 
 void ZipArchive::put(const std::string& name, std::string content, Method method) {
   const std::string& kept = added_.emplace_back(std::move(content));
-  const zip_int64_t index =
-      zip_file_add(archive_.get(), name.c_str(),
-                   zip_source_buffer(archive_.get(), kept.data(), kept.size(), 0), ZIP_FL_OVERWRITE);
+  zip_source_t* source = zip_source_buffer(archive_.get(), kept.data(), kept.size(), 0);
+  const zip_int64_t index = zip_file_add(archive_.get(), name.c_str(), source, ZIP_FL_OVERWRITE);
+  if (index < 0) zip_source_free(source);
   if (index < 0 || zip_set_file_compression(archive_.get(), index,
                                             method == Method::Store ? ZIP_CM_STORE : ZIP_CM_DEFLATE, 0) != 0)
     fail("{} cannot be put into an archive", name);

@@ -16,7 +16,8 @@ bool holdsIntegers(ElementType type) {
 
 std::optional<std::int64_t> Facts::byteSize() const {
   if (constant) return constant->byteSize();
-  if (!shape || bitsOf(type) == 0) return std::nullopt;
+  // An axis of size 0 makes the product a number even beside open ones, but callers rely on the shape too.
+  if (!shape || !toNumbers(*shape) || bitsOf(type) == 0) return std::nullopt;
   return ceilDiv(product(*shape) * bitsOf(type), 8).number();
 }
 

@@ -32,7 +32,9 @@ std::optional<std::int64_t> Rewriter::rankOf(ValueId id) const {
 }
 
 bool Rewriter::isValid(NodeId id, const OperatorClass& operatorClass) const {
-  return operatorOf(id).isA(operatorClass) && !facts_.contradictions().contains(id);
+  // A node that lacks an input is of unknown class, although it still has its operator's name.
+  const BoundOperator op = operatorOf(id);
+  return op.isA(operatorClass) && !op.isA(classes::kUnknown) && !facts_.contradictions().contains(id);
 }
 
 const Tensor* Rewriter::constant(ValueId id) const {

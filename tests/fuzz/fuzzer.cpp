@@ -43,9 +43,9 @@ void addOperatorCases(std::vector<std::string>& seeds) {
 }  // namespace
 
 // A model may ask the engine for any amount of memory. The sanitizer would abort where the program is
-// refused.
+// refused, and large tensors only slow the search.
 void* operator new(std::size_t size, std::align_val_t alignment) {
-  constexpr std::size_t kLargestTensor = std::size_t{16} << 20U;
+  constexpr std::size_t kLargestTensor = std::size_t{256} << 10U;
   void* block = nullptr;
   if (size > kLargestTensor ||
       posix_memalign(&block, std::max(static_cast<std::size_t>(alignment), sizeof block), size) != 0)

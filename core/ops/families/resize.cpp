@@ -197,6 +197,8 @@ void resize(Execution& op) {
   std::vector<Ints> picks(x.rank());
   Tensor blended = Compose(op).input(0);
   for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    constexpr std::int64_t kLongestAxis = std::int64_t{1} << 26U;  // Each position gets a list of taps.
+    if (shape[axis] > kLongestAxis) failUnsupported("the size {} is too large", formatShape(shape));
     const double length = axes[axis].scale * static_cast<double>(x.shape()[axis]);
     if (std::abs(length - static_cast<double>(shape[axis])) > 1e-4)
       op.noteDispute("a scale that gives a fractional size");

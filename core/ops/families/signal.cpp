@@ -47,6 +47,7 @@ void dft(Execution& op) {
   const AxisSplit split = splitAt({x.shape().begin(), x.shape().end() - 1}, axis);
   const std::int64_t length = op.has(1) ? *scalarOf(op, 1).number() : split.size;
   if (parts < 1 || parts > 2 || length < 1) fail("the input {} is not a signal", formatShape(x.shape()));
+  if (y.count() == 0) return;
   const Widened<double> in(x);
   Eigen::FFT<double> fft;
   std::vector<std::complex<double>> signal(length);
@@ -87,8 +88,9 @@ void stft(Execution& op) {
   const Shape shape = op.outputShape();
   const std::int64_t parts = x.rank() == 3 ? x.shape()[2] : 1;
   Tensor frames = Tensor::allocate(x.type(), {shape[0], shape[1], *frameLengthOf(op).number(), parts});
-  copyStrided(x, 0, {x.shape()[1] * parts, *scalarOf(op, 1).number() * parts, parts, 1}, frames.shape(),
-              frames);
+  if (*scalarOf(op, 1).number() <= 0) fail("the frame step must be positive");
+  const std::int64_t step = std::min(*scalarOf(op, 1).number(), x.shape()[1]) * parts;
+  copyStrided(x, 0, {x.shape()[1] * parts, step, parts, 1}, frames.shape(), frames);
   if (op.has(2)) frames = compose("Mul", {frames, alongAxis(compose.input(2), 2, 4)});
   compose.finish(0, compose("DFT", {frames}, {{"onesided", op.node().integer("onesided", 1)}}));
 }

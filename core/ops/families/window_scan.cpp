@@ -4,6 +4,11 @@
 #include "core/tensor/strided.h"
 
 namespace gw {
+namespace {
+
+constexpr std::int64_t kMostEntries = std::int64_t{1} << 26U;
+
+}  // namespace
 
 WindowScan::WindowScan(const Window& window, const Shape& positions, const Shape& plane)
     : rowLength_(positions.back()),
@@ -13,7 +18,9 @@ WindowScan::WindowScan(const Window& window, const Shape& positions, const Shape
   rows_ = elementCount(rowShape);
   Shape kernel;
   for (const WindowAxis& axis : window) kernel.push_back(axis.kernel);
-  rowStarts_.reserve(checkedMultiply(elementCount(kernel), rows_));
+  const std::int64_t entries = checkedMultiply(elementCount(kernel), std::max<std::int64_t>(rows_, 1));
+  if (entries > kMostEntries) failUnsupported("the window {} is too large", formatShape(kernel));
+  rowStarts_.reserve(entries);
   const Ints strides = stridesOf(plane);
   const auto offsetOf = [&](std::size_t axis, std::int64_t tap) {
     return tap * window[axis].dilation - *window[axis].padBefore.number();

@@ -130,6 +130,12 @@ class PlannerTest : public QObject {
     QCOMPARE(fitOf(planOf(model, {}, sizes), 1 << 20), Fit::Unknown);
   }
 
+  void anEmptyTensorWithAnOpenAxisWaitsForItsSize() {
+    const Plan plan = planOf(modelOf("g (float[n,0] x) => (y) { y = Identity(x) }"));
+    QCOMPARE(plan.unplanned.size(), 2);
+    QCOMPARE(plan.unplanned.front().reason, "bind n");
+  }
+
   void theVerifierNamesEachKindOfFault() {
     const Model model = modelOf("g (float[16] x) => (y) { a = Neg(x)  b = Transpose(a)  y = Add(b, x) }");
     const auto faultAfter = [&](const std::function<void(Plan&)>& damage) {

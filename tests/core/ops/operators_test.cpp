@@ -84,6 +84,14 @@ class OperatorsTest : public QObject {
             "int64 2 [4, 5]");
     addCase("Range", "int64 a = {5}, int64 b = {0}, int64 d = {-2}", "y = Range(a, b, d)",
             "int64 3 [5, 3, 1]");
+    addCase("STFT with the largest step",
+            "float[1,2,2] a = {1,0,2,0}, int64 s = {9223372036854775807}, int64 n = {1}",
+            "y = STFT <onesided = 0> (a, s, , n)", "float32 1×1×1×2 [1, 0]");
+    addCase("a Resize past the limit", "float[1] a = {1}, int64[1] s = {2000000000}", "y = Resize(a, , , s)",
+            "the size 2000000000 is too large");
+    addCase("a window past the limit", "float[1,1,1,1] a = {1}",
+            R"(y = AveragePool <auto_pad = "SAME_UPPER", kernel_shape = [2, 2147483647]> (a))",
+            "the window 2×2147483647 is too large");
   }
 
   void computes() {

@@ -158,6 +158,14 @@ class EngineTest : public QObject {
     QCOMPARE(log.text, "Relu! Abs. Neg. Abs. Neg. ");
   }
 
+  void aNodeThatLacksAnInputIsNoPartOfAPattern() {
+    const Model model = modelOf(R"(g (float[2] x) => (y, z) <float[2] b = {1, 2}, float k = {3}> {
+        s = Add(b)  y = Mul(s, k)  t = Transpose()  z = Div(t, k) })");
+    const Reduction result = reduce(model, standardSets());
+    QCOMPARE(listing(result.model), listing(model));
+    QVERIFY(result.failures.empty());
+  }
+
   void cancellingStopsTheDriver() {
     const std::stop_source stop;
     stop.request_stop();
