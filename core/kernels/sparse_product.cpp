@@ -1,7 +1,7 @@
 #include <array>
-#include <bit>
 #include <vector>
 
+#include "core/kernels/non_zeros.h"
 #include "core/kernels/panel.h"
 
 namespace gw::kernels {
@@ -11,6 +11,12 @@ constexpr Index kChunkDepth = 64;
 constexpr Index kChunkRows = 256;
 constexpr int kMostPackets = kLanes == 16 ? 7 : 12;
 constexpr Index kPitch = kMostPackets * kLanes;
+
+constexpr auto kPackedRows = [] {
+  std::array<std::int32_t, kChunkDepth> starts{};
+  for (Index row = 0; row < kChunkDepth; ++row) starts[row] = static_cast<std::int32_t>(row * kPitch);
+  return starts;
+}();
 
 /// The elements of a block of `a` that are not zero, row by row.
 struct Terms {
@@ -26,31 +32,11 @@ struct Terms {
       a = {upright.data(), kChunkDepth};
     }
     starts[0] = 0;
-    for (Index row = 0; row < rows; ++row)
-      starts[row + 1] = append(a.data + row * a.stride, depth, starts[row]);
-  }
-
-  Index append(const float* row, Index depth, Index count) {
-    Index k = 0;
-#if defined(__AVX512F__)
-    const __m512i lanes = _mm512_mullo_epi32(
-        _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), _mm512_set1_epi32(kPitch));
-    for (; k + 16 <= depth; k += 16) {
-      const __m512 values = _mm512_loadu_ps(row + k);
-      const __mmask16 kept = _mm512_cmp_ps_mask(values, _mm512_setzero_ps(), _CMP_NEQ_UQ);
-      const __m512i places = _mm512_add_epi32(lanes, _mm512_set1_epi32(static_cast<int>(k * kPitch)));
-      _mm512_storeu_ps(&factors[count], _mm512_maskz_compress_ps(kept, values));
-      _mm512_storeu_si512(&offsets[count], _mm512_maskz_compress_epi32(kept, places));
-      count += std::popcount(unsigned{kept});
+    for (Index row = 0; row < rows; ++row) {
+      const Index start = starts[row];
+      starts[row + 1] = start + keepNonZeros(a.data + row * a.stride, kPackedRows.data(), depth,
+                                             &factors[start], &offsets[start]);
     }
-#endif
-    for (; k < depth; ++k) {
-      const float value = row[k];
-      factors[count] = value;
-      offsets[count] = static_cast<std::int32_t>(k * kPitch);
-      count += value != 0 ? 1 : 0;
-    }
-    return count;
   }
 };
 
@@ -87,6 +73,15 @@ void addRows(const Product<float> block, const Terms& terms, const Panel& next) 
   }
 }
 
+/// The sparse product loads a packet for each multiplication, which halves its rate on Intel's cores.
+bool loadsAsFastAsItMultiplies() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
+}
+
 /// Judged by its first stored rows.
 bool isSparse(const Product<float>& p) {
   const Index rows = std::min<Index>(p.a.isTransposed ? p.depth : p.rows, 8);
@@ -96,7 +91,8 @@ bool isSparse(const Product<float>& p) {
     for (Index at = 0; at < length; ++at) zeros += p.a.data[row * p.a.stride + at] == 0 ? 1 : 0;
   }
   // The dense product is slower where it has to read `a` across its rows.
-  return zeros > rows * length * (p.a.isTransposed ? 2 : 3) / 5;
+  const int percent = loadsAsFastAsItMultiplies() ? 20 : (p.a.isTransposed ? 40 : 60);
+  return zeros > rows * length * percent / 100;
 }
 
 }  // namespace

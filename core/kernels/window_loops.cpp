@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/kernels/non_zeros.h"
 #include "core/kernels/packets.h"
 
 // Only functions that are private to this file take vectors by value.
@@ -96,6 +97,43 @@ void addGradientColumns(const FilterGradient g, Index channel) {
   }
 }
 
+/// Some of one filter's gradients that are not zero.
+struct GradientTerms {
+  static constexpr Index kMost = 1024;
+
+  std::array<float, kMost + kWidestPacket> factors;
+  std::array<std::int32_t, kMost + kWidestPacket> positions;
+  Index count;
+};
+
+/// For one packet of channels under that many taps, or fewer if the filter ends.
+template <int Taps>
+void addGradientTerms(const SparseFilterGradient& g, const GradientTerms& terms, Index tap, Index channel,
+                      float* filterSums) {
+  using namespace Eigen::internal;
+  if constexpr (Taps > 1) {
+    if (g.tapCount - tap < Taps) return addGradientTerms<Taps - 1>(g, terms, tap, channel, filterSums);
+  }
+  const Index pitch = g.channels;
+  float* stored = filterSums + tap * pitch + channel;
+  std::array<const float*, Taps> in{};
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): as a template argument a packet loses its alignment
+  Packet sums[Taps];
+#pragma GCC unroll 9
+  for (int row = 0; row < Taps; ++row) {
+    in[row] = g.in + g.taps[tap + row] + channel;
+    sums[row] = ploadu<Packet>(stored + row * pitch);
+  }
+  for (Index term = 0; term < terms.count; ++term) {
+    const Packet factor = pset1<Packet>(terms.factors[term]);
+#pragma GCC unroll 9
+    for (int row = 0; row < Taps; ++row)
+      sums[row] = pmadd(factor, ploadu<Packet>(in[row] + terms.positions[term]), sums[row]);
+  }
+#pragma GCC unroll 9
+  for (int row = 0; row < Taps; ++row) pstoreu(stored + row * pitch, sums[row]);
+}
+
 template <Index Piece>
 void copyRowsInPieces(const float* from, Index fromStride, float* to, Index toStride, Index rows,
                       Index length) {
@@ -159,6 +197,23 @@ void gwFilter(const Filtering* filtering) {
 void gwAddFilterGradient(const FilterGradient* gradient) {
   for (Index channel = 0; channel < gradient->channels; channel += kGradientPackets * kLanes)
     addGradientColumns<kGradientPackets>(*gradient, channel);
+}
+
+void gwAddSparseFilterGradient(const SparseFilterGradient* gradient) {
+  constexpr int kTaps = 9;
+  const SparseFilterGradient g = *gradient;
+  GradientTerms terms;
+  for (Index filter = 0; filter < g.filters; ++filter) {
+    for (Index first = 0; first < g.positionCount; first += GradientTerms::kMost) {
+      terms.count = keepNonZeros(g.gradients + filter * g.positionCount + first, g.positions + first,
+                                 std::min(GradientTerms::kMost, g.positionCount - first),
+                                 terms.factors.data(), terms.positions.data());
+      for (Index tap = 0; tap < g.tapCount && terms.count > 0; tap += kTaps) {
+        for (Index channel = 0; channel < g.channels; channel += kLanes)
+          addGradientTerms<kTaps>(g, terms, tap, channel, g.sums + filter * g.tapCount * g.channels);
+      }
+    }
+  }
 }
 
 void gwCopyRows(const float* from, Index fromStride, float* to, Index toStride, Index rows, Index length) {

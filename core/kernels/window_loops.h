@@ -34,6 +34,21 @@ struct FilterGradient {
   std::int64_t channels;
 };
 
+/// sums[filter][tap][channel] += Σ gradients[filter][n] × in[taps[tap] + positions[n] + channel], over the
+/// gradients that are not zero.
+struct SparseFilterGradient {
+  const float* in;
+  const std::int64_t* taps;
+  std::int64_t tapCount;
+  const std::int32_t* positions;
+  std::int64_t positionCount;
+  const float* gradients;
+  std::int64_t filters;
+  float* sums;
+  /// A multiple of kWidestPacket.
+  std::int64_t channels;
+};
+
 /// Planes that a window of 2×2 covers without overlap. An odd last row or column is left over.
 struct PairedPlanes {
   static constexpr std::int64_t kLeastWidth = 8;
@@ -49,6 +64,7 @@ extern "C" {
 
 void gwFilter(const Filtering* filtering);
 void gwAddFilterGradient(const FilterGradient* gradient);
+void gwAddSparseFilterGradient(const SparseFilterGradient* gradient);
 
 /// Quick for short rows.
 void gwCopyRows(const float* from, std::int64_t fromStride, float* to, std::int64_t toStride,

@@ -10,7 +10,7 @@ graphwright_library(ops
           families/reshaping.cpp families/selection.cpp families/signal.cpp families/slice.cpp families/window.cpp
           families/window_scan.cpp
           families/point_sampling.cpp families/sequences.cpp
-          families/activation_gradients.cpp families/direct_convolution.cpp families/layer_gradients.cpp
+          families/activation_gradients.cpp families/direct_convolution.cpp families/filter_gradients.cpp families/layer_gradients.cpp
           families/training_losses.cpp
   USES gw_graph
   HIDES gw_kernels Eigen3::Eigen)

@@ -4,6 +4,7 @@
 #include "core/ops/training_domain.h"
 #include "core/run/executor.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/strided.h"
 #include "core/train/forward_graph.h"
 #include "core/train/gradient/differentiate.h"
 #include "core/train/gradient/gradient_rule.h"
@@ -277,6 +278,25 @@ class GradientsTest : public QObject {
   void convolutionsOfAnyGeometryAgree() {
     Random random(1);
     for (int trial = 0; trial < 25; ++trial) QCOMPARE(disagreementOf(randomConvolution(random)).c_str(), "");
+  }
+
+  void convolutionsWithFewGradientsAgree() {
+    const std::string everyFifth = integers("s", "1") + integers("e", "2000") + integers("x", "-1") +
+                                   integers("n", "5") + "y = Slice(t, s, e, x, n)";
+    for (const auto& [inputs, attributes] :
+         {std::pair("a[2,16,3,6] b[2,16,3,3] c[2]", "pads = [1,1,1,1]"),
+          {"a[1,34,2,12] b[2,17,2,5] c[2]", "group = 2, strides = [1,2], pads = [0,2,1,2]"},
+          {"a[2,16,9] b[3,16,2] c[3]", "dilations = [2]"}}) {
+      const GradientCase given{inputs, fmt::format("t = Conv <{}> (a, b, c) {}", attributes, everyFifth)};
+      QCOMPARE(disagreementOf(given).c_str(), "");
+    }
+    // A plane with more places than the kernel takes at once.
+    const Tensor x = Tensor::of<float>({1, 16, 1100}, std::vector<float>(17600, 2));
+    const std::vector<Tensor> gradients =
+        gradientsOf(modelIn("float", {"a[1,16,1100] b[1,16,1]", "t = Conv(a, b) " + everyFifth}),
+                    {x, zeros(ElementType::Float32, {1, 16, 1})},
+                    Tensor::of<float>({1, 1, 220}, std::vector<float>(220, 1)));
+    QCOMPARE(toVector<float>(gradients[1]), std::vector<float>(16, 440));
   }
 
   void dropoutPassesTheGradientThroughItsOwnMask() {
