@@ -48,7 +48,7 @@ Recipe ModelChoices::recipeFor(const Model& model, std::vector<std::string>& not
   }
   for (const Pin& pin : lost)
     notes.push_back(fmt::format("The pin on {} is dropped: the model has no such node.", pin.tensor));
-  const std::vector<OptimizerSet> sets = standardSets();
+  const std::vector<OptimizerSet>& sets = standardSets();
   for (const std::string& rule : recipe.reduce.skippedRules) {
     if (findRule(sets, rule)) continue;
     fitted.reduce.skippedRules.erase(rule);

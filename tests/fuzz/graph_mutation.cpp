@@ -66,9 +66,9 @@ class GraphMutator {
   std::string text(const FieldDescriptor* like) {
     for (int attempt = 0; attempt < 40; ++attempt) {
       const auto [message, field] = places_[below(places_.size())];
-      if (field != like &&
-          !(like->name() == "input" && field->name() == "output" && field->type() == like->type()))
-        continue;
+      const bool isResultForOperand =
+          like->name() == "input" && field->name() == "output" && field->type() == like->type();
+      if (field != like && !isResultForOperand) continue;
       const auto* reflection = message->GetReflection();
       return field->is_repeated() ? reflection->GetRepeatedString(
                                         *message, field, below(reflection->FieldSize(*message, field)))

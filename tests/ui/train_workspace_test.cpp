@@ -251,6 +251,16 @@ class TrainWorkspaceTest : public QObject {
     VERIFY_CONTAINS(advice(), "choose your own under Data");
   }
 
+  void aRunGoesOnWithItsModelWhenAnotherIsOpened() {
+    makeFlowerMlp();
+    takeStep();
+    user_->window().openSample("residual_cnn");
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(advice(), "goes on training flowers MLP");
+    takeStep();
+    QCOMPARE(latest().step, 2);
+  }
+
   void aNanOffersTheLastGoodCheckpoint() {
     makeFlowerMlp();
     choose("updater", "SGD");

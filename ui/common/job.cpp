@@ -12,7 +12,10 @@ Job::~Job() {
 }
 
 void Job::start(const QString& title, Work work) {
-  if (isWriting()) return waiting_.push_back({title, std::move(work)});
+  if (isWriting()) {
+    waiting_.emplace_back(title, std::move(work));
+    return;
+  }
   abandon();
   running_ = true;
   title_ = title;

@@ -210,6 +210,9 @@ QString TrainWorkspace::advice() const {
   if (run && run->state == RunRecord::State::Diverged && run->readings.checkpoint && !runs_.active())
     return tr("The last good checkpoint is of step %1. Go back to it, lower the rate and resume.")
         .arg(qt(formatCount(run->readings.checkpoint->steps)));
+  if (const Checkpoint* going = runs_.active() ? runs_.active()->readings.checkpoint.get() : nullptr;
+      going && going->modelName != setup_.modelSource().displayName())
+    return tr("This run goes on training %1. Stop it to train the open model.").arg(qt(going->modelName));
   if (!setup_.problem().isEmpty()) return tr("Cannot train: %1").arg(setup_.problem().left(600));
   if (setup_.choices().trainsWords)
     return setup_.choices().text.empty() ? tr("Choose a text file to learn word vectors from.")

@@ -1,5 +1,7 @@
 #include "tests/support/training.h"
 
+#include <numbers>
+
 #include <QTest>
 
 #include "core/base/zip_archive.h"
@@ -67,10 +69,10 @@ class TrainingTest : public QObject {
     QTest::newRow("mae") << "mae" << "Identity" << 4.0 / 4 << 2.0 / 4;
     for (const char* ending : {"Identity", "Softmax", "LogSoftmax"})
       QTest::addRow("cross-entropy after %s", ending)
-          << "cross-entropy" << ending << (std::log(2) - std::log(1 - p)) / 2 << 2 * p / 2;
+          << "cross-entropy" << ending << (std::numbers::ln2 - std::log(1 - p)) / 2 << 2 * p / 2;
     for (const char* ending : {"Identity", "Sigmoid"})
       QTest::addRow("binary after %s", ending)
-          << "binary-cross-entropy" << ending << (3 * std::log(2) - std::log(1 - p)) / 4 << 2 * p / 4;
+          << "binary-cross-entropy" << ending << (3 * std::numbers::ln2 - std::log(1 - p)) / 4 << 2 * p / 4;
   }
 
   void lossesAndTheirGradientsAreBatchMeans() {
