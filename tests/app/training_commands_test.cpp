@@ -18,7 +18,9 @@ class TrainingCommandsTest : public QObject {
       "train mlp:32 --data flowers.csv --batch 8 --epochs 400 --threads 1 ";
 
   static QString twoRanks() {
-    return "PATH=/usr/bin:/bin HOME=. mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2"
+    // Open MPI leaks from plug-ins that it has unloaded by then, so no suppression could name them.
+    return "PATH=/usr/bin:/bin HOME=. ASAN_OPTIONS=detect_leaks=0"
+           " mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2"
            " --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
   }
 

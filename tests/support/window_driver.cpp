@@ -99,7 +99,12 @@ void WindowDriver::turnWheel(QWidget& widget, QPoint at, int notches) {
 }
 
 void WindowDriver::chooseFile(const QString& path) {
-  auto* name = openDialog<QFileDialog>().findChild<QLineEdit*>("fileNameEdit");
+  auto& dialog = openDialog<QFileDialog>();
+  auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+  // Without the focus, the dialog replaces what is typed with files of that name that it is showing.
+  dialog.activateWindow();
+  name->setFocus();
+  waitFor([name] { return name->hasFocus(); }, "the dialog's focus");
   name->setText(path);
   QTest::keyClick(name, Qt::Key_Return);
   waitUntilIdle();

@@ -349,7 +349,7 @@ class TrainWorkspaceTest : public QObject {
     typeInto("shards", "2");
     choose("method", "CBOW");
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Finished));
+    QVERIFY2(reaches(State::Finished), qPrintable(user_->banner() + advice() + user_->summary()));
     const QList<QPointF> loss = user_->find<CurvePlot>("lossPlot").shownCurves().front().points;
     QVERIFY(loss.last().y() < 0.7 * loss.first().y());
     typeInto("lookUp", "B3");
