@@ -59,6 +59,12 @@ class ProjectTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(runs().selected() && !runs().active(), kPatience);
   }
 
+  /// It may first have to remove its recovery copy.
+  bool quitsWithoutAsking() {
+    user_->window().close();
+    return QTest::qWaitFor([this] { return !user_->window().isVisible(); }, kPatience);
+  }
+
   RunControl& runs() { return user_->window().trainWorkspace().runs(); }
   QString offer(const char* name) { return user_->find<Banner>(name).message(); }
   QStringList recoveryCopies() {
@@ -84,7 +90,7 @@ class ProjectTest : public QObject {
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");
     QVERIFY(user_->window().scheduleWorkspace().document().set() == drawn);
     VERIFY_CONTAINS(user_->window().windowTitle(), "model.onnxtxt – study");
-    QVERIFY(user_->window().close());
+    QVERIFY(quitsWithoutAsking());
   }
 
   void aRunComesBackWithItsModelAndItsWeights() {
@@ -99,7 +105,7 @@ class ProjectTest : public QObject {
     user_->chooseFile(user_->pathOf("trained.onnx"));
     const Model trained = loadModel(user_->scratch().path("trained.onnx"));
     QVERIFY(testing::run(trained, {Tensor::of<float>({1, 2}, {500, 0.5})}).front().values<float>()[0] > 0.6);
-    QVERIFY(user_->window().close());
+    QVERIFY(quitsWithoutAsking());
   }
 
   void aRunThatIsSavedWhileItGoesShowsWhatItsWeightsReached() {
@@ -128,7 +134,7 @@ class ProjectTest : public QObject {
 
   void lookingAtAModelIsNoEdit() {
     user_->openText(graphEndingIn("Sin"));
-    QVERIFY(user_->window().close());
+    QVERIFY(quitsWithoutAsking());
   }
 
   void closingWithUnsavedEditsAsksFirst() {
@@ -164,7 +170,7 @@ class ProjectTest : public QObject {
     user_->answer(QMessageBox::Discard);
     QVERIFY(runs().runs().empty());
     QVERIFY(!user_->window().graphWorkspace().document().opened());
-    QVERIFY(user_->window().close());
+    QVERIFY(quitsWithoutAsking());
   }
 
   void editsSurviveACrash() {

@@ -1,5 +1,7 @@
 #include "ui/common/job.h"
 
+#include <atomic>
+
 namespace gw {
 
 Job::Job(Kind kind) : kind_(kind) {
@@ -42,10 +44,10 @@ void Job::abandon() {
 // The only part that runs off the GUI thread. It touches `this` solely to post to it, which the destructor
 // waits for.
 void Job::run(const std::stop_token& stop, std::uint64_t generation, const Work& work) {
-  int shown = 0;
+  std::atomic<int> shown = 0;  // The work may report from several threads.
   const Progress progress(stop, [&](double fraction) {
     const int percent = static_cast<int>(fraction * 100);
-    if (std::exchange(shown, percent) == percent) return;
+    if (shown.exchange(percent) == percent) return;
     post([this, generation, percent] {
       if (generation != generation_) return;
       percent_ = percent;
