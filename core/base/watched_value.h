@@ -7,6 +7,8 @@
 
 namespace gw {
 
+inline constexpr std::chrono::microseconds kBriefPolling{200};
+
 /// A value that threads wait on. They poll for a moment first, since waking a sleeping thread takes a
 /// noticeable share of a training step.
 template <class T>
@@ -22,9 +24,9 @@ class WatchedValue {
     changed_.notify_all();
   }
 
-  T awaitOtherThan(T old) {
+  T awaitOtherThan(T old, std::chrono::microseconds polling = kBriefPolling) {
     using Clock = std::chrono::steady_clock;
-    const Clock::time_point end = Clock::now() + std::chrono::microseconds(200);
+    const Clock::time_point end = Clock::now() + polling;
     // Without yielding, which on a busy machine would give away a whole time slice.
     while (value_ == old && Clock::now() < end) {
     }

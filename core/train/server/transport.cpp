@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/watched_value.h"
 #include "core/kernels/kernels.h"
 
@@ -16,6 +17,7 @@ struct Meeting {
 
   std::vector<std::span<float>> numbers;
   std::vector<std::string_view> bytes;
+  int cores = availableThreads();
   std::atomic<int> arrived = 0;
   std::atomic<bool> isAbandoned = false;
   WatchedValue<std::int64_t> round{0};
@@ -32,13 +34,13 @@ class ThreadTransport : public Transport {
   }
 
  private:
-  void awaitOthers() {
+  void awaitOthers(std::chrono::microseconds polling = kBriefPolling) {
     const std::int64_t round = meeting_->round.get();
     if (!meeting_->isAbandoned && ++meeting_->arrived == size()) {
       meeting_->arrived = 0;
       return meeting_->round.set(round + 1);
     }
-    if (!meeting_->isAbandoned) meeting_->round.awaitOtherThan(round);
+    if (!meeting_->isAbandoned) meeting_->round.awaitOtherThan(round, polling);
     if (meeting_->isAbandoned) fail("another worker has failed");
   }
 
@@ -46,7 +48,9 @@ class ThreadTransport : public Transport {
   void sumWithOthers(std::span<float> numbers) override {
     constexpr std::int64_t kBlock = 4096;
     meeting_->numbers[rank()] = numbers;
-    awaitOthers();
+    // Workers finish a whole pass further apart, and lose nothing by polling if each has a core.
+    const bool pollsLong = std::ssize(numbers) > 16 * kBlock && size() <= meeting_->cores;
+    awaitOthers(pollsLong ? 5 * kBriefPolling : kBriefPolling);
     const std::int64_t end = std::ssize(numbers) * (rank() + 1) / size();
     for (std::int64_t at = std::ssize(numbers) * rank() / size(); at < end; at += kBlock) {
       const std::int64_t count = std::min(kBlock, end - at);
