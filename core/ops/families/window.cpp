@@ -28,6 +28,8 @@ Window explicitWindow(const Node& node, const Dims& input, const Ints& kernel) {
   const Ints pads = node.text("auto_pad", "") == "VALID" ? Ints(2 * rank) : listOf(node, "pads", 2 * rank, 0);
   Window window;
   for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (input[axis + 2].number().value_or(0) > kLargestParameter)
+      failUnsupported("the input {} is too large for a window", formatDims(input));
     window.push_back({kernel[axis], strides[axis], dilations[axis], pads[axis], pads[rank + axis], {}});
   }
   return window;

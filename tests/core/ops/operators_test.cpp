@@ -87,6 +87,9 @@ class OperatorsTest : public QObject {
     addCase("STFT with the largest step",
             "float[1,2,2] a = {1,0,2,0}, int64 s = {9223372036854775807}, int64 n = {1}",
             "y = STFT <onesided = 0> (a, s, , n)", "float32 1×1×1×2 [1, 0]");
+    addCase("a window over the longest axis", "float[1,1,0,9223372036854775807] a = {}",
+            R"(y = AveragePool <auto_pad = "SAME_UPPER", kernel_shape = [3,3], strides = [2,5]> (a))",
+            "the input 1×1×0×9223372036854775807 is too large for a window");
     addCase("a Resize past the limit", "float[1] a = {1}, int64[1] s = {2000000000}", "y = Resize(a, , , s)",
             "the size 2000000000 is too large");
     addCase("a window past the limit", "float[1,1,1,1] a = {1}",
