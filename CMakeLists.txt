@@ -6,6 +6,7 @@ option(GRAPHWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSa
 option(GRAPHWRIGHT_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(GRAPHWRIGHT_FUZZ "Build for libFuzzer, with Clang" OFF)
 option(BUILD_TESTING "Build the tests" ON)
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,7 +15,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# The build is laid out like an installation, so that one run path serves both. CMake would otherwise pad it
+# with empty entries, which make the loader search the current folder.
+set(GRAPHWRIGHT_LIBRARIES lib/graphwright)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../${GRAPHWRIGHT_LIBRARIES})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -30,11 +38,16 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED) # libzip's own CMake files fail unless its tools are installed too.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX) # Only for training across machines.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Woverloaded-virtual -Wno-missing-field-initializers)
+# In a batch, GCC takes each source for a header, where private types would be a mistake.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(GRAPHWRIGHT_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -52,12 +65,32 @@ if(GRAPHWRIGHT_FUZZ)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
-# graphwright_library(NAME SOURCES ... [USES public...] [HIDES private...]) defines gw_NAME.
-function(graphwright_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES;HIDES" ${ARGN})
-  add_library(gw_${name} STATIC ${ARG_SOURCES})
-  target_link_libraries(gw_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
+# graphwright_sources(TARGET FOLDER [EXCLUDED_REGEX]) adds everything under a folder. Most of a source's time goes
+# into the same headers, so each subfolder is compiled as one batch: private names must differ within it.
+function(graphwright_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp ${folder}/*.h)
+  if(ARGN)
+    list(FILTER sources EXCLUDE REGEX ${ARGN})
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH batch)
+    string(MAKE_C_IDENTIFIER "_${batch}" batch)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${batch})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
+
+# graphwright_library(FOLDER [EXCEPT regex] [USES public...] [HIDES private...]) defines gw_FOLDER.
+function(graphwright_library folder)
+  cmake_parse_arguments(ARG "" "EXCEPT" "USES;HIDES" ${ARGN})
+  add_library(gw_${folder} STATIC)
+  graphwright_sources(gw_${folder} ${folder} ${ARG_EXCEPT})
+  target_link_libraries(gw_${folder} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
+endfunction()
+
+# Static libraries need nothing built before them, so the compiler never waits for the linker.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 add_subdirectory(core)
 add_subdirectory(ui)

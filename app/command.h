@@ -4,8 +4,13 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include <cstdint>
+#include <limits>
 
 namespace gw {
+
+/// Stands in a number that no flag has set.
+inline constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
 
 /// A subcommand, described without the parser's types: CLI11 takes long to compile, so only one file includes
 /// it.

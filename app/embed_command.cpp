@@ -22,10 +22,10 @@ void embed(const EmbedArguments& given) {
   EmbeddingSettings settings = given.settings;
   settings.method = static_cast<EmbeddingMethod>(indexNamed(kEmbeddingMethodNames, given.method, "method"));
   settings.subsampling = numberOption(given.subsampling, "--subsampling").value_or(settings.subsampling);
-  if (given.shards != EmbedArguments::kNotGiven) settings.shards = given.shards;
+  if (given.shards != kNotGiven) settings.shards = given.shards;
   if (!options.transports.empty()) settings.shards = options.transports.front()->size();
   if (settings.usesTree) settings.negatives = 0;
-  if (given.negatives != EmbedArguments::kNotGiven) settings.negatives = given.negatives;
+  if (given.negatives != kNotGiven) settings.negatives = given.negatives;
   settings.requireValid();
   const ScheduleSet schedules = given.schedules({});
   if (options.writesFiles()) requireWritable(given.output);

@@ -8,15 +8,15 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/memory/planner.h"
-#include "core/project/memory_study.h"
-#include "core/project/pipeline.h"
+#include "core/stages/memory_study.h"
+#include "core/stages/pipeline.h"
 #include "ui/common/picture_file.h"
 #include "ui/memory/map_export.h"
 
 namespace gw {
 namespace {
 
-constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
+
 
 struct MemoryArguments {
   std::string file;

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
-#include "core/project/report.h"
+#include "core/stages/report.h"
 
 namespace gw {
 namespace {

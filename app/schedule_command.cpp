@@ -11,7 +11,7 @@
 namespace gw {
 namespace {
 
-constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
+
 
 struct ScheduleArguments {
   std::string file;

@@ -2,12 +2,12 @@
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
-#include "core/train/model_making.h"
-#include "core/train/rate_range.h"
+#include "core/train/loop/rate_range.h"
+#include "core/train/loop/training_loop.h"
+#include "core/train/loop/updater.h"
+#include "core/train/network/model_making.h"
+#include "core/train/network/training_graph.h"
 #include "core/train/server/network_drivers.h"
-#include "core/train/training_graph.h"
-#include "core/train/training_loop.h"
-#include "core/train/updater.h"
 #include "ui/common/image_decoder.h"
 
 namespace gw {
@@ -51,11 +51,11 @@ TrainingSettings settingsOf(const TrainArguments& given, const std::optional<Che
                                       {given.seed, &settings.seed},
                                       {given.threads, &settings.threads},
                                       {given.workers, &settings.workers}}) {
-    if (number != TrainArguments::kNotGiven) *field = number;
+    if (number != kNotGiven) *field = number;
   }
   if (!transports.empty()) settings.workers = transports.front()->size();
   // Other ranks on this machine need their cores too.
-  if (!resumed && transports.empty() && given.threads == TrainArguments::kNotGiven)
+  if (!resumed && transports.empty() && given.threads == kNotGiven)
     settings.threads = std::clamp<std::int64_t>(
         availableThreads() / std::max<std::int64_t>(settings.workers, 1), 1, TrainingSettings::kMostThreads);
   if (!given.loss.empty()) settings.loss = lossNamed(given.loss);

@@ -6,7 +6,7 @@
 #include "core/base/atomic_file.h"
 #include "core/base/text.h"
 #include "core/schedule/schedule_file.h"
-#include "core/train/steered_schedules.h"
+#include "core/train/loop/steered_schedules.h"
 
 namespace gw {
 namespace {

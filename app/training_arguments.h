@@ -1,15 +1,14 @@
 #pragma once
 
-#include <limits>
 
 #include "app/command.h"
-#include "core/train/steered_run.h"
+#include "core/train/loop/steered_run.h"
 
 namespace gw {
 
 /// The options of every subcommand that trains.
 struct TrainingArguments {
-  static constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min();
+  
 
   std::string rate;
   std::string schedule;

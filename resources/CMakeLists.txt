@@ -1,10 +1,8 @@
 # What `cmake --install` puts in place, and the Debian packages that CPack makes of it.
 include(GNUInstallDirs)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
-set(private_libraries lib/graphwright)
+cmake_path(SET private_libraries NORMALIZE ${CMAKE_INSTALL_BINDIR}/../${GRAPHWRIGHT_LIBRARIES})
 
-file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${private_libraries})
-set_target_properties(graphwright PROPERTIES INSTALL_RPATH $ORIGIN/${from_program})
 install(TARGETS graphwright)
 install(TARGETS gw_kernels DESTINATION ${private_libraries})
 if(TARGET gw_kernels_avx2)

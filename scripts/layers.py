@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CORE = re.findall(r"add_subdirectory\((\w+)\)", (ROOT / "core/CMakeLists.txt").read_text())
+CORE = re.findall(r"(?:graphwright_library|add_subdirectory)\((\w+)", (ROOT / "core/CMakeLists.txt").read_text())
 UI = ["common", "graph", "memory", "schedule", "train", "shell"]
 LAYERS = [f"core/{name}" for name in CORE] + [f"ui/{name}" for name in UI] + ["app", "tests"]
 

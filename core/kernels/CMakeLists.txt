@@ -7,8 +7,9 @@ function(graphwright_kernels target folder)
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME graphwright_kernels
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder}
-    CXX_VISIBILITY_PRESET hidden)
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GRAPHWRIGHT_LIBRARIES}/${folder}
+    CXX_VISIBILITY_PRESET hidden
+    UNITY_BUILD OFF) # What the compiler inlines, and so their speed, must not depend on their neighbours.
 endfunction()
 
 # Exact roots and quotients would be most of an update's time; the estimates are refined to within a few ulps.

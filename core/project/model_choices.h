@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/pipeline.h"
+#include "core/stages/pipeline.h"
 
 namespace gw {
 

@@ -2,7 +2,7 @@
 
 #include "core/project/model_choices.h"
 #include "core/project/train_choices.h"
-#include "core/train/checkpoint.h"
+#include "core/train/loop/checkpoint.h"
 #include "core/train/words/word_vectors.h"
 
 namespace gw {

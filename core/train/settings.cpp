@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/train/updater.h"
+#include "core/train/loop/updater.h"
 
 namespace gw {
 

@@ -12,6 +12,7 @@
 #include "tests/support/models.h"
 #include "tests/support/program.h"
 #include "tests/support/schedules.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -190,5 +191,5 @@ class CommandLineTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(CommandLineTest)
+TEST_SUITE(CommandLineTest)
 #include "command_line_test.moc"

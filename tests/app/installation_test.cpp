@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw::testing;
 
@@ -32,6 +33,11 @@ class InstallationTest : public QObject {
         "verified, largest difference");
   }
 
+  void neitherCopyLooksForLibrariesInTheCurrentFolder() {
+    for (const QString program : {"bin/graphwright", R"("$1"/graphwright)"})
+      VERIFY_CONTAINS(shell("readelf --dynamic " + program), "[$ORIGIN/../lib/graphwright]");
+  }
+
   void theDesktopFindsItsIconAndItsFileTypes() {
     const QString entry = QString::fromStdString(prefix_.read("share/applications/graphwright.desktop"));
     VERIFY_CONTAINS(entry, "Icon=graphwright\n");
@@ -53,5 +59,5 @@ class InstallationTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(InstallationTest)
+TEST_SUITE(InstallationTest)
 #include "installation_test.moc"

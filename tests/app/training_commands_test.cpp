@@ -6,6 +6,7 @@
 
 #include "core/onnx/model_file.h"
 #include "tests/support/program.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -177,5 +178,5 @@ class TrainingCommandsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(TrainingCommandsTest)
+TEST_SUITE(TrainingCommandsTest)
 #include "training_commands_test.moc"

@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "tests/fuzz/graph_mutation.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -53,5 +54,5 @@ class MutationTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(MutationTest)
+TEST_SUITE(MutationTest)
 #include "mutation_test.moc"

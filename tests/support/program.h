@@ -19,7 +19,7 @@ class Program : public QProcess {
  public:
   Program(const Scratch& folder, const QString& arguments, const QString& launcher = {}) {
     setWorkingDirectory(QString::fromStdString(folder.path("").string()));
-    const QString program = QDir(QCoreApplication::applicationDirPath()).filePath("../graphwright");
+    const QString program = QDir(QCoreApplication::applicationDirPath()).filePath("graphwright");
     start("/usr/bin/env",
           QStringList("-i") + splitCommand(launcher) + QStringList(program) + splitCommand(arguments));
   }

@@ -6,9 +6,9 @@
 #include "core/base/text.h"
 #include "core/data/readers.h"
 #include "core/graph/graph_builder.h"
-#include "core/train/model_making.h"
+#include "core/train/loop/training_loop.h"
+#include "core/train/network/model_making.h"
 #include "core/train/server/network_drivers.h"
-#include "core/train/training_loop.h"
 #include "tests/support/models.h"
 
 namespace gw::testing {

@@ -8,6 +8,7 @@
 #include <QTextBrowser>
 #include <QTreeWidget>
 
+#include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
 #include "tests/support/wrong_rules.h"
 #include "ui/graph/canvas/graph_canvas.h"
@@ -126,5 +127,5 @@ class AnalysisTest : public QObject {
   }
 };
 
-QTEST_MAIN(AnalysisTest)
+TEST_SUITE(AnalysisTest)
 #include "analysis_test.moc"

@@ -11,6 +11,7 @@
 #include "core/onnx/model_file.h"
 #include "tests/support/deep_model.h"
 #include "tests/support/graph_driver.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -235,5 +236,5 @@ class GraphViewTest : public QObject {
   }
 };
 
-QTEST_MAIN(GraphViewTest)
+TEST_SUITE(GraphViewTest)
 #include "graph_view_test.moc"

@@ -12,6 +12,7 @@
 
 #include "core/onnx/model_file.h"
 #include "tests/support/graph_driver.h"
+#include "tests/support/suite.h"
 #include "ui/graph/canvas/graph_canvas.h"
 
 using namespace gw;
@@ -191,5 +192,5 @@ class GraphWorkspaceTest : public QObject {
   }
 };
 
-QTEST_MAIN(GraphWorkspaceTest)
+TEST_SUITE(GraphWorkspaceTest)
 #include "graph_workspace_test.moc"

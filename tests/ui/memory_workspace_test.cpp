@@ -17,6 +17,7 @@
 #include "core/onnx/model_file.h"
 #include "tests/support/buffers.h"
 #include "tests/support/graph_driver.h"
+#include "tests/support/suite.h"
 #include "ui/graph/graph_workspace.h"
 #include "ui/memory/map_canvas.h"
 #include "ui/memory/size_plot.h"
@@ -276,5 +277,5 @@ class MemoryWorkspaceTest : public QObject {
   }
 };
 
-QTEST_MAIN(MemoryWorkspaceTest)
+TEST_SUITE(MemoryWorkspaceTest)
 #include "memory_workspace_test.moc"

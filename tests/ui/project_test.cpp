@@ -8,6 +8,7 @@
 #include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
 #include "tests/support/graph_driver.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 #include "ui/common/banner.h"
 #include "ui/graph/graph_workspace.h"
@@ -251,5 +252,5 @@ class ProjectTest : public QObject {
   }
 };
 
-QTEST_MAIN(ProjectTest)
+TEST_SUITE(ProjectTest)
 #include "project_test.moc"

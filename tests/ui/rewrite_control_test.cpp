@@ -4,6 +4,7 @@
 
 #include "core/onnx/model_file.h"
 #include "tests/support/graph_driver.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -118,5 +119,5 @@ class RewriteControlTest : public QObject {
   }
 };
 
-QTEST_MAIN(RewriteControlTest)
+TEST_SUITE(RewriteControlTest)
 #include "rewrite_control_test.moc"

@@ -14,6 +14,7 @@
 #include "core/base/text.h"
 #include "core/schedule/nd4j_json.h"
 #include "tests/support/schedules.h"
+#include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
 #include "ui/schedule/schedule_plot.h"
 
@@ -370,5 +371,5 @@ class ScheduleWorkspaceTest : public QObject {
   }
 };
 
-QTEST_MAIN(ScheduleWorkspaceTest)
+TEST_SUITE(ScheduleWorkspaceTest)
 #include "schedule_workspace_test.moc"

@@ -10,6 +10,7 @@
 
 #include "core/schedule/nd4j_json.h"
 #include "tests/support/stored_samples.h"
+#include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
 #include "ui/common/desktop_color_scheme.h"
 #include "ui/common/theme.h"
@@ -158,5 +159,5 @@ class ShellTest : public QObject {
   }
 };
 
-QTEST_MAIN(ShellTest)
+TEST_SUITE(ShellTest)
 #include "shell_test.moc"

@@ -14,6 +14,7 @@
 
 #include "core/onnx/model_file.h"
 #include "core/schedule/schedule_file.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 #include "tests/support/window_driver.h"
 #include "ui/graph/graph_workspace.h"
@@ -365,5 +366,5 @@ class TrainWorkspaceTest : public QObject {
   }
 };
 
-QTEST_MAIN(TrainWorkspaceTest)
+TEST_SUITE(TrainWorkspaceTest)
 #include "train_workspace_test.moc"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/common/workspace.h"
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 
 class QStackedLayout;
 

@@ -2,7 +2,7 @@
 
 #include <QRectF>
 
-#include "core/project/memory_study.h"
+#include "core/stages/memory_study.h"
 
 namespace gw {
 

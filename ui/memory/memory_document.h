@@ -4,8 +4,8 @@
 
 #include <QObject>
 
-#include "core/project/memory_study.h"
-#include "ui/graph/graph_document.h"
+#include "core/stages/memory_study.h"
+#include "ui/graph/document/graph_document.h"
 
 namespace gw {
 

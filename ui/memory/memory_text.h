@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/project/memory_study.h"
+#include "core/stages/memory_study.h"
 
 /// How the Memory workspace words a plan.
 namespace gw {

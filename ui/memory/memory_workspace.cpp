@@ -11,7 +11,7 @@
 #include "ui/common/picture_file.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/graph/sizes_table.h"
+#include "ui/graph/panels/sizes_table.h"
 #include "ui/memory/alternatives_table.h"
 #include "ui/memory/figures_panel.h"
 #include "ui/memory/map_export.h"

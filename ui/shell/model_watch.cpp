@@ -7,7 +7,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 
 namespace gw {
 namespace {

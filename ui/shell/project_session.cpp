@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "ui/common/banner.h"
 #include "ui/common/text.h"
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 #include "ui/schedule/schedule_workspace.h"
 #include "ui/train/train_workspace.h"
 

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/strided.h"
-#include "core/train/feed.h"
+#include "core/train/task/feed.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/train/detail_panes.h"

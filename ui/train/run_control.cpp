@@ -6,8 +6,8 @@
 #include <QFileInfo>
 #include <QRandomGenerator>
 
-#include "core/train/divergence.h"
-#include "core/train/training_loop.h"
+#include "core/train/loop/divergence.h"
+#include "core/train/loop/training_loop.h"
 #include "core/train/words/embedding_loop.h"
 #include "ui/common/text.h"
 

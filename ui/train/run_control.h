@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "core/train/steered_run.h"
+#include "core/train/loop/steered_run.h"
 #include "ui/common/job.h"
 #include "ui/train/run_record.h"
 

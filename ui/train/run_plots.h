@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/train/rate_range.h"
+#include "core/train/loop/rate_range.h"
 #include "ui/common/painting.h"
 #include "ui/schedule/schedule_plot.h"
 #include "ui/train/run_control.h"

@@ -1,6 +1,6 @@
 #include "ui/train/run_record.h"
 
-#include "core/train/updater.h"
+#include "core/train/loop/updater.h"
 #include "ui/common/text.h"
 
 namespace gw {

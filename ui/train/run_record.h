@@ -3,7 +3,7 @@
 #include <QString>
 
 #include "core/project/project.h"
-#include "core/train/task.h"
+#include "core/train/task/task.h"
 
 namespace gw {
 

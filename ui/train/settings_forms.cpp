@@ -5,7 +5,7 @@
 #include <QLineEdit>
 
 #include "core/base/text.h"
-#include "core/train/updater.h"
+#include "core/train/loop/updater.h"
 #include "ui/common/text.h"
 #include "ui/train/choice_form.h"
 

@@ -12,7 +12,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/train/model_making.h"
+#include "core/train/network/model_making.h"
 #include "ui/common/text.h"
 #include "ui/common/typed_numbers.h"
 #include "ui/common/widgets.h"

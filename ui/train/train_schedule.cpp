@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/schedule/editing.h"
 #include "core/schedule/trace.h"
-#include "core/train/rate_range.h"
+#include "core/train/loop/rate_range.h"
 #include "core/train/words/embedding_task.h"
 
 namespace gw {

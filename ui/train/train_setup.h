@@ -2,9 +2,9 @@
 
 #include <QObject>
 
-#include "core/project/pipeline.h"
 #include "core/project/train_choices.h"
-#include "core/train/task.h"
+#include "core/stages/pipeline.h"
+#include "core/train/task/task.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
 

@@ -11,10 +11,10 @@
 
 #include "core/base/text.h"
 #include "core/data/readers.h"
-#include "core/train/updater.h"
+#include "core/train/loop/updater.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 #include "ui/train/charts_view.h"
 #include "ui/train/confusion_view.h"
 #include "ui/train/detail_panes.h"

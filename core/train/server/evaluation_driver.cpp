@@ -1,7 +1,7 @@
 #include "core/base/stopwatch.h"
-#include "core/train/batch_runner.h"
-#include "core/train/sample_order.h"
 #include "core/train/server/network_drivers.h"
+#include "core/train/task/batch_runner.h"
+#include "core/train/task/sample_order.h"
 
 namespace gw {
 namespace {

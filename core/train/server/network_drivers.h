@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/train/divergence.h"
+#include "core/train/loop/divergence.h"
 #include "core/train/server/trainer_provider.h"
-#include "core/train/task.h"
+#include "core/train/task/task.h"
 
 namespace gw {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/train/loop/updater.h"
 #include "core/train/server/training_driver.h"
-#include "core/train/task.h"
-#include "core/train/updater.h"
+#include "core/train/task/task.h"
 
 namespace gw {
 

@@ -5,7 +5,7 @@
 #include "core/base/stopwatch.h"
 #include "core/kernels/kernels.h"
 #include "core/kernels/word_frames.h"
-#include "core/train/sample_order.h"
+#include "core/train/task/sample_order.h"
 
 namespace gw {
 namespace {

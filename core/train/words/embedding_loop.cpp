@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "core/tensor/strided.h"
-#include "core/train/divergence.h"
+#include "core/train/loop/divergence.h"
+#include "core/train/network/weight_roles.h"
 #include "core/train/server/word_drivers.h"
-#include "core/train/weight_roles.h"
 
 namespace gw {
 namespace {

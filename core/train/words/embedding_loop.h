@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/train/loop/steered_run.h"
 #include "core/train/server/worker_group.h"
-#include "core/train/steered_run.h"
 #include "core/train/words/embedding_task.h"
 #include "core/train/words/word_vectors.h"
 

@@ -11,7 +11,7 @@
 #include "core/graph/graph_builder.h"
 #include "core/kernels/kernels.h"
 #include "core/onnx/model_file.h"
-#include "core/train/model_making.h"
+#include "core/train/network/model_making.h"
 
 namespace gw {
 

@@ -3,6 +3,7 @@
 #include "core/base/atomic_file.h"
 #include "core/base/text.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -65,5 +66,5 @@ class BaseTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(BaseTest)
+TEST_SUITE(BaseTest)
 #include "base_test.moc"

@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "core/tensor/convert.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -155,5 +156,5 @@ class DataTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(DataTest)
+TEST_SUITE(DataTest)
 #include "data_test.moc"

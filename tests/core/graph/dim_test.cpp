@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "core/base/random.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 
@@ -76,5 +77,5 @@ class DimTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(DimTest)
+TEST_SUITE(DimTest)
 #include "dim_test.moc"

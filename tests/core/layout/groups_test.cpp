@@ -5,9 +5,10 @@
 #include "core/base/text.h"
 #include "core/layout/scope.h"
 #include "core/onnx/model_file.h"
-#include "core/project/pictures.h"
+#include "core/pictures/pictures.h"
 #include "tests/support/deep_model.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -93,5 +94,5 @@ class GroupsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(GroupsTest)
+TEST_SUITE(GroupsTest)
 #include "groups_test.moc"

@@ -6,10 +6,11 @@
 #include "core/base/random.h"
 #include "core/layout/correspondence.h"
 #include "core/layout/navigation.h"
-#include "core/project/pictures.h"
+#include "core/pictures/pictures.h"
 #include "tests/support/deep_model.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -149,5 +150,5 @@ class LayoutTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(LayoutTest)
+TEST_SUITE(LayoutTest)
 #include "layout_test.moc"

@@ -4,6 +4,7 @@
 #include "core/memory/verifier.h"
 #include "tests/support/buffers.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -198,5 +199,5 @@ class PackingTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PackingTest)
+TEST_SUITE(PackingTest)
 #include "packing_test.moc"

@@ -11,6 +11,7 @@
 #include "core/onnx/model_file.h"
 #include "tests/support/buffers.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -212,5 +213,5 @@ class PlannerTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PlannerTest)
+TEST_SUITE(PlannerTest)
 #include "planner_test.moc"

@@ -6,6 +6,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -107,5 +108,5 @@ class BadFilesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(BadFilesTest)
+TEST_SUITE(BadFilesTest)
 #include "bad_files_test.moc"

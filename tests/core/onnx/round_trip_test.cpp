@@ -7,6 +7,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "core/samples/samples.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -183,5 +184,5 @@ class RoundTripTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(RoundTripTest)
+TEST_SUITE(RoundTripTest)
 #include "round_trip_test.moc"

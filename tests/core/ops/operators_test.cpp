@@ -3,6 +3,7 @@
 #include "core/graph/traversal.h"
 #include "core/ops/fact_table.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -148,5 +149,5 @@ class OperatorsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(OperatorsTest)
+TEST_SUITE(OperatorsTest)
 #include "operators_test.moc"

@@ -1,10 +1,11 @@
-#include "core/project/extraction.h"
+#include "core/extraction/extraction.h"
 
 #include <QTest>
 
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -48,5 +49,5 @@ class ExtractionTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ExtractionTest)
+TEST_SUITE(ExtractionTest)
 #include "extraction_test.moc"

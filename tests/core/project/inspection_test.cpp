@@ -6,15 +6,16 @@
 #include <QTest>
 
 #include "core/base/text.h"
+#include "core/compare/model_difference.h"
 #include "core/graph/traversal.h"
 #include "core/onnx/model_file.h"
-#include "core/project/analysis.h"
-#include "core/project/model_difference.h"
-#include "core/project/pictures.h"
-#include "core/project/search.h"
+#include "core/pictures/pictures.h"
+#include "core/search/search.h"
+#include "core/stages/analysis.h"
 #include "core/tensor/summary.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -136,5 +137,5 @@ class InspectionTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(InspectionTest)
+TEST_SUITE(InspectionTest)
 #include "inspection_test.moc"

@@ -13,6 +13,7 @@
 #include "core/schedule/presets.h"
 #include "core/schedule/schedule_file.h"
 #include "tests/support/stored_samples.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -79,5 +80,5 @@ class LimitsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(LimitsTest)
+TEST_SUITE(LimitsTest)
 #include "limits_test.moc"

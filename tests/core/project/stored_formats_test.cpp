@@ -3,9 +3,10 @@
 #include "core/base/mapped_file.h"
 #include "core/project/project_file.h"
 #include "core/schedule/schedule_file.h"
-#include "core/train/metrics_file.h"
+#include "core/train/loop/metrics_file.h"
 #include "core/train/words/embedding_loop.h"
 #include "tests/support/stored_samples.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -68,5 +69,5 @@ class StoredFormatsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(StoredFormatsTest)
+TEST_SUITE(StoredFormatsTest)
 #include "stored_formats_test.moc"

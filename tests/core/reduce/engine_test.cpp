@@ -7,6 +7,7 @@
 #include "core/reduce/replacement.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -197,5 +198,5 @@ class EngineTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(EngineTest)
+TEST_SUITE(EngineTest)
 #include "engine_test.moc"

@@ -4,6 +4,7 @@
 #include "core/reduce/pattern.h"
 #include "core/reduce/replacement.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -70,5 +71,5 @@ class PatternsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PatternsTest)
+TEST_SUITE(PatternsTest)
 #include "patterns_test.moc"

@@ -1,13 +1,14 @@
 #include <QTest>
 
 #include "core/base/text.h"
+#include "core/extraction/extraction.h"
 #include "core/graph/traversal.h"
 #include "core/onnx/model_file.h"
-#include "core/project/extraction.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/run/executor.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -136,5 +137,5 @@ class PropertiesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(PropertiesTest)
+TEST_SUITE(PropertiesTest)
 #include "properties_test.moc"

@@ -2,6 +2,7 @@
 
 #include "core/reduce/rules/standard_sets.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -225,5 +226,5 @@ class RulesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(RulesTest)
+TEST_SUITE(RulesTest)
 #include "rules_test.moc"

@@ -1,4 +1,5 @@
 #include "tests/support/rule_cases.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -187,5 +188,5 @@ class ShapeRulesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ShapeRulesTest)
+TEST_SUITE(ShapeRulesTest)
 #include "shape_rules_test.moc"

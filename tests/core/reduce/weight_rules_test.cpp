@@ -1,5 +1,6 @@
 
 #include "tests/support/rule_cases.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -144,5 +145,5 @@ class WeightRulesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(WeightRulesTest)
+TEST_SUITE(WeightRulesTest)
 #include "weight_rules_test.moc"

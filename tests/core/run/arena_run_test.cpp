@@ -4,11 +4,12 @@
 
 #include "core/base/random.h"
 #include "core/memory/planner.h"
-#include "core/project/memory_study.h"
 #include "core/run/executor.h"
 #include "core/samples/samples.h"
+#include "core/stages/memory_study.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -151,5 +152,5 @@ class ArenaRunTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ArenaRunTest)
+TEST_SUITE(ArenaRunTest)
 #include "arena_run_test.moc"

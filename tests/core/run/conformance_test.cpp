@@ -12,6 +12,7 @@
 #include "core/run/executor.h"
 #include "core/tensor/sequence.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -113,5 +114,5 @@ class ConformanceTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ConformanceTest)
+TEST_SUITE(ConformanceTest)
 #include "conformance_test.moc"

@@ -11,6 +11,7 @@
 #include "core/tensor/strided.h"
 #include "tests/support/models.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -284,5 +285,5 @@ class ExecutorTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ExecutorTest)
+TEST_SUITE(ExecutorTest)
 #include "executor_test.moc"

@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -92,5 +93,5 @@ class ValuesProviderTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ValuesProviderTest)
+TEST_SUITE(ValuesProviderTest)
 #include "values_provider_test.moc"

@@ -8,6 +8,7 @@
 #include "core/samples/samples.h"
 #include "core/tensor/convert.h"
 #include "tests/support/models.h"
+#include "tests/support/suite.h"
 #include "tests/support/wrong_rules.h"
 
 using namespace gw;
@@ -155,5 +156,5 @@ class VerificationTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(VerificationTest)
+TEST_SUITE(VerificationTest)
 #include "verification_test.moc"

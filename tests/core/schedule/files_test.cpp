@@ -10,6 +10,7 @@
 #include "core/schedule/set_json.h"
 #include "tests/support/models.h"
 #include "tests/support/schedules.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -218,5 +219,5 @@ class ScheduleFilesTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ScheduleFilesTest)
+TEST_SUITE(ScheduleFilesTest)
 #include "files_test.moc"

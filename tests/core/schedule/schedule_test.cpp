@@ -9,6 +9,7 @@
 #include "core/schedule/trace.h"
 #include "tests/support/models.h"
 #include "tests/support/schedules.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -209,5 +210,5 @@ class ScheduleTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ScheduleTest)
+TEST_SUITE(ScheduleTest)
 #include "schedule_test.moc"

@@ -5,9 +5,10 @@
 #include "core/run/executor.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/strided.h"
-#include "core/train/forward_graph.h"
 #include "core/train/gradient/differentiate.h"
 #include "core/train/gradient/gradient_rule.h"
+#include "core/train/network/forward_graph.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -347,5 +348,5 @@ class GradientsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(GradientsTest)
+TEST_SUITE(GradientsTest)
 #include "gradients_test.moc"

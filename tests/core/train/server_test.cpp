@@ -1,6 +1,7 @@
 #include <QTest>
 
 #include "core/train/server/threshold_encoding.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -136,5 +137,5 @@ class ServerTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(ServerTest)
+TEST_SUITE(ServerTest)
 #include "server_test.moc"

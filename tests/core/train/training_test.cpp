@@ -10,8 +10,9 @@
 #include "core/run/arena_run.h"
 #include "core/samples/samples.h"
 #include "core/tensor/convert.h"
-#include "core/train/rate_range.h"
-#include "core/train/training_graph.h"
+#include "core/train/loop/rate_range.h"
+#include "core/train/network/training_graph.h"
+#include "tests/support/suite.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -381,5 +382,5 @@ class TrainingTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(TrainingTest)
+TEST_SUITE(TrainingTest)
 #include "training_test.moc"

@@ -1,9 +1,10 @@
-#include "core/train/updater.h"
+#include "core/train/loop/updater.h"
 
 #include <cmath>
 
 #include <QTest>
 
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -129,5 +130,5 @@ class UpdaterTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(UpdaterTest)
+TEST_SUITE(UpdaterTest)
 #include "updater_test.moc"

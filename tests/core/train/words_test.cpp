@@ -2,6 +2,7 @@
 
 #include "core/onnx/model_file.h"
 #include "core/train/words/embedding_loop.h"
+#include "tests/support/suite.h"
 #include "tests/support/training.h"
 
 using namespace gw;
@@ -100,5 +101,5 @@ class WordsTest : public QObject {
   }
 };
 
-QTEST_GUILESS_MAIN(WordsTest)
+TEST_SUITE(WordsTest)
 #include "words_test.moc"

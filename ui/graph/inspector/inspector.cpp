@@ -2,12 +2,12 @@
 
 #include <QScrollBar>
 
-#include "core/project/pairing.h"
+#include "core/compare/pairing.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/inspector/inspector_page.h"
-#include "ui/graph/rewrite_choices.h"
-#include "ui/graph/view_moves.h"
+#include "ui/graph/panes/view_moves.h"
 
 namespace gw {
 

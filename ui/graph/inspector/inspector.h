@@ -2,7 +2,7 @@
 
 #include <QTextBrowser>
 
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 
 namespace gw {
 

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
-#include "ui/graph/rewrite_text.h"
+#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 

@@ -3,7 +3,7 @@
 #include <QCoreApplication>
 
 #include "core/onnx/metadata.h"
-#include "ui/graph/graph_document.h"
+#include "ui/graph/document/graph_document.h"
 #include "ui/graph/inspector/page_writer.h"
 
 namespace gw {

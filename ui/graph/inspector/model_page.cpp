@@ -1,8 +1,8 @@
 #include "core/base/text.h"
 #include "ui/common/text.h"
-#include "ui/graph/cost_text.h"
 #include "ui/graph/inspector/inspector_page.h"
-#include "ui/graph/rewrite_text.h"
+#include "ui/graph/panels/cost_text.h"
+#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 namespace {

@@ -3,17 +3,17 @@
 
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/compare/pairing.h"
 #include "core/graph/traversal.h"
 #include "core/ops/descriptions.h"
 #include "core/ops/input_names.h"
-#include "core/project/pairing.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
-#include "ui/graph/cost_text.h"
+#include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/inspector/inspector_page.h"
-#include "ui/graph/rewrite_choices.h"
-#include "ui/graph/rewrite_text.h"
-#include "ui/graph/view_moves.h"
+#include "ui/graph/panels/cost_text.h"
+#include "ui/graph/panels/rewrite_text.h"
+#include "ui/graph/panes/view_moves.h"
 
 namespace gw {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "ui/common/text.h"
 #include "ui/graph/inspector/inspector_page.h"
-#include "ui/graph/rewrite_text.h"
+#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 

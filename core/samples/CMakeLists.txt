@@ -1,3 +1,0 @@
-graphwright_library(samples
-  SOURCES samples.cpp
-  USES gw_graph)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "core/ops/fact_table.h"
+#include "core/run/cost.h"
+#include "core/run/verification.h"
+#include "core/stages/pipeline.h"
+
+/// The stages that look at a model without changing it.
+namespace gw {
+
+/// The result keeps the model alive.
+std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>& model,
+                                             const Bindings& bindings, const Progress& progress = {});
+
+/// A problem with the recipe's inputs file gives "not verified".
+Verification verifyWithRecipe(const ReducedModel& reduced, const Recipe& recipe,
+                              const Progress& progress = {});
+
+struct Costs {
+  /// What both models were measured at.
+  Bindings sizes;
+  ModelCost before;
+  ModelCost after;
+};
+
+/// At the first sizes that the verification ran, or else at likely ones.
+Costs measureCosts(const ReducedModel& reduced, const Bindings& bindings, const Verification& verification,
+                   const Progress& progress = {});
+
+}  // namespace gw

@@ -1,0 +1,150 @@
+#include "core/stages/memory_study.h"
+
+#include <algorithm>
+
+#include "core/base/atomic_file.h"
+#include "core/base/checked_math.h"
+#include "core/base/text.h"
+#include "core/memory/plan_export.h"
+#include "core/memory/planner.h"
+#include "core/onnx/model_file.h"
+#include "core/ops/registry.h"
+#include "core/run/trial_inputs.h"
+#include "core/stages/analysis.h"
+
+namespace gw {
+
+MemoryRecipe MemoryRecipe::varied(Alternative alternative) const {
+  MemoryRecipe other = *this;
+  PlanOptions& changed = other.options;
+  if (alternative == Alternative::OtherModel) other.plansOriginal = !plansOriginal;
+  if (alternative == Alternative::Best) changed = options.following(Strategy::Best);
+  if (alternative == Alternative::GreedyBySize) changed = options.following(Strategy::GreedyBySize);
+  if (alternative == Alternative::AppendOnly) changed = options.following(Strategy::AppendOnly);
+  if (alternative == Alternative::Views) changed.views = !options.views;
+  if (alternative == Alternative::InPlace) changed.inPlace = !options.inPlace;
+  if (alternative == Alternative::Reordering) changed.reorders = !options.reorders;
+  if (alternative == Alternative::KeptInputs) changed.keepsInputs = !options.keepsInputs;
+  if (alternative == Alternative::Search)
+    changed.placement = options.placement == Placement::Search ? Placement::Greedy : Placement::Search;
+  return other;
+}
+
+std::string PlanSubject::title() const {
+  return sizes == Bindings() ? name : name + " at " + formatBindings(sizes);
+}
+
+Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress) {
+  requireValid(options);
+  if (subject.list) return planBuffers(*subject.list, options, progress);
+  return planMemory(*subject.model, *inferShapes(subject.model, subject.sizes, progress), options, progress);
+}
+
+std::shared_ptr<const MappedPlan> mapPlan(PlanSubject subject, const PlanOptions& options,
+                                          const Progress& progress) {
+  MemoryMap map(planFor(subject, options, progress));
+  std::vector<const OperatorClass*> writers;
+  for (const PlannedTensor& tensor : map.plan().tensors) {
+    const NodeId producer = tensor.value ? subject.model->value(tensor.value).producer : NodeId();
+    writers.push_back(producer ? operatorOf(*subject.model, subject.model->node(producer)).operatorClass
+                               : nullptr);
+  }
+  return std::make_shared<const MappedPlan>(
+      MappedPlan{std::move(subject), std::move(map), std::move(writers)});
+}
+
+std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel) {
+  using enum Alternative;
+  std::vector<Alternative> alternatives;
+  std::vector<MemoryRecipe> seen{recipe};
+  for (const Alternative one :
+       {OtherModel, Best, GreedyBySize, AppendOnly, Views, InPlace, Reordering, Search, KeptInputs}) {
+    const MemoryRecipe varied = recipe.varied(one);
+    const auto isSame = [&](const MemoryRecipe& other) {
+      return isModel ? other == varied : other.options.placement == varied.options.placement;
+    };
+    if ((one == OtherModel && !hasOtherModel) || std::ranges::any_of(seen, isSame)) continue;
+    seen.push_back(varied);
+    alternatives.push_back(one);
+  }
+  return alternatives;
+}
+
+std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound, const Progress& progress) {
+  try {
+    std::vector<Bindings> candidates = sizeCandidates(model, bound);
+    // The first has a batch of two, which finds more faults but is not what a small device runs.
+    std::ranges::rotate(candidates, candidates.begin() + 1);
+    for (const Bindings& sizes : candidates) {
+      FactTable facts(model, sizes);
+      facts.inferAll(progress);
+      if (facts.contradictions().empty()) return sizes;
+    }
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // An input of unknown rank leaves nothing to guess from.
+  }
+}
+
+Bindings byDimension(const Model& model, Bindings sizes) {
+  const std::vector<TensorType> declared = inputTypes(model);
+  for (std::size_t index = 0; index < declared.size(); ++index) {
+    const auto bound = sizes.inputs.find(model.value(model.graph().inputs[index].value).name);
+    if (bound == sizes.inputs.end() || !declared[index].shape) continue;
+    for (std::size_t axis = 0; axis < declared[index].shape->size(); ++axis) {
+      if (const std::optional<std::string> name = (*declared[index].shape)[axis].name())
+        sizes.dims[*name] = bound->second.at(axis);
+    }
+    sizes.inputs.erase(bound);
+  }
+  return sizes;
+}
+
+std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject& subject, PlanOptions options,
+                                      const Progress& progress) {
+  constexpr std::int64_t kPoints = 16;
+  Bindings sizes = byDimension(*subject.model, subject.sizes);
+  const std::int64_t present = sizes.dims.contains(dim) ? sizes.dims.at(dim) : 1;
+  const std::int64_t stride = std::max<std::int64_t>(ceilDivide(present, 4), 1);
+  std::set<std::int64_t> tried{present};
+  for (std::int64_t point = 1; point <= kPoints; ++point) tried.insert(checkedMultiply(point, stride));
+
+  options.capacity.reset();
+  std::vector<ArenaAtSize> points;
+  double done = 0;
+  for (const std::int64_t size : tried) {
+    const Progress part = progress.slice(done, done + 1.0 / (kPoints + 1));
+    done += 1.0 / (kPoints + 1);
+    sizes.dims[dim] = size;
+    const std::shared_ptr<const FactTable> facts = inferShapes(subject.model, sizes, part);
+    if (!facts->contradictions().empty()) continue;
+    const Plan plan = planMemory(*subject.model, *facts, options, part);
+    const auto isOpenInput = [&](const UnplannedTensor& tensor) {
+      return subject.model->value(tensor.value).isInput && !tensor.dimsToBind.empty();
+    };
+    if (std::ranges::any_of(plan.unplanned, isOpenInput)) return {};
+    points.push_back({size, plan.arenaBytes()});
+  }
+  return points;
+}
+
+bool isPlanFile(const std::filesystem::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  return ending == ".json" || ending == ".csv" || ending == ".h" || ending == ".onnx";
+}
+
+void exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
+                const Progress& progress) {
+  if (!isPlanFile(path)) failUsage("{} must end in .json, .csv, .h or .onnx", path.string());
+  run.requireNoDifference();
+  const std::string ending = lowerCase(path.extension().string());
+  const Plan& plan = planned.plan();
+  const PlanContext context{planned.subject.model.get(), planned.subject.title(), run.scratchBytes};
+  if (ending == ".json") return writeFileAtomically(path, formatPlanJson(plan, context));
+  if (ending == ".csv") return writeFileAtomically(path, formatBufferList(plan));
+  if (ending == ".h") return writeFileAtomically(path, formatPlanHeader(plan, context, path.stem().string()));
+  if (!context.model) failUsage("a buffer list has no model to write to {}", path.string());
+  saveModel(inPlannedOrder(*context.model, plan), path, progress);
+}
+
+}  // namespace gw

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+
+#include "core/graph/bindings.h"
+#include "core/memory/buffer_list.h"
+#include "core/memory/memory_map.h"
+#include "core/ops/operator_class.h"
+#include "core/run/arena_run.h"
+#include "core/stages/memory_recipe.h"
+
+/// Planning as the window and the command line ask for it.
+namespace gw {
+
+/// A model at some sizes, or else a buffer list.
+struct PlanSubject {
+  std::string name;
+  std::shared_ptr<const Model> model;
+  Bindings sizes;
+  std::shared_ptr<const BufferList> list;
+
+  /// "bert.onnx at batch = 1"
+  std::string title() const;
+  bool operator==(const PlanSubject&) const = default;
+};
+
+struct MappedPlan {
+  PlanSubject subject;
+  MemoryMap map;
+  /// By tensor: the class of the node that writes it. Null for an input and for an entry of a buffer list.
+  std::vector<const OperatorClass*> classes;
+
+  const Plan& plan() const { return map.plan(); }
+};
+
+Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress = {});
+std::shared_ptr<const MappedPlan> mapPlan(PlanSubject subject, const PlanOptions& options,
+                                          const Progress& progress = {});
+
+/// Those that give another recipe, each recipe once.
+std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel);
+
+/// `bound`, with every other dimension at a size that the model accepts. Nothing if none is found.
+std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound,
+                                       const Progress& progress = {});
+
+/// The same sizes, given by dimension wherever an input's rank is declared.
+Bindings byDimension(const Model& model, Bindings sizes);
+
+struct ArenaAtSize {
+  std::int64_t size;
+  std::int64_t arenaBytes;
+};
+
+/// Up to four times the dimension's present size. Sizes that the model does not accept are left out.
+std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject& subject, PlanOptions options,
+                                      const Progress& progress = {});
+
+/// Whether the name ends in .json, .csv, .h or .onnx.
+bool isPlanFile(const std::filesystem::path& path);
+/// In the format that the name's ending says; .onnx is the model with its nodes in the planned order.
+void exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
+                const Progress& progress = {});
+
+}  // namespace gw

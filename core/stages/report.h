@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/run/verification.h"
+#include "core/stages/pipeline.h"
+
+namespace gw {
+
+/// JSON in the format that docs/formats.md describes.
+std::string formatReport(const ReducedModel& reduced, const Verification& verification);
+
+/// Sentences on a reduction whose outputs differ: how, from which tensor on, and through which rewrite.
+std::string explainDifference(const Reduction& reduction, const Verification& verification);
+
+}  // namespace gw

@@ -1,0 +1,224 @@
+#include "core/train/network/forward_graph.h"
+
+#include "core/graph/traversal.h"
+#include "core/ops/training_domain.h"
+#include "core/reduce/driver.h"
+#include "core/reduce/replacement.h"
+#include "core/reduce/rules/standard_sets.h"
+#include "core/tensor/convert.h"
+#include "core/train/gradient/tape.h"
+
+namespace gw {
+namespace {
+
+Model withInputSizes(const TrainableModel& trainable, const std::vector<Shape>& sampleShapes,
+                     std::int64_t batch) {
+  Model model = trainable.forward;
+  Graph& graph = model.editGraph(Model::kMainGraph);
+  for (std::size_t index = 0; index < sampleShapes.size(); ++index) {
+    Dims shape = toDims(sampleShapes[index]);
+    shape.insert(shape.begin(), batch);
+    std::ranges::find(graph.inputs, trainable.dataInputs[index].value, &Port::value)->declared.shape =
+        std::move(shape);
+  }
+  graph.outputs.front().declared.shape.reset();
+  return model;
+}
+
+std::optional<Shape> knownShapeOf(const FactTable& facts, ValueId value) {
+  return facts.of(value).shape ? toNumbers(*facts.of(value).shape) : std::nullopt;
+}
+
+/// Follows the batch through a model that has its size written into Reshapes, Resizes and constants.
+class Rebatcher {
+ public:
+  Rebatcher(Tape& tape, Model exported) : tape_(tape), exported_(std::move(exported)), old_(exported_) {
+    old_.inferAll();
+  }
+
+  /// Before the node's outputs are inferred.
+  void adapt(NodeId id) {
+    const Node& node = tape_.model().node(id);
+    if (node.is("Reshape")) adaptSizes(id, 1);
+    if (node.is("Resize") && node.input(3)) adaptSizes(id, 3);
+    if (node.is("Concat")) repeatConstantParts(id);
+  }
+
+ private:
+  struct Growth {
+    Shape before;
+    std::size_t axis;
+    std::int64_t size;
+  };
+
+  std::optional<Growth> growthOf(ValueId value) const {
+    const std::optional<Shape> before = knownShapeOf(old_, value);
+    const std::optional<Shape> now = knownShapeOf(tape_.facts(), value);
+    if (!before || !now || before->size() != now->size() || before == now) return std::nullopt;
+    const std::size_t axis = std::ranges::mismatch(*before, *now).in1 - before->begin();
+    return Growth{*before, axis, (*now)[axis]};
+  }
+
+  void adaptSizes(NodeId id, std::int32_t input) {
+    const Node& node = tape_.model().node(id);
+    const std::optional<Growth> growth = growthOf(node.input(0));
+    std::optional<Shape> sizes = knownShapeOf(old_, node.output(0));
+    if (!growth || !sizes || sizes->empty() ||
+        old_.of(node.input(input)).constant != tape_.facts().of(node.input(input)).constant)
+      return;
+    // The batch goes to the axis that has as many elements before it, or that takes those in.
+    const std::int64_t before = elementCount(std::span(growth->before).first(growth->axis));
+    const auto countUpTo = [&](std::size_t end) { return elementCount(std::span(*sizes).first(end)); };
+    std::size_t axis = 0;
+    while (axis + 1 < sizes->size() && countUpTo(axis) < before && countUpTo(axis + 1) <= before) ++axis;
+    (*sizes)[axis] = (*sizes)[axis] * growth->size / std::max<std::int64_t>(growth->before[growth->axis], 1);
+    tape_.model().setInput({id, input}, tape_.constant(Tensor::list(*sizes)));
+  }
+
+  /// Such as a class token, whose Expand was folded away.
+  void repeatConstantParts(NodeId id) {
+    const std::vector<ValueId> parts = tape_.model().node(id).inputs;
+    const auto grown = std::ranges::find_if(parts, [&](ValueId part) { return growthOf(part).has_value(); });
+    if (grown == parts.end() || tape_.model().node(id).integer("axis", 0) == 0) return;
+    const Growth growth = *growthOf(*grown);
+    for (std::int32_t index = 0; index < std::ssize(parts); ++index) {
+      std::optional<Shape> shape = knownShapeOf(tape_.facts(), parts[index]);
+      if (growth.axis != 0 || !shape || shape->empty() || shape->front() != 1) continue;
+      shape->front() = growth.size;
+      tape_.model().setInput({id, index}, tape_.expand(parts[index], *shape));
+    }
+  }
+
+  Tape& tape_;
+  Model exported_;
+  FactTable old_;
+};
+
+/// Puts the nodes that behave differently in training into the wanted mode, whichever they were exported in.
+class ModeSwitch {
+ public:
+  ModeSwitch(Tape& tape, const ForwardOptions& options, std::vector<std::string>& statistics)
+      : tape_(tape), options_(options), statistics_(statistics) {}
+
+  void switchDropout(NodeId id) {
+    Node node = tape_.model().node(id);
+    if (node.output(1) && tape_.model().value(node.output(1)).isUsed()) return;
+    const std::optional<Tensor>& given = tape_.facts().of(node.input(1)).constant;
+    if (node.input(1) && !given)
+      failUnsupported("{}: its ratio must be a constant", tape_.model().describe(id));
+    const float ratio = given ? static_cast<float>(toScalar(*given)) : node.real("ratio", 0.5F);
+    const std::optional<Shape> shape = knownShapeOf(tape_.facts(), node.input(0));
+    node.inputs.resize(1);
+    node.outputs.resize(1);
+    node.attributes.clear();
+    node.opType = "Identity";
+    if (options_.isTraining && ratio > 0) {
+      node.opType = "KeyedDropout";
+      node.inputs.push_back(draw());
+      node.attributes = {
+          {"ratio", ratio},
+          {"sample_size", shape ? elementCount(*shape) / options_.batch : std::int64_t{INT32_MAX}},
+          {"stream", std::int64_t{id.index}}};
+    }
+    tape_.replace(id, std::move(node));
+  }
+
+  void switchBatchNorm(NodeId id) {
+    Node node = tape_.model().node(id);
+    const auto follows = [&](ValueId statistic) {
+      return tape_.model().value(statistic).isInput && !options_.fixedStatistics.contains(statistic);
+    };
+    node.outputs.resize(1);
+    removeAttribute(node, "training_mode");
+    if (options_.isTraining && follows(node.input(3)) && follows(node.input(4))) {
+      setAttribute(node, "training_mode", std::int64_t{1});
+      for (const ValueId statistic : {node.input(3), node.input(4)}) {
+        statistics_.push_back(tape_.model().value(statistic).name);
+        node.outputs.push_back(tape_.newValue(statistics_.back() + ".next"));
+        tape_.model().addOutput(Model::kMainGraph, {node.outputs.back(), {ElementType::Float32}});
+      }
+    }
+    tape_.replace(id, std::move(node));
+  }
+
+ private:
+  ValueId draw() {
+    if (!draw_) {
+      draw_ = tape_.newValue(kDrawInput);
+      tape_.model().addInput(Model::kMainGraph, {draw_, {ElementType::Int64, Dims{2}}});
+    }
+    return draw_;
+  }
+
+  Tape& tape_;
+  const ForwardOptions& options_;
+  std::vector<std::string>& statistics_;
+  ValueId draw_;
+};
+
+/// Cross-entropy gives the same for the logarithms of probabilities as for the scores behind them.
+void leaveEndingToLoss(Tape& tape, NodeId last, Loss loss) {
+  Node node = tape.model().node(last);
+  if (node.is("Softmax") && loss == Loss::CrossEntropy) node.opType = "LogSoftmax";
+  if (node.is("Sigmoid") && loss == Loss::BinaryCrossEntropy) node.opType = "Identity";
+  if (node.opType != tape.model().node(last).opType) tape.replace(last, std::move(node));
+}
+
+Outcome poolBeforeRelu(Rewriter& graph, const Match& match) {
+  if (!match.isSelfContained() || graph.node(match.root()).output(1)) return Outcome::noMatch();
+  Replacement replacement(graph, match.root());
+  const ValueId pooled =
+      replacement.add(replacement.draft("MaxPool", {match["x"]}, graph.node(match.root()).attributes));
+  return replacement.finish(replacement.draft("Relu", {pooled}));
+}
+
+const std::vector<OptimizerSet>& trainingSets() {
+  static const std::vector<OptimizerSet> kSets = [] {
+    std::vector<OptimizerSet> sets = standardSets();
+    sets.emplace_back("Training")
+        .declare(
+            {.name = "pool-before-relu",
+             .title = "Pool before Relu",
+             .description = "Swaps a Relu with the MaxPool after it, so that it has fewer elements to see.",
+             .pattern = "MaxPool(Relu(x))"},
+            poolBeforeRelu);
+    return sets;
+  }();
+  return kSets;
+}
+
+}  // namespace
+
+ForwardGraph buildForwardGraph(const TrainableModel& trainable, const ForwardOptions& options,
+                               const Progress& progress) {
+  ForwardGraph result{withInputSizes(trainable, options.sampleShapes, options.batch)};
+  Tape tape(result.model);
+  tape.setScope("/batch");
+  std::optional<Rebatcher> rebatcher;
+  if (const std::int64_t exported = trainable.exportedBatch().value_or(options.batch);
+      exported != options.batch)
+    rebatcher.emplace(tape, withInputSizes(trainable, options.sampleShapes, exported));
+  ModeSwitch modes(tape, options, result.statistics);
+  const NodeId last = trainable.lastOperation();
+  for (const NodeId id : sortedNodes(trainable.forward)) {
+    progress.throwIfCancelled();
+    const Node& node = result.model.node(id);
+    if (rebatcher) rebatcher->adapt(id);
+    tape.facts().infer(id);
+    if (tape.facts().contradictions().contains(id))
+      fail("{}: {}", result.model.describe(id), tape.facts().contradictions().at(id));
+    if (!operatorOf(result.model, node).definition) continue;
+    if (node.is("Dropout")) modes.switchDropout(id);
+    if (node.is("BatchNormalization")) modes.switchBatchNorm(id);
+    if (id == last && options.loss) leaveEndingToLoss(tape, id, *options.loss);
+  }
+  result.model = reducedForTraining(result.model, progress);
+  return result;
+}
+
+Model reducedForTraining(const Model& model, const Progress& progress) {
+  return reduce(model, trainingSets(), {.foldLimitBytes = std::int64_t{64} << 20U}, {.progress = progress})
+      .model;
+}
+
+}  // namespace gw

@@ -1,0 +1,216 @@
+#include "core/train/network/trainable_model.h"
+
+#include <cmath>
+#include <fnmatch.h>
+
+#include "core/base/error.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
+#include "core/ops/registry.h"
+#include "core/ops/training_domain.h"
+#include "core/reduce/driver.h"
+#include "core/reduce/rules/standard_sets.h"
+#include "core/tensor/convert.h"
+#include "core/train/network/weight_roles.h"
+
+namespace gw {
+namespace {
+
+ElementType narrowed(ElementType type) {
+  return isFloating(type) ? ElementType::Float32 : type;
+}
+
+StoredTensorPtr narrowed(const StoredTensorPtr& stored) {
+  const ElementType type = stored->tensor.type();
+  return narrowed(type) == type ? stored : store(convert(stored->tensor, ElementType::Float32));
+}
+
+void computeInFloat32(Model& model) {
+  for (std::size_t index = 0; index < model.valueIdCount(); ++index) {
+    if (const StoredTensorPtr weight = model.value(ValueId::at(index)).weight)
+      model.setWeight(ValueId::at(index), narrowed(weight));
+  }
+  for (const NodeId id : sortedNodes(model)) {
+    Node node = model.node(id);
+    bool changes = false;
+    for (Attribute& attribute : node.attributes) {
+      const Attribute::Content before = attribute.content;
+      if (auto* tensor = std::get_if<StoredTensorPtr>(&attribute.content)) *tensor = narrowed(*tensor);
+      if (auto* type = std::get_if<std::int64_t>(&attribute.content);
+          type && (attribute.name == "to" || attribute.name == "dtype"))
+        *type = static_cast<std::int64_t>(narrowed(static_cast<ElementType>(*type)));
+      changes = changes || attribute.content != before;
+    }
+    if (!changes) continue;
+    model.setPresent(id, false);
+    model.setPresent(model.addNode(std::move(node)), true);
+  }
+  for (Port& port : model.editGraph(Model::kMainGraph).inputs)
+    port = {port.value, {narrowed(port.declared.element), port.declared.shape}};
+}
+
+/// Keeps the first output of floats, and forgets what the file declares about shapes that are going to
+/// change.
+void keepOneOutput(Model& model, std::vector<std::string>& notes) {
+  Graph& graph = model.editGraph(Model::kMainGraph);
+  const auto found =
+      std::ranges::find_if(graph.outputs, [](const Port& port) { return isFloating(port.declared.element); });
+  if (found == graph.outputs.end()) failUnsupported("it has no output of floats to train on");
+  const Port kept{found->value, {ElementType::Float32, found->declared.shape}};
+  if (graph.outputs.size() > 1)
+    notes.push_back(fmt::format("Only the output '{}' is trained on.", model.value(kept.value).name));
+  for (; !graph.outputs.empty(); graph.outputs.pop_back())
+    model.setOutput(Model::kMainGraph, graph.outputs.size() - 1, {});
+  model.addOutput(Model::kMainGraph, kept);
+  graph.annotations.clear();
+  graph.listedWeights.clear();
+}
+
+void allowTrainingOperators(ModelHeader& header) {
+  // Gradients need Where and Expand.
+  constexpr std::int64_t kLeastOpset = 9;
+  for (Opset& opset : header.opsets) {
+    if (canonicalDomain(opset.domain).empty() && opset.version >= kOldestOpset)
+      opset.version = std::max(opset.version, kLeastOpset);
+  }
+  header.opsets.push_back({std::string(kTrainingDomain), kTrainingOpset});
+  header.irVersion = std::max<std::int64_t>(header.irVersion, 8);
+  header.hasTrainingInfo = false;
+  header.extras.clear();
+}
+
+/// An input's default that is not trained is a constant here, which shapes may depend on.
+void freezeDefault(Model& model, ValueId input) {
+  const ValueId constant = model.addValue(Model::kMainGraph, model.value(input).name + ".default");
+  model.setWeight(constant, model.value(input).weight);
+  for (const Use use : std::vector(model.value(input).uses)) model.setInput(use, constant);
+}
+
+double drawWeight(const Trainable& trainable, Random& random) {
+  switch (trainable.role) {
+    case Trainable::Role::Weight:
+      return random.uniform(-1, 1) * std::sqrt(3 / static_cast<double>(trainable.fanIn));
+    case Trainable::Role::Embedding:
+    case Trainable::Role::Token:
+      return 0.02 * random.normal();
+    case Trainable::Role::Scale:
+    case Trainable::Role::RunningVariance:
+      return 1;
+    case Trainable::Role::Slope:
+      return 0.25;
+    default:
+      return 0;
+  }
+}
+
+Shape sampleShapeOf(const TensorType& type) {
+  Shape shape;
+  for (std::size_t axis = 1; type.shape && axis < type.shape->size(); ++axis)
+    shape.push_back((*type.shape)[axis].number().value_or(0));
+  return shape;
+}
+
+}  // namespace
+
+bool Trainable::isNamedBy(const std::string& pattern) const {
+  return std::ranges::any_of(std::array{name, layer}, [&](const std::string& text) {
+    return text == pattern || fnmatch(pattern.c_str(), text.c_str(), 0) == 0 ||
+           fnmatch((pattern + ".*").c_str(), text.c_str(), 0) == 0;
+  });
+}
+
+bool Trainable::isFrozenBy(const TrainingSettings& settings) const {
+  return std::ranges::any_of(settings.frozen,
+                             [this](const std::string& pattern) { return isNamedBy(pattern); });
+}
+
+TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : stored(opened) {
+  if (versionOf(opened.header().opsets, kTrainingDomain))
+    failUsage("it is a training graph already; open the model that it was made from");
+  if (const std::int64_t copies = untieEqualWeights(stored); copies > 0)
+    notes.push_back(
+        fmt::format("Weights that layers shared only because they were equal are trained apart: {}.",
+                    formatCount(copies)));
+  forward = stored;
+  allowTrainingOperators(forward.editHeader());
+  keepOneOutput(forward, notes);
+  forward =
+      reduce(forward, {inliningSet(), deadCodeSet()}, {.level = Level::Essential}, {.progress = progress})
+          .model;
+  computeInFloat32(forward);
+  trainables = findTrainables(forward, stored, notes);
+  if (std::ranges::all_of(trainables, &Trainable::isStatistic))
+    failUnsupported("it has no weights to train, which would be initializers of floats that a layer reads");
+  for (const Port& port : forward.graph().inputs) {
+    if (!forward.value(port.value).weight) {
+      dataInputs.push_back(port);
+    } else if (std::ranges::count(trainables, port.value, &Trainable::value) == 0) {
+      freezeDefault(forward, port.value);
+    }
+  }
+  if (dataInputs.empty()) failUnsupported("it has no input for data");
+  for (const Trainable& trainable : trainables) {
+    const Value& value = forward.value(trainable.value);
+    if (!value.isInput)
+      forward.addInput(Model::kMainGraph,
+                       {trainable.value, {ElementType::Float32, toDims(value.weight->tensor.shape())}});
+  }
+}
+
+std::optional<std::int64_t> TrainableModel::exportedBatch() const {
+  const std::optional<Dims>& shape = dataInputs.front().declared.shape;
+  return shape && !shape->empty() && shape->front().number() > 0 ? shape->front().number() : std::nullopt;
+}
+
+NodeId TrainableModel::lastOperation() const {
+  NodeId id = forward.value(forward.graph().outputs.front().value).producer;
+  const auto onlyMoves = [&](const Node& node) {
+    return operatorOf(forward, node).isA(classes::kReshaping) || node.is("Transpose") || node.is("Cast");
+  };
+  while (id && onlyMoves(forward.node(id))) id = forward.value(forward.node(id).input(0)).producer;
+  return id;
+}
+
+SampleShapes TrainableModel::sampleShapes() const {
+  return {sampleShapeOf(dataInputs.front().declared),
+          sampleShapeOf(forward.graph().outputs.front().declared)};
+}
+
+NamedTensors TrainableModel::copyOfWeights() const {
+  NamedTensors weights;
+  for (const Trainable& trainable : trainables) {
+    const Tensor& own = forward.value(trainable.value).weight->tensor;
+    weights[trainable.name] = Tensor::copyOf(own.type(), own.shape(), own.bytes());
+  }
+  return weights;
+}
+
+NamedTensors TrainableModel::randomWeights(std::int64_t seed) const {
+  NamedTensors weights = copyOfWeights();
+  Random random(Random(seed).bits());
+  for (const Trainable& trainable : trainables) {
+    for (float& number : weights.at(trainable.name).writable<float>())
+      number = static_cast<float>(drawWeight(trainable, random));
+  }
+  return weights;
+}
+
+Model TrainableModel::storedWith(const NamedTensors& weights) const {
+  Model model = stored;
+  for (const Trainable& trainable : trainables) {
+    const Tensor& trained = weights.at(trainable.name);
+    const StoredTensor& old = *stored.value(trainable.value).weight;
+    if (trained == forward.value(trainable.value).weight->tensor) continue;
+    Tensor tensor = Tensor::allocate(old.tensor.type(), old.tensor.shape());
+    convertInto(trained, tensor);
+    if (!isFinite(tensor)) fail("'{}' has grown too large for {}", trainable.name, nameOf(tensor.type()));
+    model.setWeight(trainable.value, old.storage == StoredTensor::Storage::Typed
+                                         ? store(std::move(tensor))
+                                         : std::make_shared<const StoredTensor>(
+                                               StoredTensor{std::move(tensor), old.storage, old.extras}));
+  }
+  return model;
+}
+
+}  // namespace gw

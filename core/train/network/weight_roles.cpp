@@ -1,0 +1,182 @@
+#include "core/train/network/weight_roles.h"
+
+#include <cmath>
+#include <unordered_set>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/graph/traversal.h"
+#include "core/graph/unique_names.h"
+#include "core/ops/registry.h"
+#include "core/tensor/convert.h"
+
+namespace gw {
+namespace {
+
+using Role = Trainable::Role;
+
+struct Reading {
+  NodeId reader;
+  Role role;
+  std::int64_t fanIn = 1;
+};
+
+bool isFloatArray(const Value& value) {
+  return value.weight && isFloating(value.weight->tensor.type()) && value.weight->tensor.rank() > 0 &&
+         value.weight->tensor.count() > 0;
+}
+
+std::optional<Reading> readingByLayer(const Node& node, Use use, const Shape& shape) {
+  const auto weight = [&](std::int64_t fanIn) { return Reading{use.node, Role::Weight, fanIn}; };
+  if (node.is("MatMul") || node.is("Gemm")) {
+    if (use.inputIndex == 2) return Reading{use.node, Role::Bias};
+    if (shape.size() < 2 && use.inputIndex == 0) return std::nullopt;
+    const bool sumsRows = (use.inputIndex == 1) != node.flag(use.inputIndex == 0 ? "transA" : "transB");
+    return weight(sumsRows && shape.size() > 1 ? shape[shape.size() - 2] : shape.back());
+  }
+  if (shape.size() == 1) return Reading{use.node, Role::Bias};
+  return weight(elementCount(shape) / shape.front());
+}
+
+/// Arithmetic on the model's input itself only normalizes it, and a single number is part of a formula.
+std::optional<Reading> readingByArithmetic(const Model& model, const Node& node, Use use,
+                                           const Shape& shape) {
+  const Value& other = model.value(node.input(1 - use.inputIndex));
+  if (!other.producer) return std::nullopt;
+  const bool followsLayer = operatorOf(model, model.node(other.producer)).isA(classes::kLayer);
+  const std::int64_t count = elementCount(shape);
+  if (node.is("Mul")) return count > 1 ? std::optional(Reading{use.node, Role::Scale}) : std::nullopt;
+  if (count == 1 && !followsLayer) return std::nullopt;
+  return Reading{use.node, std::ranges::max(shape) == count ? Role::Bias : Role::Token};
+}
+
+std::optional<Reading> readingOf(const Model& model, ValueId value, const Shape& shape, int depth = 0);
+
+std::optional<Reading> readingAt(const Model& model, Use use, Shape shape, int depth) {
+  const Node& node = model.node(use.node);
+  const BoundOperator op = operatorOf(model, node);
+  if (!op.definition || node.is("Attention") || node.is("RotaryEmbedding")) return std::nullopt;
+  if (op.isA(classes::kLayer)) return readingByLayer(node, use, shape);
+  if (op.isA(classes::kNormalization) && use.inputIndex > 0 && use.inputIndex < 5)
+    return Reading{use.node, std::array{Role::Scale, Role::Bias, Role::RunningMean, Role::RunningVariance}.at(
+                                 use.inputIndex - 1)};
+  if ((node.is("Add") || node.is("Mul")) && use.inputIndex < 2)
+    return readingByArithmetic(model, node, use, shape);
+  if (node.is("PRelu")) return Reading{use.node, Role::Slope};
+  if (node.is("Gather") && use.inputIndex == 0 && shape.size() > 1) return Reading{use.node, Role::Embedding};
+  if (node.is("Concat") && shape.size() > 2) return Reading{use.node, Role::Token};
+  if (node.is("Transpose")) std::ranges::reverse(shape);
+  const bool passesItOn = (op.isA(classes::kDataMovement) || op.isA(classes::kConversion)) &&
+                          (use.inputIndex == 0 || node.is("Concat"));
+  for (const ValueId output : node.outputs) {
+    if (const auto reading = passesItOn && output ? readingOf(model, output, shape, depth + 1) : std::nullopt)
+      return reading;
+  }
+  return std::nullopt;
+}
+
+std::optional<Reading> readingOf(const Model& model, ValueId value, const Shape& shape, int depth) {
+  constexpr int kMostSteps = 6;
+  for (const Use use : model.value(value).uses) {
+    if (const auto reading = depth < kMostSteps ? readingAt(model, use, shape, depth) : std::nullopt)
+      return reading;
+  }
+  return std::nullopt;
+}
+
+/// Attention masks and rotary tables are used as weights are, but must stay as they are.
+bool isFixedTable(const Value& value, Role role) {
+  const std::string name = lowerCase(value.name.substr(value.name.find_last_of("./") + 1));
+  const auto isNamed = [&](std::string_view word) { return name.starts_with(word) || name.ends_with(word); };
+  if (name != "mask_token" &&
+      std::ranges::any_of(
+          std::array{"mask", "inv_freq", "cos_cached", "sin_cached", "cos_cache", "sin_cache"}, isNamed))
+    return true;
+  if (role != Role::Token && role != Role::Bias) return false;
+  return std::ranges::any_of(value.weight->tensor.values<float>(),
+                             [](float number) { return number <= -1e4F; });
+}
+
+std::string layerOf(const Model& model, const std::string& weight, NodeId reader) {
+  const std::size_t dot = weight.rfind('.');
+  if (dot != std::string::npos && dot > 0 && !parseInteger(weight.substr(dot + 1)))
+    return weight.substr(0, dot);
+  std::string scope = model.node(reader).name;
+  const std::size_t slash = scope.rfind('/');
+  if (slash == std::string::npos || slash == 0) return weight;
+  scope = scope.substr(0, slash).substr(scope.starts_with('/') ? 1 : 0);
+  std::ranges::replace(scope, '/', '.');
+  return scope;
+}
+
+bool isUniform(const Tensor& tensor) {
+  const std::string_view bytes = tensor.bytes();
+  const std::size_t width = bytes.size() / tensor.count();
+  return bytes.substr(width) == bytes.substr(0, bytes.size() - width);
+}
+
+}  // namespace
+
+std::int64_t untieEqualWeights(Model& model) {
+  std::int64_t copies = 0;
+  UniqueNames names = UniqueNames::ofValues(model);
+  for (const NodeId id : sortedNodes(model)) {
+    const Node& node = model.node(id);
+    for (std::int32_t index = 0; index < std::ssize(node.inputs); ++index) {
+      if (!node.inputs[index]) continue;
+      const Value& shared = model.value(node.inputs[index]);
+      if (!isFloatArray(shared) || shared.uses.size() < 2) continue;
+      // PyTorch leaves an Identity that has the lost parameter's name.
+      if (node.is("Identity") && node.output(0)) {
+        model.setPresent(id, false);
+        model.setWeight(node.output(0), store(shared.weight->tensor));
+        ++copies;
+      } else if (const auto reading = readingAt(model, {id, index}, shared.weight->tensor.shape(), 0);
+                 reading && (reading->role >= Role::RunningMean || isUniform(shared.weight->tensor)) &&
+                 std::ranges::count_if(shared.uses,
+                                       [&](Use use) { return !model.node(use.node).is("Identity"); }) > 1) {
+        const ValueId copy = model.addValue(Model::kMainGraph, names.take(shared.name));
+        model.setWeight(copy, store(shared.weight->tensor));
+        model.setInput({id, index}, copy);
+        ++copies;
+      }
+    }
+  }
+  return copies;
+}
+
+std::vector<Trainable> findTrainables(const Model& forward, const Model& stored,
+                                      std::vector<std::string>& notes) {
+  std::vector<Trainable> found;
+  std::vector<std::string> fixed;
+  std::unordered_set<ValueId> seen;
+  for (const NodeId id : sortedNodes(forward)) {
+    for (const ValueId input : dependencies(forward, forward.node(id))) {
+      if (!stored.has(input) || !isFloatArray(stored.value(input)) || !seen.insert(input).second) continue;
+      const Value& value = forward.value(input);
+      const std::optional<Reading> reading = readingOf(forward, input, value.weight->tensor.shape());
+      if (reading && !isFixedTable(value, reading->role)) {
+        found.push_back({value.name, layerOf(forward, value.name, reading->reader), input, reading->role,
+                         reading->fanIn, value.weight->tensor.count()});
+      } else if (value.weight->tensor.count() > 1) {
+        fixed.push_back(value.name);
+      }
+    }
+  }
+  constexpr std::size_t kMostNamed = 5;
+  if (!fixed.empty()) {
+    notes.push_back(
+        fmt::format("Taken for constants, and not trained: {}{}.",
+                    join(std::span(fixed).first(std::min(fixed.size(), kMostNamed)), ", "),
+                    fixed.size() > kMostNamed ? fmt::format(" and {} more", fixed.size() - kMostNamed) : ""));
+  }
+  return found;
+}
+
+bool isFinite(const Tensor& tensor) {
+  if (!isFloating(tensor.type())) return true;
+  const Tensor floats = convert(tensor, ElementType::Float32);
+  return std::ranges::all_of(floats.values<float>(), [](float number) { return std::isfinite(number); });
+}
+
+}  // namespace gw

@@ -1,0 +1,51 @@
+#include "ui/graph/document/rewrite_choices.h"
+
+#include "ui/graph/panels/rewrite_text.h"
+
+namespace gw {
+
+std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document) {
+  const Selection& selection = document.selection();
+  if (!selection.node || !selection.others.empty() || !document.reduced()) return selection.rewrite;
+  const Provenance& provenance = document.reduced()->provenance;
+  return provenance.removedBy(selection.node) ? provenance.removedBy(selection.node)
+                                              : provenance.addedBy(selection.node);
+}
+
+void vetoRewrite(GraphDocument& document, std::size_t rewrite) {
+  const ReducedModel& reduced = *document.reduced();
+  const Rewrite& vetoed = reduced.reduction.journal[rewrite];
+  Recipe recipe = document.recipe();
+  recipe.reduce.vetoes.insert(vetoOf(reduced.reduction.model, vetoed));
+  const std::vector<NodeId> origins =
+      vetoed.subject.node ? reduced.provenance.inOriginal(vetoed.subject.node) : std::vector<NodeId>();
+  document.select({.node = origins.empty() ? NodeId() : origins.back()});
+  document.setRecipe(std::move(recipe), QObject::tr("Veto “%1”").arg(titleOfRule(vetoed.rule)));
+}
+
+void liftVeto(GraphDocument& document, const Veto& veto) {
+  Recipe recipe = document.recipe();
+  recipe.reduce.vetoes.erase(veto);
+  document.setRecipe(std::move(recipe), QObject::tr("Allow “%1”").arg(titleOfRule(veto.rule)));
+}
+
+bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes) {
+  return !nodes.empty() && std::ranges::all_of(nodes, [&](NodeId id) {
+    return document.recipe().reduce.pinnedNodes.contains(id);
+  });
+}
+
+void togglePins(GraphDocument& document, const std::vector<NodeId>& nodes) {
+  const bool unpins = arePinned(document, nodes);
+  Recipe recipe = document.recipe();
+  for (const NodeId id : nodes) {
+    if (unpins) {
+      recipe.reduce.pinnedNodes.erase(id);
+    } else {
+      recipe.reduce.pinnedNodes.insert(id);
+    }
+  }
+  document.setRecipe(std::move(recipe), unpins ? QObject::tr("Unpin") : QObject::tr("Pin"));
+}
+
+}  // namespace gw

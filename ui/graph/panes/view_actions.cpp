@@ -1,0 +1,70 @@
+#include "ui/graph/panes/view_actions.h"
+
+#include <QAction>
+
+#include "ui/common/icons.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/panes/comparison_view.h"
+#include "ui/graph/panes/view_moves.h"
+
+namespace gw {
+
+ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
+    : QObject(&view), document_(document) {
+  const auto add = [&](const char* name, const QString& text, const QKeySequence& keys,
+                       const std::function<void()>& run) {
+    QAction* action = makeAction(&view, name, text, keys, run);
+    action->setIcon(icon(name));
+    action->setIconVisibleInMenu(false);
+    menu_ << action;
+    return action;
+  };
+  QAction* fit = add("fitGraph", tr("&Fit"), Qt::Key_F, [&view] { view.fit(); });
+  add("zoomIn", tr("Zoom &In"), QKeySequence::ZoomIn, [&view] {
+    view.zoomBy(1.25);
+  })->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
+  add("zoomOut", tr("Zoom &Out"), QKeySequence::ZoomOut, [&view] { view.zoomBy(0.8); });
+  QAction* link = add("linkPanes", tr("&Link Panes"), Qt::CTRL | Qt::Key_L, [] {});
+  link->setCheckable(true);
+  link->setChecked(true);
+  connect(link, &QAction::toggled, &view, &ComparisonView::setLinked);
+  overlay_ = add("overlay", tr("O&verlay Before and After"), Qt::Key_O, [this] {
+    View changed = document_.view();
+    changed.isOverlay = !changed.isOverlay;
+    document_.setView(std::move(changed));
+  });
+  overlay_->setCheckable(true);
+
+  menu_ << separator(this);
+  open_ = add("openBox", tr("&Expand or Step In"), Qt::Key_Return, [this] { openSelection(document_); });
+  QAction* close = add("closeBox", tr("Collapse or Step O&ut"), Qt::Key_Backspace,
+                       [this, &view] { closeAroundSelection(document_, view.activeSide()); });
+  // Elsewhere these keys finish or correct what is being typed.
+  for (QAction* action : {open_, close}) action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  QAction* expand =
+      add("expandAll", tr("Expand &All Groups"), Qt::Key_E, [this] { setCollapsed(document_, {}); });
+  overview_ = add("overview", tr("Collapse to Overvie&w"), Qt::SHIFT | Qt::Key_E,
+                  [this] { setCollapsed(document_, document_.overview()); });
+  focus_ = add("focus", tr("Focus on Nei&ghbours"), Qt::Key_Z, [this] { toggleFocus(document_); });
+
+  menu_ << separator(this);
+  QAction* next = add("next", tr("Next C&hange"), Qt::Key_N, [&view] { view.selectChange(1); });
+  QAction* previous =
+      add("previous", tr("Previous Change"), Qt::SHIFT | Qt::Key_N, [&view] { view.selectChange(-1); });
+
+  bar_ = {previous, next, expand, overview_, overlay_, fit};
+  canvas_ = {open_, close, focus_, fit, link};
+  connect(&document, &GraphDocument::selectionChanged, this, &ViewActions::update);
+  connect(&document, &GraphDocument::picturesChanged, this, &ViewActions::update);
+  update();
+}
+
+void ViewActions::update() {
+  for (QAction* action : menu_) action->setEnabled(document_.opened() != nullptr);
+  open_->setEnabled(canOpenSelection(document_));
+  focus_->setEnabled(document_.selection().node || !document_.view().focus.empty());
+  overview_->setEnabled(!document_.overview().empty());
+  overlay_->setChecked(document_.view().isOverlay);
+}
+
+}  // namespace gw
