@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <limits>
 #include <string>
 #include <variant>
 #include <vector>
-#include <cstdint>
-#include <limits>
 
 namespace gw {
 

@@ -16,8 +16,6 @@
 namespace gw {
 namespace {
 
-
-
 struct MemoryArguments {
   std::string file;
   std::vector<std::string> outputs;

@@ -11,8 +11,6 @@
 namespace gw {
 namespace {
 
-
-
 struct ScheduleArguments {
   std::string file;
   std::int64_t steps = kNotGiven;

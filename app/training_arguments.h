@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "app/command.h"
 #include "core/train/loop/steered_run.h"
 
@@ -8,8 +7,6 @@ namespace gw {
 
 /// The options of every subcommand that trains.
 struct TrainingArguments {
-  
-
   std::string rate;
   std::string schedule;
   std::string metrics;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/compare/pairing.h"
+#include "core/graph/editor.h"
 #include "core/graph/traversal.h"
 
 namespace gw {
@@ -88,39 +89,41 @@ class Differ {
   }
 
   void copySecond(Model& model) const {
-    model.editHeader() = second_.header();
+    Editor editor(model);
+    editor.setHeader(second_.header());
     for (std::size_t index = 0; index < graphs_.sources().size(); ++index) {
       const GraphId source = graphs_.sources()[index];
       if (index > 0)
-        model.addGraph(source ? graphs_(second_.graph(source).parent)
-                              : first_.graph(GraphId::at(index)).parent);
-      if (source) model.editGraph(GraphId::at(index)).name = second_.graph(source).name;
+        editor.addGraph(source ? graphs_(second_.graph(source).parent)
+                               : first_.graph(GraphId::at(index)).parent);
+      if (source) editor.setNotes(GraphId::at(index), {.name = second_.graph(source).name});
     }
     for (std::size_t index = 0; index < values_.sources().size(); ++index) {
       const ValueId source = values_.sources()[index];
       const Value& value = source ? second_.value(source) : first_.value(ValueId::at(index));
-      const ValueId id = model.addValue(source ? graphs_(value.graph) : value.graph, value.name);
-      if (source) model.setWeight(id, value.weight);
-      if (source && value.pinned) model.pin(id);
+      const ValueId id =
+          editor.addValue(source ? graphs_(value.graph) : value.graph, value.name, Naming::Exact);
+      if (source) editor.setWeight(id, value.weight);
+      if (source && value.pinned) editor.pin(id);
     }
     const std::vector<std::int32_t> positions = positionsInFirst();
     for (std::size_t index = 0; index < nodes_.sources().size(); ++index) {
       const NodeId source = nodes_.sources()[index];
       Node node = source ? renumbered(second_.node(source)) : first_.node(NodeId::at(index));
       if (source) node.position = positions[source.index];
-      const NodeId id = model.addNode(std::move(node));
-      if (source && second_.node(source).present) model.setPresent(id, true);
+      source&& node.present ? editor.addNode(std::move(node), Naming::Exact)
+                            : editor.addAbsentNode(std::move(node));
     }
     for (std::size_t index = 0; index < second_.graphIdCount(); ++index) {
       const GraphId id = GraphId::at(index);
-      for (const Port& port : second_.graph(id).inputs)
-        model.addInput(graphs_(id), {values_(port.value), port.declared, port.extras});
-      for (const Port& port : second_.graph(id).outputs)
-        model.addOutput(graphs_(id), {values_(port.value), port.declared, port.extras});
+      for (const PortSide side : {PortSide::Input, PortSide::Output}) {
+        for (const Port& port : second_.graph(id).ports(side))
+          editor.addPort(side, {values_(port.value), port.declared, port.extras}, graphs_(id));
+      }
     }
     for (Function function : second_.functions()) {
       function.body = graphs_(function.body);
-      model.addFunction(std::move(function));
+      editor.addFunction(std::move(function));
     }
   }
 
@@ -166,7 +169,7 @@ class Differ {
       const NodeId id = NodeId::at(index);
       if (!isRemoved(id) && !isAdded(id)) continue;
       Rewrite& rewrite = byRegion[regions[index]];
-      rewrite.edits.emplace_back(edits::NodePresence{id, isAdded(id)});
+      rewrite.changes.emplace_back(changes::NodePresence{id, isAdded(id)});
       if (isAdded(id)) rewrite.heirs.push_back(id);
       if (!rewrite.subject.node || !isAdded(id)) rewrite.subject.node = id;
     }

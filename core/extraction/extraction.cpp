@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/graph/editor.h"
 #include "core/graph/traversal.h"
 #include "core/ops/fact_table.h"
 
@@ -28,29 +29,29 @@ class Extractor {
     addFixedOperands();
 
     Model part = model_;
-    Graph& graph = part.editGraph(Model::kMainGraph);
-    for (std::size_t index = 0; index < graph.outputs.size(); ++index)
-      part.setOutput(Model::kMainGraph, index, {});
-    graph.inputs.clear();
-    graph.outputs.clear();
-    graph.annotations.clear();
+    Editor editor(part);
+    editor.removePorts(PortSide::Input);
+    editor.removePorts(PortSide::Output);
+    GraphNotes notes = part.graph();
+    notes.annotations.clear();
+    editor.setNotes(Model::kMainGraph, std::move(notes));
     std::set<ValueId> needed;
     for (const NodeId id : order_) {
       if (!chosen_.contains(id)) {
-        part.setPresent(id, false);
+        editor.remove(id);
         continue;
       }
       for (const ValueId input : dependencies(model_, model_.node(id))) {
         const Value& value = model_.value(input);
         if (needed.insert(input).second &&
             (value.isInput || (value.producer && !chosen_.contains(value.producer))))
-          part.addInput(Model::kMainGraph, portOf(input));
+          editor.addPort(PortSide::Input, portOf(input));
       }
     }
-    for (const ValueId id : graph.values) {
-      if (!needed.contains(id)) part.setWeight(id, nullptr);
+    for (const ValueId id : part.graph().values) {
+      if (!needed.contains(id)) editor.setWeight(id, nullptr);
     }
-    for (const ValueId output : outputs) part.addOutput(Model::kMainGraph, portOf(output));
+    for (const ValueId output : outputs) editor.addPort(PortSide::Output, portOf(output));
     return part;
   }
 

@@ -64,8 +64,18 @@ struct Annotation {
   Port port;
 };
 
-struct Graph {
+/// What a graph says beside its nodes, ports and weights.
+struct GraphNotes {
   std::string name;
+  std::vector<Annotation> annotations;
+  /// Before IR 4 weights had to be listed as inputs. Each entry has its index in that list.
+  std::vector<std::pair<std::size_t, Port>> listedWeights;
+  Extras extras;
+};
+
+enum class PortSide : std::uint8_t { Input, Output };
+
+struct Graph : GraphNotes {
   /// The graph of the node that holds this one; empty for the main graph and for function bodies.
   GraphId parent;
   std::vector<Port> inputs;
@@ -73,15 +83,14 @@ struct Graph {
   /// Every node and value that it ever had.
   std::vector<NodeId> nodes;
   std::vector<ValueId> values;
-  std::vector<Annotation> annotations;
-  /// Before IR 4 weights had to be listed as inputs. Each entry has its index in that list.
-  std::vector<std::pair<std::size_t, Port>> listedWeights;
-  Extras extras;
+
+  const std::vector<Port>& ports(PortSide side) const { return side == PortSide::Input ? inputs : outputs; }
 };
 
 struct Opset {
   std::string domain;
   std::int64_t version = 0;
+  Extras extras;
 };
 
 std::optional<std::int64_t> versionOf(const std::vector<Opset>& opsets, std::string_view domain);
@@ -97,26 +106,34 @@ struct Function {
   bool present = true;
 };
 
+struct Property {
+  std::string key;
+  std::string value;
+  Extras extras;
+};
+
 struct ModelHeader {
   std::int64_t irVersion = 8;
   std::vector<Opset> opsets;
-  std::string producer;
-  /// Training sections refer to the graph by name, so such a model is not rewritten.
-  bool hasTrainingInfo = false;
+  std::string producerName;
+  std::string producerVersion;
+  std::string domain;
+  std::int64_t version = 0;
+  std::string description;
+  std::vector<Property> properties;
+  /// They refer to the graph by name, so a model that has any is not rewritten.
+  std::vector<Extras> trainingSections;
   /// Empty unless it was read from a file.
   std::string sourcePath;
   /// The external data files that weights are mapped from.
   std::vector<std::shared_ptr<const MappedFile>> dataFiles;
-  /// Empty for a model built here. Otherwise it holds the fields above too, and is what gets saved.
   Extras extras;
 };
 
 /// All graphs of a model in flat tables. Ids and references stay valid as it grows, and are never reused.
-/// Copies share their weights. Once built, a model changes only through a Rewriter.
+/// Copies share their weights. Only an Editor can change it.
 class Model {
  public:
-  Model();
-
   static constexpr GraphId kMainGraph{0};
 
   const ModelHeader& header() const { return header_; }
@@ -143,33 +160,13 @@ class Model {
   /// "Conv '/layer1/Conv'", for messages.
   std::string describe(NodeId id) const;
 
-  ModelHeader& editHeader() { return header_; }
-  Graph& editGraph(GraphId id) { return graphs_[id.index]; }
-  GraphId addGraph(GraphId parent);
-  ValueId addValue(GraphId graph, std::string name);
-  void addInput(GraphId graph, Port port);
-  void addOutput(GraphId graph, Port port);
-  void addFunction(Function function);
-  void pin(ValueId id) { values_[id.index].pinned = true; }
-
-  /// The node takes part in its graph only once it is made present.
-  NodeId addNode(Node node);
-
-  void setPresent(NodeId id, bool present);
-  void setPosition(NodeId id, std::int32_t position) { nodes_[id.index].position = position; }
-  void setInput(Use use, ValueId value);
-  void setOutput(GraphId graph, std::size_t index, ValueId value);
-  void setWeight(ValueId id, StoredTensorPtr weight) { values_[id.index].weight = std::move(weight); }
-  void setName(ValueId id, std::string name) { values_[id.index].name = std::move(name); }
-  void setFunctionPresent(std::size_t index, bool present) { functions_[index].present = present; }
-
  private:
-  void track(ValueId value, Use use, bool reads);
+  friend class Editor;
 
   ModelHeader header_;
   std::deque<Node> nodes_;
   std::deque<Value> values_;
-  std::deque<Graph> graphs_;
+  std::deque<Graph> graphs_{1};
   std::vector<Function> functions_;
   /// Function indices sorted by name, since dynamo exports hold thousands.
   std::vector<std::size_t> functionsByName_;

@@ -51,6 +51,11 @@ bool Attribute::hasSameContent(const Attribute& other) const {
       content);
 }
 
+ValueId Node::firstOutput() const {
+  const auto found = std::ranges::find_if(outputs, [](ValueId output) { return static_cast<bool>(output); });
+  return found == outputs.end() ? ValueId() : *found;
+}
+
 bool Node::isStandard() const {
   return canonicalDomain(domain).empty();
 }
@@ -58,6 +63,15 @@ bool Node::isStandard() const {
 const Attribute* Node::findAttribute(std::string_view attributeName) const {
   const auto found = std::ranges::find(attributes, attributeName, &Attribute::name);
   return found == attributes.end() ? nullptr : &*found;
+}
+
+void Node::setAttribute(const std::string& attributeName, Attribute::Content content) {
+  removeAttribute(attributeName);
+  attributes.push_back({attributeName, std::move(content)});
+}
+
+void Node::removeAttribute(std::string_view attributeName) {
+  std::erase_if(attributes, [&](const Attribute& attribute) { return attribute.name == attributeName; });
 }
 
 std::vector<GraphId> Node::subgraphs() const {

@@ -17,6 +17,7 @@ using ValueId = Id<struct ValueTag>;
 using GraphId = Id<struct GraphTag>;
 
 /// The fields of a file's record that the graph does not model, still encoded, so that saving loses nothing.
+/// A modelled field is here only if it is set but empty, which saving must tell from absent.
 using Extras = std::string;
 
 /// A tensor together with how its file held it.
@@ -24,7 +25,7 @@ struct StoredTensor {
   enum class Storage : std::uint8_t {
     New,       ///< Made here; the writer chooses.
     Raw,       ///< As bytes inside the model file.
-    Typed,     ///< As a list of numbers, which `extras` still holds.
+    Typed,     ///< As a list of numbers.
     External,  ///< In a data file beside the model.
   };
 
@@ -41,7 +42,7 @@ using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
 StoredTensorPtr store(Tensor tensor);
 
 struct Attribute {
-  /// Monostate stands for what `extras` holds: sparse tensors, types, and references.
+  /// Monostate stands for what `extras` holds: sparse tensors and types. A reference has no content.
   using Content = std::variant<std::monostate, std::int64_t, float, std::string, Ints, std::vector<float>,
                                std::vector<std::string>, StoredTensorPtr, std::vector<StoredTensorPtr>,
                                GraphId, std::vector<GraphId>>;
@@ -78,6 +79,9 @@ struct Node {
 
   ValueId input(std::size_t index) const { return index < inputs.size() ? inputs[index] : ValueId(); }
   ValueId output(std::size_t index) const { return index < outputs.size() ? outputs[index] : ValueId(); }
+
+  /// The first that is not left out.
+  ValueId firstOutput() const;
 
   bool isStandard() const;
   bool is(std::string_view standardOpType) const { return opType == standardOpType && isStandard(); }
@@ -118,6 +122,10 @@ struct Node {
   Ints integers(std::string_view key, Ints fallback = {}) const {
     return attributeOr(key, std::move(fallback));
   }
+
+  /// For a copy that is about to be added to a model.
+  void setAttribute(const std::string& attributeName, Attribute::Content content);
+  void removeAttribute(std::string_view attributeName);
 
   std::vector<GraphId> subgraphs() const;
 

@@ -14,6 +14,7 @@ class UniqueNames {
   static UniqueNames ofNodes(const Model& model);
 
   std::string take(const std::string& wish);
+  void reserve(const std::string& name) { taken_.try_emplace(name); }
 
  private:
   /// For each taken name, the last suffix tried.

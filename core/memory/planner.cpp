@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/graph/statistics.h"
 #include "core/memory/ordering.h"
 #include "core/memory/verifier.h"
@@ -43,8 +44,9 @@ Plan planMemory(const Model& model, const FactTable& facts, const PlanOptions& o
 }
 
 Model inPlannedOrder(Model model, const Plan& plan) {
+  Editor editor(model);
   for (std::int32_t step = 0; step < std::ssize(plan.order); ++step)
-    model.setPosition(plan.order[step], step);
+    editor.setPosition(plan.order[step], step);
   return model;
 }
 

@@ -13,9 +13,6 @@ using Properties = std::vector<std::pair<std::string, std::string>>;
 /// The domain, version, description and free properties that the file states.
 Properties metadataOf(const Model& model);
 
-/// Adds a free property of the model, or replaces the one with that key.
-void setMetadata(Model& model, const std::string& key, const std::string& value);
-
 /// A node's free properties, in which exporters note where it came from.
 Properties metadataOf(const Node& node);
 

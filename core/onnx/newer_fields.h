@@ -27,15 +27,23 @@ std::vector<std::string> all(const Message& message, int number) {
   return found;
 }
 
+/// Removes the field, unless it is empty.
 template <class Message>
-std::string text(const Message& message, int number) {
+std::string takeText(Message& message, int number) {
   const std::vector<std::string> found = all(message, number);
-  return found.empty() ? std::string() : found.back();
+  if (found.empty() || found.back().empty()) return {};
+  message.mutable_unknown_fields()->DeleteByNumber(number);
+  return found.back();
 }
 
+/// In the order of the numbers, as protobuf writes the fields that it knows.
 template <class Message>
 void add(Message& message, int number, const std::string& bytes) {
-  message.mutable_unknown_fields()->AddLengthDelimited(number, bytes);
+  google::protobuf::UnknownFieldSet& fields = *message.mutable_unknown_fields();
+  int place = fields.field_count();
+  fields.AddLengthDelimited(number, bytes);
+  for (; place > 0 && fields.field(place - 1).number() > number; --place)
+    std::swap(*fields.mutable_field(place - 1), *fields.mutable_field(place));
 }
 
 }  // namespace gw::newer_fields

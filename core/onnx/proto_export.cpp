@@ -8,6 +8,7 @@
 #include "core/base/overloaded.h"
 #include "core/graph/traversal.h"
 #include "core/graph/unique_names.h"
+#include "core/onnx/newer_fields.h"
 #include "core/onnx/tensor_proto.h"
 
 namespace gw {
@@ -20,17 +21,49 @@ void restore(const Extras& extras, google::protobuf::Message& proto) {
 }
 
 void exportType(const TensorType& type, onnx::TypeProto::Tensor& proto) {
-  proto.set_elem_type(static_cast<int>(type.element));
-  if (!type.shape) return;
+  if (type.element != ElementType::Undefined) proto.set_elem_type(static_cast<int>(type.element));
+  if (!type.shape) return proto.clear_shape();
   onnx::TensorShapeProto& shape = *proto.mutable_shape();
-  for (const Dim& dim : *type.shape) {
-    onnx::TensorShapeProto::Dimension& entry = *shape.add_dim();
+  // What the extras say about each axis holds only while the rank does.
+  if (shape.dim_size() != std::ssize(*type.shape)) shape.clear_dim();
+  for (int axis = 0; axis < std::ssize(*type.shape); ++axis) {
+    const Dim& dim = (*type.shape)[axis];
+    onnx::TensorShapeProto::Dimension& entry =
+        axis < shape.dim_size() ? *shape.mutable_dim(axis) : *shape.add_dim();
     if (dim.number()) {
       entry.set_dim_value(*dim.number());
     } else if (dim.isKnown()) {
       entry.set_dim_param(dim.name().value_or(dim.toString()));
     }
   }
+}
+
+template <class Owner>
+void exportOpsets(const std::vector<Opset>& opsets, Owner& owner) {
+  for (const Opset& opset : opsets) {
+    onnx::OperatorSetIdProto& proto = *owner.add_opset_import();
+    restore(opset.extras, proto);
+    if (!opset.domain.empty()) proto.set_domain(opset.domain);
+    if (opset.version != 0) proto.set_version(opset.version);
+  }
+}
+
+void exportHeader(const ModelHeader& header, onnx::ModelProto& proto) {
+  restore(header.extras, proto);
+  if (header.irVersion != 0) proto.set_ir_version(header.irVersion);
+  if (!header.producerName.empty()) proto.set_producer_name(header.producerName);
+  if (!header.producerVersion.empty()) proto.set_producer_version(header.producerVersion);
+  if (!header.domain.empty()) proto.set_domain(header.domain);
+  if (header.version != 0) proto.set_model_version(header.version);
+  if (!header.description.empty()) proto.set_doc_string(header.description);
+  exportOpsets(header.opsets, proto);
+  for (const Property& property : header.properties) {
+    onnx::StringStringEntryProto& entry = *proto.add_metadata_props();
+    restore(property.extras, entry);
+    if (!property.key.empty()) entry.set_key(property.key);
+    if (!property.value.empty()) entry.set_value(property.value);
+  }
+  for (const Extras& section : header.trainingSections) restore(section, *proto.add_training_info());
 }
 
 class Exporter {
@@ -41,10 +74,7 @@ class Exporter {
     exportHeader(model_.header(), proto);
     exportGraph(Model::kMainGraph, *proto.mutable_graph());
     for (const Function& function : model_.functions()) {
-      if (!function.present) continue;
-      onnx::FunctionProto& entry = *proto.add_functions();
-      restore(function.extras, entry);
-      exportNodes(function.body, *entry.mutable_node());
+      if (function.present) exportFunction(function, *proto.add_functions());
     }
   }
 
@@ -59,8 +89,27 @@ class Exporter {
   void exportPort(const Port& port, const std::string& name, onnx::ValueInfoProto& proto) const {
     restore(port.extras, proto);
     proto.set_name(name);
-    if (port.extras.empty() && port.declared.element != ElementType::Undefined) {
+    if (port.declared.element != ElementType::Undefined || proto.type().has_tensor_type()) {
       exportType(port.declared, *proto.mutable_type()->mutable_tensor_type());
+    }
+  }
+
+  void exportFunction(const Function& function, onnx::FunctionProto& proto) {
+    restore(function.extras, proto);
+    proto.set_name(function.name);
+    if (!function.domain.empty()) proto.set_domain(function.domain);
+    if (!function.overload.empty())
+      newer_fields::add(proto, newer_fields::kFunctionOverload, function.overload);
+    exportOpsets(function.opsets, proto);
+    exportNodes(function.body, *proto.mutable_node());
+    for (const Port& port : model_.graph(function.body).inputs) proto.add_input(nameOf(port.value));
+    for (const Port& port : model_.graph(function.body).outputs) proto.add_output(nameOf(port.value));
+    for (const Attribute& attribute : function.defaults) {
+      onnx::AttributeProto entry;
+      // Encoded at once, before the data file has a name.
+      ExternalDataWriter embedded(ExternalDataWriter::Policy::EmbedAll);
+      exportAttribute(attribute, entry, embedded);
+      newer_fields::add(proto, newer_fields::kFunctionDefaults, entry.SerializeAsString());
     }
   }
 
@@ -145,16 +194,19 @@ class Exporter {
     if (!node.name.empty()) proto.set_name(node.name);
     if (!node.domain.empty()) proto.set_domain(node.domain);
     if (!node.docString.empty()) proto.set_doc_string(node.docString);
+    if (!node.overload.empty()) newer_fields::add(proto, newer_fields::kNodeOverload, node.overload);
     for (const ValueId input : node.inputs) proto.add_input(nameOf(input));
     for (const ValueId output : node.outputs) proto.add_output(nameOf(output));
     renameShadowingValues(node);
-    for (const Attribute& attribute : node.attributes) exportAttribute(attribute, *proto.add_attribute());
+    for (const Attribute& attribute : node.attributes)
+      exportAttribute(attribute, *proto.add_attribute(), data_);
   }
 
-  void exportAttribute(const Attribute& attribute, onnx::AttributeProto& proto) {
+  void exportAttribute(const Attribute& attribute, onnx::AttributeProto& proto, ExternalDataWriter& data) {
     using Proto = onnx::AttributeProto;
     restore(attribute.extras, proto);
     proto.set_name(attribute.name);
+    if (!attribute.refersTo.empty()) proto.set_ref_attr_name(attribute.refersTo);
     std::visit(Overloaded{[](std::monostate) {},
                           [&](std::int64_t number) {
                             proto.set_type(Proto::INT);
@@ -182,12 +234,12 @@ class Exporter {
                           },
                           [&](const StoredTensorPtr& tensor) {
                             proto.set_type(Proto::TENSOR);
-                            exportTensor(*tensor, data_, *proto.mutable_t());
+                            exportTensor(*tensor, data, *proto.mutable_t());
                           },
                           [&](const std::vector<StoredTensorPtr>& tensors) {
                             proto.set_type(Proto::TENSORS);
                             for (const auto& tensor : tensors)
-                              exportTensor(*tensor, data_, *proto.add_tensors());
+                              exportTensor(*tensor, data, *proto.add_tensors());
                           },
                           [&](GraphId graph) {
                             proto.set_type(Proto::GRAPH);
@@ -209,18 +261,6 @@ class Exporter {
 };
 
 }  // namespace
-
-void exportHeader(const ModelHeader& header, onnx::ModelProto& proto) {
-  restore(header.extras, proto);
-  if (!header.extras.empty()) return;
-  proto.set_ir_version(header.irVersion);
-  proto.set_producer_name(header.producer);
-  for (const Opset& opset : header.opsets) {
-    onnx::OperatorSetIdProto& entry = *proto.add_opset_import();
-    entry.set_domain(opset.domain);
-    entry.set_version(opset.version);
-  }
-}
 
 void exportModel(const Model& model, ExternalDataWriter& data, onnx::ModelProto& proto) {
   Exporter(model, data).run(proto);

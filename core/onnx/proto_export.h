@@ -7,9 +7,6 @@
 
 namespace gw {
 
-/// Everything but the graph and the functions.
-void exportHeader(const ModelHeader& header, onnx::ModelProto& proto);
-
 /// Each record starts from its extras, so whatever no rewrite touched comes out as it was read.
 void exportModel(const Model& model, ExternalDataWriter& data, onnx::ModelProto& proto);
 

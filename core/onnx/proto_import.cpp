@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/graph/statistics.h"
 #include "core/graph/traversal.h"
 #include "core/onnx/newer_fields.h"
@@ -16,6 +17,15 @@ namespace {
 
 using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 
+/// Moves a field out of its record. One that is set but empty stays in the extras, so that it is saved as
+/// set.
+template <class Proto, class Field>
+auto take(Proto& proto, Field (Proto::*get)() const, void (Proto::*clear)()) {
+  auto field = (proto.*get)();
+  if (field != decltype(field){}) (proto.*clear)();
+  return field;
+}
+
 Dim importDim(const onnx::TensorShapeProto::Dimension& proto) {
   if (proto.has_dim_value()) return proto.dim_value() >= 0 ? Dim(proto.dim_value()) : Dim();
   // Some exporters give every dynamic dimension the same placeholder, which does not make them equal.
@@ -25,39 +35,68 @@ Dim importDim(const onnx::TensorShapeProto::Dimension& proto) {
   return Dim::named(proto.dim_param());
 }
 
-TensorType importType(const onnx::TypeProto& proto) {
-  TensorType type{.element = static_cast<ElementType>(proto.tensor_type().elem_type())};
-  if (proto.tensor_type().has_shape()) {
-    Dims dims;
-    for (const auto& dim : proto.tensor_type().shape().dim()) dims.push_back(importDim(dim));
-    type.shape = std::move(dims);
+/// An axis keeps an entry in the extras, for its denotation or the placeholder of its unknown size.
+TensorType takeType(onnx::TypeProto::Tensor& proto) {
+  using Proto = onnx::TypeProto::Tensor;
+  TensorType type{static_cast<ElementType>(take(proto, &Proto::elem_type, &Proto::clear_elem_type))};
+  if (!proto.has_shape()) return type;
+  Dims dims;
+  for (auto& dim : *proto.mutable_shape()->mutable_dim()) {
+    if (dims.emplace_back(importDim(dim)).isKnown()) dim.clear_value();
   }
+  type.shape = std::move(dims);
   return type;
 }
 
 Port importPort(onnx::ValueInfoProto& proto, ValueId value) {
   proto.clear_name();
-  return {value, importType(proto.type()), proto.SerializeAsString()};
+  Port port{value};
+  if (proto.type().has_tensor_type()) port.declared = takeType(*proto.mutable_type()->mutable_tensor_type());
+  port.extras = proto.SerializeAsString();
+  return port;
 }
 
-template <class Opsets>
-std::vector<Opset> importOpsets(const Opsets& protos) {
+template <class Owner>
+std::vector<Opset> takeOpsets(Owner& owner) {
+  using Proto = onnx::OperatorSetIdProto;
   std::vector<Opset> opsets;
-  for (const onnx::OperatorSetIdProto& proto : protos) opsets.push_back({proto.domain(), proto.version()});
+  for (Proto& proto : *owner.mutable_opset_import()) {
+    opsets.push_back({take(proto, &Proto::domain, &Proto::clear_domain),
+                      take(proto, &Proto::version, &Proto::clear_version), proto.SerializeAsString()});
+  }
+  owner.clear_opset_import();
   return opsets;
+}
+
+ModelHeader takeHeader(onnx::ModelProto& proto) {
+  using Proto = onnx::ModelProto;
+  using Entry = onnx::StringStringEntryProto;
+  ModelHeader header{.irVersion = take(proto, &Proto::ir_version, &Proto::clear_ir_version),
+                     .opsets = takeOpsets(proto),
+                     .producerName = take(proto, &Proto::producer_name, &Proto::clear_producer_name),
+                     .producerVersion = take(proto, &Proto::producer_version, &Proto::clear_producer_version),
+                     .domain = take(proto, &Proto::domain, &Proto::clear_domain),
+                     .version = take(proto, &Proto::model_version, &Proto::clear_model_version),
+                     .description = take(proto, &Proto::doc_string, &Proto::clear_doc_string)};
+  for (Entry& entry : *proto.mutable_metadata_props()) {
+    header.properties.push_back({take(entry, &Entry::key, &Entry::clear_key),
+                                 take(entry, &Entry::value, &Entry::clear_value), entry.SerializeAsString()});
+  }
+  proto.clear_metadata_props();
+  return header;
 }
 
 /// The names visible in one graph.
 class Scope {
  public:
-  Scope(Model& model, GraphId graph, const Scope* outer) : model_(model), graph_(graph), outer_(outer) {}
+  Scope(Editor& editor, GraphId graph, const Scope* outer) : editor_(editor), graph_(graph), outer_(outer) {}
 
   GraphId graph() const { return graph_; }
 
   ValueId define(const std::string& name) {
     if (name.empty()) fail("an input or a weight has no name");
-    const ValueId value = model_.addValue(graph_, name);
-    if (!values_.emplace(model_.value(value).name, value).second) fail("'{}' is defined twice", name);
+    const ValueId value = editor_.addValue(graph_, name, Naming::Exact);
+    if (!values_.emplace(editor_.value(value).name, value).second) fail("'{}' is defined twice", name);
     return value;
   }
 
@@ -78,7 +117,7 @@ class Scope {
   }
 
  private:
-  Model& model_;
+  Editor& editor_;
   GraphId graph_;
   const Scope* outer_;
   std::unordered_map<std::string_view, ValueId> values_;
@@ -91,13 +130,10 @@ class Importer {
   Model run(onnx::ModelProto& proto) {
     if (!proto.has_graph()) fail("holds no graph");
     if (proto.opset_import().empty()) fail("names no opset: it is truncated, or older than ONNX 1.0");
-    ModelHeader& header = model_.editHeader();
-    header.irVersion = proto.ir_version();
-    header.opsets = importOpsets(proto.opset_import());
-    header.producer = trimmed(proto.producer_name() + ' ' + proto.producer_version());
-    header.hasTrainingInfo = !proto.training_info().empty();
+    ModelHeader header = takeHeader(proto);
+    listsWeights_ = header.irVersion < 4;
 
-    importGraph(*proto.mutable_graph(), Scope(model_, Model::kMainGraph, nullptr));
+    importGraph(*proto.mutable_graph(), Scope(editor_, Model::kMainGraph, nullptr));
     for (onnx::FunctionProto& function : *proto.mutable_functions()) {
       explainFailure([&] { return fmt::format("function '{}'", function.name()); },
                      [&] { importFunction(function); });
@@ -105,12 +141,15 @@ class Importer {
     for (onnx::TrainingInfoProto& training : *proto.mutable_training_info()) {
       if (training.has_initialization()) embedWeights(*training.mutable_initialization());
       if (training.has_algorithm()) embedWeights(*training.mutable_algorithm());
+      header.trainingSections.push_back(training.SerializeAsString());
     }
+    proto.clear_training_info();
     proto.clear_graph();
     proto.clear_functions();
     header.extras = proto.SerializeAsString();
     header.sourcePath = data_.modelPath();
     header.dataFiles = data_.files();
+    editor_.setHeader(std::move(header));
 
     // Both throw on cycles, which everything downstream may then rule out.
     for (std::size_t graph = 0; graph < model_.graphIdCount(); ++graph)
@@ -126,34 +165,35 @@ class Importer {
 
   void importGraph(onnx::GraphProto& proto, Scope scope) {
     importWeights(proto, scope);
-    importInputs(proto, scope);
+    GraphNotes notes{.name = take(proto, &onnx::GraphProto::name, &onnx::GraphProto::clear_name)};
+    importInputs(proto, scope, notes);
     importNodes(*proto.mutable_node(), scope);
     for (onnx::ValueInfoProto& output : *proto.mutable_output()) {
       const ValueId value = scope.requireOutput(output.name());
-      model_.addOutput(scope.graph(), importPort(output, value));
+      editor_.addPort(PortSide::Output, importPort(output, value), scope.graph());
     }
-    Graph& graph = model_.editGraph(scope.graph());
     for (onnx::ValueInfoProto& note : *proto.mutable_value_info()) {
       std::string name = note.name();
       const ValueId value = scope.find(name);
-      graph.annotations.push_back({std::move(name), importPort(note, value)});
+      notes.annotations.push_back({std::move(name), importPort(note, value)});
     }
     for (const onnx::TensorAnnotation& quantization : proto.quantization_annotation()) {
       pinIfDefined(scope, quantization.tensor_name());
       for (const auto& parameter : quantization.quant_parameter_tensor_names())
         pinIfDefined(scope, parameter.value());
     }
-    graph.name = proto.name();
+
     proto.clear_initializer();
     proto.clear_input();
     proto.clear_node();
     proto.clear_output();
     proto.clear_value_info();
-    graph.extras = proto.SerializeAsString();
+    notes.extras = proto.SerializeAsString();
+    editor_.setNotes(scope.graph(), std::move(notes));
   }
 
   void pinIfDefined(const Scope& scope, const std::string& name) {
-    if (const ValueId value = scope.find(name)) model_.pin(value);
+    if (const ValueId value = scope.find(name)) editor_.pin(value);
   }
 
   void importWeights(onnx::GraphProto& proto, Scope& scope) {
@@ -161,27 +201,27 @@ class Importer {
       progress_.throwIfCancelled();
       const ValueId value = scope.define(tensor.name());
       tensor.clear_name();
-      model_.setWeight(value,
-                       explainFailure([&] { return fmt::format("weight '{}'", model_.value(value).name); },
-                                      [&] { return importTensor(tensor, data_); }));
+      editor_.setWeight(value,
+                        explainFailure([&] { return fmt::format("weight '{}'", model_.value(value).name); },
+                                       [&] { return importTensor(tensor, data_); }));
     }
     for (onnx::SparseTensorProto& sparse : *proto.mutable_sparse_initializer()) {
       embedExternalData(sparse, data_);
-      model_.pin(scope.define(sparse.values().name()));
+      editor_.pin(scope.define(sparse.values().name()));
     }
   }
 
-  void importInputs(onnx::GraphProto& proto, Scope& scope) {
-    const bool listsWeights = model_.header().irVersion < 4 && scope.graph() == Model::kMainGraph;
+  void importInputs(onnx::GraphProto& proto, Scope& scope, GraphNotes& notes) {
+    const bool listsWeights = listsWeights_ && scope.graph() == Model::kMainGraph;
     for (int index = 0; index < proto.input_size(); ++index) {
       onnx::ValueInfoProto& input = *proto.mutable_input(index);
       const ValueId weight = scope.findHere(input.name());
       const bool hasDefault = weight && !model_.value(weight).isInput;
       Port port = importPort(input, hasDefault ? weight : scope.define(input.name()));
       if (hasDefault && listsWeights) {
-        model_.editGraph(scope.graph()).listedWeights.emplace_back(index, std::move(port));
+        notes.listedWeights.emplace_back(index, std::move(port));
       } else {
-        model_.addInput(scope.graph(), std::move(port));
+        editor_.addPort(PortSide::Input, std::move(port), scope.graph());
       }
     }
   }
@@ -196,15 +236,17 @@ class Importer {
     std::int32_t position = 0;
     for (onnx::NodeProto& proto : protos) {
       progress_.throwIfCancelled();
-      Node node{
-          .opType = proto.op_type(), .name = proto.name(), .graph = scope.graph(), .position = position++};
+      Node node{.opType = proto.op_type(),
+                .name = take(proto, &onnx::NodeProto::name, &onnx::NodeProto::clear_name),
+                .graph = scope.graph(),
+                .position = position++};
       explainFailure(
           [&] {
             return node.name.empty() ? fmt::format("node {} ({})", node.position, node.opType)
                                      : fmt::format("{} '{}'", node.opType, node.name);
           },
           [&] { fillNode(proto, scope, node); });
-      model_.setPresent(model_.addNode(std::move(node)), true);
+      editor_.addNode(std::move(node), Naming::Exact);
     }
   }
 
@@ -217,29 +259,28 @@ class Importer {
     for (onnx::AttributeProto& attribute : *proto.mutable_attribute()) {
       node.attributes.push_back(importAttribute(attribute, &scope));
     }
-    node.domain = proto.domain();
-    node.docString = proto.doc_string();
-    node.overload = newer_fields::text(proto, newer_fields::kNodeOverload);
+    node.domain = take(proto, &onnx::NodeProto::domain, &onnx::NodeProto::clear_domain);
+    node.docString = take(proto, &onnx::NodeProto::doc_string, &onnx::NodeProto::clear_doc_string);
+    node.overload = newer_fields::takeText(proto, newer_fields::kNodeOverload);
     proto.clear_op_type();
     proto.clear_input();
     proto.clear_output();
     proto.clear_attribute();
-    // A field that is set but empty stays in the extras, so that it is saved as set.
-    if (!node.name.empty()) proto.clear_name();
-    if (!node.domain.empty()) proto.clear_domain();
-    if (!node.docString.empty()) proto.clear_doc_string();
+
     node.extras = proto.SerializeAsString();
   }
 
   GraphId importSubgraph(onnx::GraphProto& proto, const Scope& outer) {
-    const GraphId graph = model_.addGraph(outer.graph());
-    importGraph(proto, Scope(model_, graph, &outer));
+    const GraphId graph = editor_.addGraph(outer.graph());
+    importGraph(proto, Scope(editor_, graph, &outer));
     return graph;
   }
 
   /// Without a scope, graphs are left in the extras.
   Attribute importAttribute(onnx::AttributeProto& proto, const Scope* scope) {
-    Attribute attribute{.name = proto.name(), .refersTo = proto.ref_attr_name()};
+    Attribute attribute{.name = proto.name(),
+                        .refersTo = take(proto, &onnx::AttributeProto::ref_attr_name,
+                                         &onnx::AttributeProto::clear_ref_attr_name)};
     proto.clear_name();
     if (attribute.refersTo.empty()) attribute.content = takeContent(proto, scope);
     if (scope && (proto.has_g() || proto.graphs_size() > 0)) {
@@ -291,33 +332,40 @@ class Importer {
   }
 
   void importFunction(onnx::FunctionProto& proto) {
+    using Proto = onnx::FunctionProto;
     Function function{.name = proto.name(),
-                      .domain = proto.domain(),
-                      .overload = newer_fields::text(proto, newer_fields::kFunctionOverload),
-                      .body = model_.addGraph({}),
-                      .opsets = importOpsets(proto.opset_import())};
+                      .domain = take(proto, &Proto::domain, &Proto::clear_domain),
+                      .overload = newer_fields::takeText(proto, newer_fields::kFunctionOverload),
+                      .body = editor_.addGraph({}),
+                      .opsets = takeOpsets(proto)};
     if (model_.calledFunction(
             {.opType = function.name, .domain = function.domain, .overload = function.overload})) {
       fail("is defined twice");
     }
-    Scope scope(model_, function.body, nullptr);
+    Scope scope(editor_, function.body, nullptr);
     for (const std::string& name : proto.input())
-      model_.addInput(function.body, {.value = scope.define(name)});
+      editor_.addPort(PortSide::Input, {scope.define(name)}, function.body);
     importNodes(*proto.mutable_node(), scope);
     for (const std::string& name : proto.output())
-      model_.addOutput(function.body, {.value = scope.requireOutput(name)});
+      editor_.addPort(PortSide::Output, {scope.requireOutput(name)}, function.body);
     for (const std::string& bytes : newer_fields::all(proto, newer_fields::kFunctionDefaults)) {
       onnx::AttributeProto attribute;
       if (!attribute.ParseFromString(bytes)) fail("has a damaged attribute default");
       function.defaults.push_back(importAttribute(attribute, nullptr));
     }
+    proto.clear_name();
+    proto.clear_input();
+    proto.clear_output();
     proto.clear_node();
+    proto.mutable_unknown_fields()->DeleteByNumber(newer_fields::kFunctionDefaults);
     function.extras = proto.SerializeAsString();
-    model_.editGraph(function.body).name = function.name;
-    model_.addFunction(std::move(function));
+    editor_.setNotes(function.body, {.name = function.name});
+    editor_.addFunction(std::move(function));
   }
 
   Model model_;
+  Editor editor_{model_};
+  bool listsWeights_ = false;
   ExternalDataReader& data_;
   const Progress& progress_;
 };

@@ -12,46 +12,61 @@ static_assert(std::endian::native == std::endian::little, "ONNX stores raw data 
 
 using Storage = StoredTensor::Storage;
 
-/// ONNX lists narrow elements in wider entries; the low `width` bytes of each entry are the data.
-template <class Entries>
-Tensor fromEntries(ElementType type, Shape shape, const Entries& entries, std::int64_t width) {
-  const std::int64_t expected = byteCount(type, shape) / width;
-  if (entries.size() != expected) {
-    fail("lists {} values, but {} {} needs {}", entries.size(), nameOf(type), formatShape(shape), expected);
-  }
-  Tensor tensor = Tensor::allocate(type, std::move(shape));
-  auto* target = static_cast<char*>(tensor.writableData());
-  for (const auto& entry : entries) {
-    std::memcpy(target, &entry, width);
-    target += width;
-  }
-  return tensor;
-}
-
-Tensor fromTypedFields(const onnx::TensorProto& proto, ElementType type, Shape shape) {
-  const int width = std::max(bitsOf(type) / 8, 1);
+/// Visits the list in which ONNX keeps numbers of a type, with how many low bytes of each entry are data.
+template <class Visit>
+auto visitEntries(onnx::TensorProto& proto, ElementType type, const Visit& visit) {
+  const std::int64_t width = std::max(bitsOf(type) / 8, 1);
   switch (type) {
-    case ElementType::String:
-      if (proto.string_data_size() != elementCount(shape)) {
-        fail("lists {} strings, but has the shape {}", proto.string_data_size(), formatShape(shape));
-      }
-      return Tensor::of<std::string>(std::move(shape),
-                                     {proto.string_data().begin(), proto.string_data().end()});
     case ElementType::Float32:
     case ElementType::Complex64:
-      return fromEntries(type, std::move(shape), proto.float_data(), sizeof(float));
+      return visit(*proto.mutable_float_data(), sizeof(float));
     case ElementType::Float64:
     case ElementType::Complex128:
-      return fromEntries(type, std::move(shape), proto.double_data(), sizeof(double));
+      return visit(*proto.mutable_double_data(), sizeof(double));
     case ElementType::Int64:
-      return fromEntries(type, std::move(shape), proto.int64_data(), width);
+      return visit(*proto.mutable_int64_data(), width);
     case ElementType::UInt32:
     case ElementType::UInt64:
-      return fromEntries(type, std::move(shape), proto.uint64_data(), width);
+      return visit(*proto.mutable_uint64_data(), width);
     default:
-      if (bitsOf(type) == 0) return {type, std::move(shape), nullptr, {}};
-      return fromEntries(type, std::move(shape), proto.int32_data(), width);
+      return visit(*proto.mutable_int32_data(), width);
   }
+}
+
+/// The list of a type that is too new to decode stays where it is.
+Tensor takeTypedList(onnx::TensorProto& proto, ElementType type, Shape shape) {
+  if (type == ElementType::String) {
+    if (proto.string_data_size() != elementCount(shape))
+      fail("lists {} strings, but has the shape {}", proto.string_data_size(), formatShape(shape));
+    const std::vector<std::string> texts(proto.string_data().begin(), proto.string_data().end());
+    proto.clear_string_data();
+    return Tensor::of(std::move(shape), texts);
+  }
+  if (bitsOf(type) == 0) return {type, std::move(shape), nullptr, {}};
+  return visitEntries(proto, type, [&](auto& entries, std::int64_t width) {
+    const std::int64_t expected = byteCount(type, shape) / width;
+    if (entries.size() != expected)
+      fail("lists {} values, but {} {} needs {}", entries.size(), nameOf(type), formatShape(shape), expected);
+    Tensor tensor = Tensor::allocate(type, shape);
+    auto* target = static_cast<char*>(tensor.writableData());
+    for (int index = 0; index < entries.size(); ++index)
+      std::memcpy(target + index * width, &entries[index], width);
+    entries.Clear();
+    return tensor;
+  });
+}
+
+void putTypedList(const Tensor& tensor, onnx::TensorProto& proto) {
+  const bool isSigned = tensor.type() == ElementType::Int8 || tensor.type() == ElementType::Int16;
+  visitEntries(proto, tensor.type(),
+               [&]<class Entry>(google::protobuf::RepeatedField<Entry>& entries, std::int64_t width) {
+                 for (std::string_view bytes = tensor.bytes(); !bytes.empty(); bytes.remove_prefix(width)) {
+                   const bool isNegative = isSigned && static_cast<signed char>(bytes[width - 1]) < 0;
+                   auto entry = static_cast<Entry>(isNegative ? -1 : 0);
+                   std::memcpy(&entry, bytes.data(), width);
+                   entries.Add(entry);
+                 }
+               });
 }
 
 void forgetExternalData(onnx::TensorProto& proto) {
@@ -75,7 +90,7 @@ StoredTensorPtr importTensor(onnx::TensorProto& proto, ExternalDataReader& data)
     stored = {Tensor(type, std::move(shape), bytes, *bytes), Storage::Raw};
     proto.clear_raw_data();
   } else {
-    stored = {fromTypedFields(proto, type, std::move(shape)), Storage::Typed};
+    stored = {takeTypedList(proto, type, std::move(shape)), Storage::Typed};
   }
   proto.clear_dims();
   proto.clear_data_type();
@@ -88,9 +103,11 @@ void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::Te
   if (!stored.extras.empty()) proto.ParseFromString(stored.extras);
   proto.set_data_type(static_cast<int>(tensor.type()));
   proto.mutable_dims()->Add(tensor.shape().begin(), tensor.shape().end());
-  if (stored.storage == Storage::Typed) return;
+
   if (tensor.type() == ElementType::String) {
     for (const std::string& text : tensor.values<std::string>()) proto.add_string_data(text);
+  } else if (stored.storage == Storage::Typed) {
+    putTypedList(tensor, proto);
   } else if (data.takes(stored)) {
     data.place(tensor, proto);
   } else {

@@ -165,25 +165,25 @@ class Driver {
   void record(Rewrite rewrite, const RuleInfo& rule, Subject subject) {
     rewrite.rule = rule.name;
     rewrite.subject = subject;
-    rewrite.tensor = formerName(model_, rewrite.edits, valueOfSubject(model_, subject));
+    rewrite.tensor = formerName(model_, rewrite.changes, valueOfSubject(model_, subject));
     rewrite.pass = result_.passes;
-    for (const Edit& edit : rewrite.edits) revisitAround(edit);
+    for (const Change& change : rewrite.changes) revisitAround(change);
     // At once, so that no reader is visited while a new value has no facts.
     for (const NodeId added : rewrite.addedNodes()) updateFacts(added);
     result_.journal.push_back(std::move(rewrite));
     result_.converged = result_.journal.size() < maxRewrites_;
   }
 
-  void revisitAround(const Edit& edit) {
-    if (const auto* presence = std::get_if<edits::NodePresence>(&edit)) {
+  void revisitAround(const Change& change) {
+    if (const auto* presence = std::get_if<changes::NodePresence>(&change)) {
       const Node& node = model_.node(presence->node);
       if (presence->present) worklist_.push(presence->node);
       for (const ValueId input : node.inputs) revisitIfRarelyRead(input);
       for (const ValueId output : node.outputs) reinferReaders(output);
-    } else if (const auto* input = std::get_if<edits::Input>(&edit)) {
+    } else if (const auto* input = std::get_if<changes::Input>(&change)) {
       reinfer(input->use.node);
       revisitIfRarelyRead(input->before);
-    } else if (const auto* weight = std::get_if<edits::Weight>(&edit); weight && weight->after) {
+    } else if (const auto* weight = std::get_if<changes::Weight>(&change); weight && weight->after) {
       facts_.noteWeight(weight->value);
       weights_.push_back(weight->value);
     }
@@ -231,7 +231,7 @@ Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets, c
   for (const OptimizerSet& set : sets) table.merge(set.createTable(options, result.failures));
 
   const std::int64_t opset = versionOf(original.header().opsets, "").value_or(kNewestOpset);
-  if (original.header().hasTrainingInfo) {
+  if (!original.header().trainingSections.empty()) {
     result.warnings.emplace_back(
         "The model has a training section, which refers to its tensors by name, so it was left as it is.");
   } else if (opset < kOldestOpset || opset > kNewestOpset) {

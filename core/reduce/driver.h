@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/progress.h"
-#include "core/reduce/journal.h"
+#include "core/graph/journal.h"
 #include "core/reduce/optimizer_set.h"
 
 namespace gw {

@@ -11,8 +11,8 @@ std::optional<std::string> objectionTo(const Rewriter& graph, const std::string&
 
   // A rule that joins siblings starts from any of them, so every removed node counts as its subject.
   std::vector<Subject> affected{subject};
-  for (const Edit& edit : graph.changes()) {
-    const auto* presence = std::get_if<edits::NodePresence>(&edit);
+  for (const Change& change : graph.changes()) {
+    const auto* presence = std::get_if<changes::NodePresence>(&change);
     if (!presence || presence->present) continue;
     if (options.pinnedNodes.contains(presence->node))
       return (presence->node == subject.node ? "it" : model.describe(presence->node)) + " is pinned";
@@ -38,9 +38,9 @@ GraphId graphOfSubject(const Model& model, Subject subject) {
   return subject.node ? model.node(subject.node).graph : model.value(subject.weight).graph;
 }
 
-std::string formerName(const Model& model, const std::vector<Edit>& changes, ValueId id) {
-  for (const Edit& edit : changes) {
-    const auto* renaming = std::get_if<edits::Name>(&edit);
+std::string formerName(const Model& model, const std::vector<Change>& changes, ValueId id) {
+  for (const Change& change : changes) {
+    const auto* renaming = std::get_if<changes::Name>(&change);
     if (renaming && renaming->value == id) return renaming->before;
   }
   return id ? model.value(id).name : std::string();

@@ -17,6 +17,6 @@ ValueId valueOfSubject(const Model& model, Subject subject);
 GraphId graphOfSubject(const Model& model, Subject subject);
 
 /// A value's name before the edits, which may have handed it to another.
-std::string formerName(const Model& model, const std::vector<Edit>& changes, ValueId id);
+std::string formerName(const Model& model, const std::vector<Change>& changes, ValueId id);
 
 }  // namespace gw

@@ -35,18 +35,18 @@ Provenance::Provenance(const Model& original, const Model& result, std::span<con
       removedBy_(result.nodeIdCount()),
       addedBy_(removedBy_.size()) {
   for (std::size_t index = 0; index < rewrites.size(); ++index) {
-    for (const Edit& edit : rewrites[index].edits) {
-      if (const auto* presence = std::get_if<edits::NodePresence>(&edit)) {
+    for (const Change& change : rewrites[index].changes) {
+      if (const auto* presence = std::get_if<changes::NodePresence>(&change)) {
         (presence->present ? addedBy_ : removedBy_)[presence->node.index] = index;
       }
     }
   }
 }
 
-Change Provenance::changeOf(NodeId node) const {
-  if (removedBy(node)) return Change::Removed;
-  if (!isOriginal(node)) return Change::Added;
-  return readsSomethingElse(node) || hasRewrittenSubgraph(node) ? Change::Changed : Change::None;
+Fate Provenance::fateOf(NodeId node) const {
+  if (removedBy(node)) return Fate::Removed;
+  if (!isOriginal(node)) return Fate::Added;
+  return readsSomethingElse(node) || hasRewrittenSubgraph(node) ? Fate::Changed : Fate::None;
 }
 
 bool Provenance::readsSomethingElse(NodeId node) const {

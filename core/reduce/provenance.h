@@ -9,7 +9,7 @@
 
 namespace gw {
 
-enum class Change : std::uint8_t { None, Removed, Added, Changed };
+enum class Fate : std::uint8_t { None, Removed, Added, Changed };
 
 /// Answers from the journal where nodes went and where they came from. The arguments must outlive it.
 class Provenance {
@@ -22,7 +22,7 @@ class Provenance {
   bool isOriginal(NodeId node) const { return !node || original_.has(node); }
 
   /// A survivor is changed if it reads something else than before, or if its subgraphs were rewritten.
-  Change changeOf(NodeId node) const;
+  Fate fateOf(NodeId node) const;
 
   /// Indices into the journal.
   std::optional<std::size_t> removedBy(NodeId node) const;

@@ -9,15 +9,15 @@
 namespace gw {
 
 Rewriter::Rewriter(Model& model, const FactTable& facts, ReduceOptions options)
-    : model_(model),
+    : Editor(model),
       facts_(facts),
       options_(std::move(options)),
       opset_(versionOf(model.header().opsets, "").value_or(0)) {}
 
 BoundOperator Rewriter::operatorOf(NodeId id) const {
-  if (id.index >= std::ssize(operators_)) operators_.resize(model_.nodeIdCount());
+  if (id.index >= std::ssize(operators_)) operators_.resize(model().nodeIdCount());
   std::optional<BoundOperator>& known = operators_[id.index];
-  if (!known) known = gw::operatorOf(model_, node(id));
+  if (!known) known = gw::operatorOf(model(), node(id));
   return *known;
 }
 
@@ -75,59 +75,6 @@ std::optional<std::string> Rewriter::obstacleToReplacing(ValueId from, ValueId t
   return std::nullopt;
 }
 
-ValueId Rewriter::addValue(GraphId graph, const std::string& name) {
-  if (!valueNames_) valueNames_ = UniqueNames::ofValues(model_);
-  return model_.addValue(graph, valueNames_->take(name));
-}
-
-ValueId Rewriter::addWeight(GraphId graph, const std::string& name, Tensor tensor) {
-  const ValueId id = addValue(graph, name);
-  setWeight(id, store(std::move(tensor)));
-  return id;
-}
-
-NodeId Rewriter::addNode(Node node) {
-  if (!nodeNames_) nodeNames_ = UniqueNames::ofNodes(model_);
-  if (!node.name.empty()) node.name = nodeNames_->take(node.name);
-  const NodeId id = model_.addNode(std::move(node));
-  perform(edits::NodePresence{id, true});
-  return id;
-}
-
-GraphId Rewriter::addSubgraph(GraphId parent, const Graph& like) {
-  const GraphId id = model_.addGraph(parent);
-  model_.editGraph(id).name = like.name;
-  model_.editGraph(id).extras = like.extras;
-  return id;
-}
-
-void Rewriter::addSubgraphOutput(GraphId subgraph, Port port) {
-  const ValueId result = std::exchange(port.value, {});
-  std::vector<Port>& outputs = model_.editGraph(subgraph).outputs;
-  outputs.push_back(std::move(port));
-  perform(edits::Output{subgraph, outputs.size() - 1, {}, result});
-}
-
-void Rewriter::setWeight(ValueId id, StoredTensorPtr weight) {
-  if (value(id).producer || value(id).isInput)
-    throw std::logic_error("'" + value(id).name + "' is defined already");
-  perform(edits::Weight{id, value(id).weight, std::move(weight)});
-}
-
-void Rewriter::remove(NodeId id) {
-  if (!node(id).present) throw std::logic_error(model_.describe(id) + " was removed already");
-  perform(edits::NodePresence{id, false});
-  for (const GraphId subgraph : node(id).subgraphs()) {
-    const Graph& graph = model_.graph(subgraph);
-    for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
-      perform(edits::Output{subgraph, index, graph.outputs[index].value, {}});
-    }
-    for (const NodeId inner : graph.nodes) {
-      if (node(inner).present) remove(inner);
-    }
-  }
-}
-
 void Rewriter::removeOrphansOf(NodeId removed) {
   const auto isUsed = [&](ValueId output) { return output && value(output).isUsed(); };
   for (std::vector<ValueId> pending = node(removed).inputs; !pending.empty();) {
@@ -140,53 +87,40 @@ void Rewriter::removeOrphansOf(NodeId removed) {
   }
 }
 
-void Rewriter::removeFunction(const Function& function) {
-  perform(edits::FunctionRemoval{static_cast<std::size_t>(&function - model_.functions().data())});
-}
-
-NodeId Rewriter::replace(NodeId old, Node replacement) {
-  if (!node(old).subgraphs().empty())
-    throw std::logic_error("a node's subgraphs do not survive its replacement");
-  remove(old);
-  replacement.graph = node(old).graph;
-  replacement.position = node(old).position;
-  if (replacement.name != node(old).name) return addNode(std::move(replacement));
-  const NodeId id = model_.addNode(std::move(replacement));
-  perform(edits::NodePresence{id, true});
-  return id;
-}
-
 void Rewriter::replaceUses(ValueId from, ValueId to) {
   if (const auto obstacle = obstacleToReplacing(from, to)) throw std::logic_error(*obstacle);
   const Value& old = value(from);
   if (from == to) return;
-  while (!old.uses.empty()) perform(edits::Input{old.uses.back(), from, to});
+  while (!old.uses.empty()) setInput(old.uses.back(), to);
   if (old.outputOf.empty()) return;
-  const std::vector<Port>& ports = model_.graph(old.graph).outputs;
+  const std::vector<Port>& ports = model().graph(old.graph).outputs;
   for (std::size_t index = 0; index < ports.size(); ++index) {
-    if (ports[index].value == from) perform(edits::Output{old.graph, index, from, to});
+    if (ports[index].value == from) setOutput(old.graph, index, to);
   }
   // The names are exchanged, so that they stay unique even if `from` lives on.
   const std::string outputName = old.name;
-  perform(edits::Name{from, outputName, value(to).name});
-  perform(edits::Name{to, value(to).name, outputName});
-}
-
-void Rewriter::perform(Edit edit) {
-  applyEdit(edits_.emplace_back(std::move(edit)), model_);
+  rename(from, value(to).name);
+  rename(to, outputName);
 }
 
 std::vector<ValueId> Rewriter::touchedValues() const {
   std::vector<ValueId> touched;
-  for (const Edit& edit : edits_) {
-    std::visit(Overloaded{[&](const edits::NodePresence& e) {
-                            std::ranges::copy(node(e.node).inputs, std::back_inserter(touched));
-                            std::ranges::copy(node(e.node).outputs, std::back_inserter(touched));
-                          },
-                          [&](const edits::Input& e) { touched.insert(touched.end(), {e.before, e.after}); },
-                          [&](const edits::Output& e) { touched.insert(touched.end(), {e.before, e.after}); },
-                          [&](const edits::Weight& e) { touched.push_back(e.value); }, [](const auto&) {}},
-               edit);
+  for (const Change& change : changes()) {
+    std::visit(
+        Overloaded{[&](const changes::NodePresence& e) {
+                     std::ranges::copy(node(e.node).inputs, std::back_inserter(touched));
+                     std::ranges::copy(node(e.node).outputs, std::back_inserter(touched));
+                   },
+                   [&](const changes::Input& e) { touched.insert(touched.end(), {e.before, e.after}); },
+                   [&](const changes::Output& e) { touched.insert(touched.end(), {e.before, e.after}); },
+                   [&](const changes::PortPresence& e) { touched.push_back(e.port.value); },
+                   [&](const changes::Weight& e) {
+                     if (value(e.value).isInput && value(e.value).graph == Model::kMainGraph)
+                       throw std::logic_error("it changed the default of '" + value(e.value).name + "'");
+                     touched.push_back(e.value);
+                   },
+                   [](const auto&) {}},
+        change);
   }
   std::erase(touched, ValueId());
   return touched;
@@ -207,16 +141,16 @@ Rewrite Rewriter::commit() {
     const Value& touched = value(id);
     if (touched.isUsed() && !touched.isDefined())
       throw std::logic_error("it left '" + touched.name + "' undefined");
-    if (touched.isConstant() && !touched.isUsed()) removeWeight(id);
+    if (touched.isConstant() && !touched.isUsed()) setWeight(id, nullptr);
   }
-  Rewrite rewrite{.edits = std::exchange(edits_, {})};
+  Rewrite rewrite{.changes = takeChanges()};
   rewrite.heirs = findHeirs(rewrite);
   heirs_.clear();
   return rewrite;
 }
 
 void Rewriter::rollBack() {
-  for (; !edits_.empty(); edits_.pop_back()) revertEdit(edits_.back(), model_);
+  Editor::rollBack();
   heirs_.clear();
 }
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/graph/unique_names.h"
+#include "core/graph/editor.h"
+#include "core/graph/journal.h"
 #include "core/ops/call.h"
 #include "core/ops/fact_table.h"
-#include "core/reduce/journal.h"
 #include "core/reduce/rule.h"
 
 namespace gw {
@@ -22,14 +22,12 @@ class KnownCall : private std::vector<const Facts*>, public Call {
   KnownCall& operator=(const KnownCall&) = delete;
 };
 
-/// The only way to change a model. Every change is recorded, and stays provisional until it is committed.
-class Rewriter {
+/// The editor that rules work with: it knows the facts, and its changes are provisional until they are
+/// committed.
+class Rewriter : public Editor {
  public:
   Rewriter(Model& model, const FactTable& facts, ReduceOptions options = {});
 
-  const Model& model() const { return model_; }
-  const Node& node(NodeId id) const { return model_.node(id); }
-  const Value& value(ValueId id) const { return model_.value(id); }
   const FactTable& facts() const { return facts_; }
   const ReduceOptions& options() const { return options_; }
   BoundOperator operatorOf(NodeId id) const;
@@ -67,28 +65,8 @@ class Rewriter {
   /// Why `replaceUses(from, to)` is not possible; nothing if it is.
   std::optional<std::string> obstacleToReplacing(ValueId from, ValueId to) const;
 
-  /// Names are wishes, made unique if they are taken.
-  ValueId addValue(GraphId graph, const std::string& name);
-  ValueId addWeight(GraphId graph, const std::string& name, Tensor tensor);
-  NodeId addNode(Node node);
-
-  /// An empty graph for an attribute of a node that is about to be added.
-  GraphId addSubgraph(GraphId parent, const Graph& like);
-  void addSubgraphInput(GraphId subgraph, Port port) { model_.addInput(subgraph, std::move(port)); }
-  void addSubgraphOutput(GraphId subgraph, Port port);
-
-  /// Turns a value without a producer into a weight.
-  void setWeight(ValueId id, StoredTensorPtr weight);
-  void removeWeight(ValueId id) { setWeight(id, nullptr); }
-
-  /// Also removes what its subgraphs hold. By the commit, its outputs must be unused or defined anew.
-  void remove(NodeId id);
   /// Removes the standard operators that computed a removed node's inputs and that nothing needs any more.
   void removeOrphansOf(NodeId removed);
-  void removeFunction(const Function& function);
-
-  /// The replacement is usually a changed copy of the old node, whose name and outputs it then keeps.
-  NodeId replace(NodeId old, Node replacement);
 
   /// If `from` is a graph output, `to` takes over its name.
   void replaceUses(ValueId from, ValueId to);
@@ -96,8 +74,7 @@ class Rewriter {
   /// Names the node that takes over, where that is neither a new node nor a reader of the result.
   void creditTo(NodeId heir) { heirs_.push_back(heir); }
 
-  bool hasChanges() const { return !edits_.empty(); }
-  const std::vector<Edit>& changes() const { return edits_; }
+  bool hasChanges() const { return !changes().empty(); }
 
   /// Drops the weights that the changes left unused. Throws, without rolling back, if a value that is still
   /// used has lost its definition.
@@ -105,19 +82,15 @@ class Rewriter {
   void rollBack();
 
  private:
-  void perform(Edit edit);
   std::vector<ValueId> touchedValues() const;
   std::vector<NodeId> findHeirs(const Rewrite& rewrite) const;
 
-  Model& model_;
   const FactTable& facts_;
   ReduceOptions options_;
   std::int64_t opset_;
   mutable std::vector<std::optional<BoundOperator>> operators_;
-  std::vector<Edit> edits_;
+
   std::vector<NodeId> heirs_;
-  std::optional<UniqueNames> valueNames_;
-  std::optional<UniqueNames> nodeNames_;
 };
 
 }  // namespace gw

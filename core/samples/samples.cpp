@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 
 namespace gw {
 namespace {
@@ -15,9 +15,9 @@ namespace {
 constexpr std::int64_t kOpset = 17;
 
 /// Emits layers with the detours that a tracing exporter takes.
-class Tracer : public GraphBuilder {
+class Tracer : public Builder {
  public:
-  explicit Tracer(const std::string& name) : GraphBuilder(name, kOpset) {}
+  using Builder::Builder;
 
   /// The modules around those that are entered from now on, each followed by '/'.
   void setParents(std::string parents) { parents_ = std::move(parents); }
@@ -37,9 +37,9 @@ class Tracer : public GraphBuilder {
     return parameter(name + ".weight", shape, -bound, bound);
   }
 
-  ValueId integer(std::int64_t number) { return constant(Tensor::scalar(number)); }
-  ValueId integers(const Ints& numbers) { return constant(Tensor::list(numbers)); }
-  ValueId real(float number) { return constant(Tensor::scalar(number)); }
+  ValueId integer(std::int64_t number) { return constantNode(Tensor::scalar(number)); }
+  ValueId integers(const Ints& numbers) { return constantNode(Tensor::list(numbers)); }
+  ValueId real(float number) { return constantNode(Tensor::scalar(number)); }
 
   /// x.size(axis)
   ValueId size(ValueId x, std::int64_t axis) { return add("Gather", {add("Shape", {x}), integer(axis)}); }
@@ -79,7 +79,7 @@ class Tracer : public GraphBuilder {
                                       parameter(name + ".bias", {width}, -0.1, 0.1)});
   }
 
-  ValueId dropout(ValueId x) { return add("Dropout", {x, real(0.1F), constant(Tensor::scalar(false))}); }
+  ValueId dropout(ValueId x) { return add("Dropout", {x, real(0.1F), constantNode(Tensor::scalar(false))}); }
 
  private:
   Random random_{2024};
@@ -87,7 +87,9 @@ class Tracer : public GraphBuilder {
 };
 
 Model residualCnn() {
-  Tracer net("residual_cnn");
+  Model model = emptyModel("residual_cnn", kOpset);
+  Editor editor(model);
+  Tracer net(editor);
   const Dim batch = Dim::named("batch");
   ValueId x = net.input("image", ElementType::Float32, {batch, 3, 32, 32});
   x = net.add("Relu", {net.convNorm("stem", x, 3, 16, 3, 1)});
@@ -111,7 +113,7 @@ Model residualCnn() {
               {x, net.layerWeight("head", {10, channels}), net.parameter("head.bias", {10}, -0.1, 0.1)},
               {{"transB", std::int64_t{1}}});
   net.output(x, "logits", {ElementType::Float32, Dims{batch, 10}});
-  return net.model();
+  return model;
 }
 
 ValueId selfAttention(Tracer& net, ValueId x, std::int64_t width, std::int64_t heads) {
@@ -136,7 +138,9 @@ ValueId selfAttention(Tracer& net, ValueId x, std::int64_t width, std::int64_t h
 
 Model transformer(const std::string& name, int blocks) {
   constexpr std::int64_t kWidth = 64;
-  Tracer net(name);
+  Model model = emptyModel(name, kOpset);
+  Editor editor(model);
+  Tracer net(editor);
   const Dims shape{Dim::named("batch"), Dim::named("sequence"), kWidth};
   ValueId x = net.input("tokens", ElementType::Float32, shape);
   for (int block = 0; block < blocks; ++block) {
@@ -149,11 +153,13 @@ Model transformer(const std::string& name, int blocks) {
     x = net.add("Add", {x, net.dropout(net.linear("mlp/down", hidden, 4 * kWidth, kWidth))});
   }
   net.output(x, "hidden_states", {ElementType::Float32, shape});
-  return net.model();
+  return model;
 }
 
 Model channelsLastCnn() {
-  Tracer net("channels_last_cnn");
+  Model model = emptyModel("channels_last_cnn", kOpset);
+  Editor editor(model);
+  Tracer net(editor);
   ValueId x = net.input("image", ElementType::Float32, {1, 28, 28, 1});
   std::int64_t channels = 1;
   for (int block = 1; block <= 3; ++block, channels *= 4) {
@@ -169,7 +175,7 @@ Model channelsLastCnn() {
   x = net.add("Reshape", {x, net.integers({1, -1})});
   x = net.add("Softmax", {net.linear("dense", x, 9 * channels, 10)});
   net.output(x, "probabilities", {ElementType::Float32, Dims{1, 10}});
-  return net.model();
+  return model;
 }
 
 constexpr std::array<Sample, 4> kSamples{{

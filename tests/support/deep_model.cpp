@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 #include "tests/support/random_graphs.h"
 
 namespace gw::testing {
 
 Model deepModel(int layers) {
-  GraphBuilder graph("deep", 18);
+  Model model = emptyModel("deep", 18);
+  Editor editor(model);
+  Builder graph(editor);
   const Dims shape{Dim::named("tokens"), 4};
   ValueId x = graph.input("x", ElementType::Float32, shape);
   const ValueId mask = graph.input("mask", ElementType::Float32, {Dim::named("tokens")});
@@ -33,7 +35,7 @@ Model deepModel(int layers) {
     x = graph.add("Max", {x, linear(graph.add("Mul", {gate, linear(inner)}))});
   }
   graph.output(x, "y", {ElementType::Float32, shape});
-  return graph.model();
+  return model;
 }
 
 }  // namespace gw::testing

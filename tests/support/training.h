@@ -5,7 +5,7 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/data/readers.h"
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 #include "core/train/loop/training_loop.h"
 #include "core/train/network/model_making.h"
 #include "core/train/server/network_drivers.h"

@@ -45,7 +45,7 @@ class GraphWorkspaceTest : public QObject {
   void cleanup() { user_.reset(); }
 
   void marksWhatWasRemovedAndAdded() {
-    using enum Change;
+    using enum Fate;
     QCOMPARE(user_->before().scene().changes, (std::vector{None, Removed, Removed, Removed, None, None}));
     QCOMPARE(user_->after().scene().changes, (std::vector{None, Added, None, None}));
     VERIFY_CONTAINS(user_->summary(), "4 → 2 nodes");

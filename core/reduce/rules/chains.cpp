@@ -107,7 +107,7 @@ Outcome mergeClips(Rewriter& graph, const Match& match) {
       clip.inputs.push_back(isOpen ? ValueId()
                                    : replacement.constant(name, roundedTensor({bound}, {}, type)));
     } else if (!isOpen) {
-      setAttribute(clip, name, static_cast<float>(bound));
+      clip.setAttribute(name, static_cast<float>(bound));
     }
   }
   while (!clip.inputs.back()) clip.inputs.pop_back();

@@ -32,7 +32,7 @@ Outcome removeDeadNode(Rewriter& graph, NodeId id) {
 
 Outcome removeUnusedWeight(Rewriter& graph, ValueId id) {
   if (graph.value(id).isUsed()) return Outcome::noMatch();
-  graph.removeWeight(id);
+  graph.setWeight(id, nullptr);
   return Outcome::applied();
 }
 

@@ -177,7 +177,7 @@ Outcome resolveCastLike(Rewriter& graph, NodeId id) {
   if (type == ElementType::Undefined) return Outcome::declined("the type of its second input is not known");
   Replacement replacement(graph, id);
   Node cast = replacement.draft("Cast", {old.input(0)}, old.attributes);
-  setAttribute(cast, "to", static_cast<std::int64_t>(type));
+  cast.setAttribute("to", static_cast<std::int64_t>(type));
   return replacement.finish(std::move(cast));
 }
 

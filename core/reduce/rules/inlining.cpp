@@ -83,13 +83,14 @@ class Inliner {
 
   GraphId copySubgraph(GraphId sourceId, GraphId parent) {
     const Graph& source = model_.graph(sourceId);
-    const GraphId target = graph_.addSubgraph(parent, source);
+    const GraphId target = graph_.addGraph(parent);
+    graph_.setNotes(target, {.name = source.name, .extras = source.extras});
     copyWeights(sourceId, target);
     for (const Port& port : source.inputs)
-      graph_.addSubgraphInput(target, {copyOf(port.value, target), port.declared, port.extras});
+      graph_.addPort(PortSide::Input, {copyOf(port.value, target), port.declared, port.extras}, target);
     copyNodes(sourceId, target);
     for (const Port& port : outputs_[sourceId])
-      graph_.addSubgraphOutput(target, {copyOf(port.value, target), port.declared, port.extras});
+      graph_.addPort(PortSide::Output, {copyOf(port.value, target), port.declared, port.extras}, target);
     return target;
   }
 

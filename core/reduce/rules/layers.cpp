@@ -28,8 +28,8 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
     for (std::size_t axis = 2; axis < rank; ++axis) pads[side * (rank - 2) + axis - 2] += amounts[axis];
   }
   conv.inputs[0] = match["x"];
-  removeAttribute(conv, "auto_pad");
-  setAttribute(conv, "pads", pads);
+  conv.removeAttribute("auto_pad");
+  conv.setAttribute("pads", pads);
   return Replacement(graph, match.root()).finish(std::move(conv));
 }
 
@@ -65,7 +65,7 @@ Outcome absorbTranspose(Rewriter& graph, const Match& match) {
   const int side = old.input(0) == match["turned"] ? 0 : 1;
   const char* flag = side == 0 ? "transA" : "transB";
   gemm.inputs[side] = match["x"];
-  setAttribute(gemm, flag, std::int64_t{gemm.flag(flag) ? 0 : 1});
+  gemm.setAttribute(flag, std::int64_t{gemm.flag(flag) ? 0 : 1});
   return replacement.finish(std::move(gemm));
 }
 
@@ -77,7 +77,7 @@ Outcome addIntoGemm(Rewriter& graph, const Match& match) {
     return Outcome::noMatch();
   gemm.inputs = {gemm.input(0), gemm.input(1), match["c"]};
   gemm.outputs = graph.node(match.root()).outputs;
-  removeAttribute(gemm, "beta");
+  gemm.removeAttribute("beta");
   graph.remove(match.root());
   return Replacement(graph, match.node("product")).finish(std::move(gemm));
 }
@@ -181,11 +181,11 @@ Outcome mergeProjections(Rewriter& graph, const Match& match) {
     graph.remove(projection.product);
     if (projection.add) graph.remove(projection.add);
   }
-  ValueId merged = replacement.add(replacement.draft(
-      "MatMul", {match["x"], replacement.constant("merged", sideBySide(all, &Projection::weight, total))}));
+  ValueId merged = replacement.add(
+      "MatMul", {match["x"], replacement.constant("merged", sideBySide(all, &Projection::weight, total))});
   if (own->add)
-    merged = replacement.add(replacement.draft(
-        "Add", {merged, replacement.constant("merged_bias", sideBySide(all, &Projection::bias, total))}));
+    merged = replacement.add(
+        "Add", {merged, replacement.constant("merged_bias", sideBySide(all, &Projection::bias, total))});
   Node split = replacement.draft("Split", {merged}, {{"axis", *rank - 1}});
   replacement.setList(split, kSplitSizes, widths);
   split.outputs = results;

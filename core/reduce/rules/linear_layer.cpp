@@ -143,7 +143,7 @@ Outcome LinearLayer::absorb(Rewriter& graph, const ChannelMap& map, ValueId resu
   if (newBias && biasInput_ > 0) {
     changed.inputs.resize(std::max<std::size_t>(changed.inputs.size(), biasInput_ + 1));
     changed.inputs[biasInput_] = std::exchange(newBias, {});
-    if (changed.is("Gemm")) removeAttribute(changed, "beta");
+    if (changed.is("Gemm")) changed.removeAttribute("beta");
   }
 
   if (absorbed) graph.remove(absorbed);

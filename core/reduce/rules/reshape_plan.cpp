@@ -59,7 +59,7 @@ Node ReshapePlan::draft(Replacement& replacement, ValueId input) const {
     return node;
   }
   node.inputs.push_back(target ? target : replacement.integers("shape", numbers));
-  if (allowsZero) setAttribute(node, "allowzero", std::int64_t{1});
+  if (allowsZero) node.setAttribute("allowzero", std::int64_t{1});
   return node;
 }
 

@@ -172,8 +172,7 @@ Outcome mergeOperandScales(Rewriter& graph, const Match& match) {
   Replacement scaling(graph, match.node("a"));
   const ValueId both =
       scaling.constant("merged", roundedTensor({*first * *second}, {}, left->constant->type()));
-  return rewire(graph, match.root(),
-                {scaling.add(scaling.draft("Mul", {left->operand, both})), right->operand});
+  return rewire(graph, match.root(), {scaling.add("Mul", {left->operand, both}), right->operand});
 }
 
 /// Which factor each block of a layer's weight meets, if the constant has one per input channel.

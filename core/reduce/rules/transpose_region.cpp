@@ -169,8 +169,8 @@ class Region {
     const ValueId source = before ? graph_.node(producer).input(0) : id;
     if (before == backward_) return source;
     Replacement replacement(graph_, exit_);
-    return replacement.add(replacement.draft("Transpose", {source},
-                                             {{"perm", before ? permuted(*before, forward_) : forward_}}));
+    return replacement.add("Transpose", {source},
+                           {{"perm", before ? permuted(*before, forward_) : forward_}});
   }
 
   Node turned(NodeId id) {
@@ -183,7 +183,7 @@ class Region {
       Replacement(graph_, id).setList(node, kPads, moved);
     }
     if (node.is("Concat") || node.is("Split"))
-      setAttribute(node, "axis", backward_[normalizeAxis(node.integer("axis", 0), rank_)]);
+      node.setAttribute("axis", backward_[normalizeAxis(node.integer("axis", 0), rank_)]);
     for (const ValueId input : tensorInputs(graph_.node(id))) {
       if (!turnedValues_.contains(input)) turnedValues_[input] = enter(input);
       std::ranges::replace(node.inputs, input, turnedValues_[input]);

@@ -55,7 +55,7 @@ ValueId attentionGradient(const Backward& b) {
                 [](const Attribute& attribute) { return attribute.name == "qk_matmul_output_mode"; });
   attributes.push_back({"qk_matmul_output_mode", std::int64_t{3}});
   const ValueId weightsByHead =
-      tape.addWithOutputs(4, "Attention", b.node().inputs, std::move(attributes)).back();
+      tape.addWithOutputs(4, tape.draft("Attention", b.node().inputs, std::move(attributes))).back();
   const HeadGroups heads(b);
   const ValueId weights = heads.grouped(weightsByHead);
   const ValueId dy = heads.ofQueries(b.dy());

@@ -140,7 +140,8 @@ class ConvolutionWindow {
 ValueId convGradient(const Backward& b) {
   const ConvolutionWindow window(b, false);
   if (b.input > 0)
-    return b.tape.addWithOutputs(2, "ConvFilterGrad", {b.dy(), b.x()}, window.attributes())[b.input - 1];
+    return b.tape.addWithOutputs(
+        2, b.tape.draft("ConvFilterGrad", {b.dy(), b.x()}, window.attributes()))[b.input - 1];
   if (const std::optional<ConvolutionWindow> reversed = window.reversed()) {
     const ValueId flipped = b("FlipFilters", {b.x(1)}, {{"group", b.node().integer("group", 1)}});
     return b("Conv", {b.dy(), flipped}, reversed->attributes());

@@ -18,10 +18,10 @@ ValueId normGradient(const Backward& b, ValueId x, ValueId dy, const NormLayout&
   if (b.input == 2) return tape.reshape(tape.sumTo(dy, layout.shift), b.wantedShape());
   const Shape rows{layout.rows, elementCount(layout.scaled) / layout.rows};
   const ValueId beforeScale = b("Mul", {dy, tape.reshape(b.x(1), layout.scale)});
-  const std::vector<ValueId> results =
-      tape.addWithOutputs(2, "StandardizeGrad", {tape.reshape(beforeScale, rows), tape.reshape(x, rows)},
-                          {{"centers", std::int64_t{!b.node().is("RMSNormalization")}},
-                           {"epsilon", b.node().real("epsilon", 1e-5F)}});
+  const std::vector<ValueId> results = tape.addWithOutputs(
+      2, tape.draft("StandardizeGrad", {tape.reshape(beforeScale, rows), tape.reshape(x, rows)},
+                    {{"centers", std::int64_t{!b.node().is("RMSNormalization")}},
+                     {"epsilon", b.node().real("epsilon", 1e-5F)}}));
   if (b.input == 0) return tape.reshape(results[0], tape.shapeOf(x));
   return tape.reshape(tape.sumTo(b("Mul", {dy, tape.reshape(results[1], layout.scaled)}), layout.scale),
                       b.wantedShape());

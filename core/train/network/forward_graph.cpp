@@ -14,14 +14,15 @@ namespace {
 Model withInputSizes(const TrainableModel& trainable, const std::vector<Shape>& sampleShapes,
                      std::int64_t batch) {
   Model model = trainable.forward;
-  Graph& graph = model.editGraph(Model::kMainGraph);
+  Editor editor(model);
+  const Graph& graph = model.graph();
   for (std::size_t index = 0; index < sampleShapes.size(); ++index) {
     Dims shape = toDims(sampleShapes[index]);
     shape.insert(shape.begin(), batch);
-    std::ranges::find(graph.inputs, trainable.dataInputs[index].value, &Port::value)->declared.shape =
-        std::move(shape);
+    const auto port = std::ranges::find(graph.inputs, trainable.dataInputs[index].value, &Port::value);
+    editor.declare(PortSide::Input, port - graph.inputs.begin(), {port->declared.element, std::move(shape)});
   }
-  graph.outputs.front().declared.shape.reset();
+  editor.declare(PortSide::Output, 0, {graph.outputs.front().declared.element});
   return model;
 }
 
@@ -72,7 +73,7 @@ class Rebatcher {
     std::size_t axis = 0;
     while (axis + 1 < sizes->size() && countUpTo(axis) < before && countUpTo(axis + 1) <= before) ++axis;
     (*sizes)[axis] = (*sizes)[axis] * growth->size / std::max<std::int64_t>(growth->before[growth->axis], 1);
-    tape_.model().setInput({id, input}, tape_.constant(Tensor::list(*sizes)));
+    tape_.editor().setInput({id, input}, tape_.constant(Tensor::list(*sizes)));
   }
 
   /// Such as a class token, whose Expand was folded away.
@@ -85,7 +86,7 @@ class Rebatcher {
       std::optional<Shape> shape = knownShapeOf(tape_.facts(), parts[index]);
       if (growth.axis != 0 || !shape || shape->empty() || shape->front() != 1) continue;
       shape->front() = growth.size;
-      tape_.model().setInput({id, index}, tape_.expand(parts[index], *shape));
+      tape_.editor().setInput({id, index}, tape_.expand(parts[index], *shape));
     }
   }
 
@@ -129,13 +130,13 @@ class ModeSwitch {
       return tape_.model().value(statistic).isInput && !options_.fixedStatistics.contains(statistic);
     };
     node.outputs.resize(1);
-    removeAttribute(node, "training_mode");
+    node.removeAttribute("training_mode");
     if (options_.isTraining && follows(node.input(3)) && follows(node.input(4))) {
-      setAttribute(node, "training_mode", std::int64_t{1});
+      node.setAttribute("training_mode", std::int64_t{1});
       for (const ValueId statistic : {node.input(3), node.input(4)}) {
         statistics_.push_back(tape_.model().value(statistic).name);
-        node.outputs.push_back(tape_.newValue(statistics_.back() + ".next"));
-        tape_.model().addOutput(Model::kMainGraph, {node.outputs.back(), {ElementType::Float32}});
+        node.outputs.push_back(tape_.editor().addValue(Model::kMainGraph, statistics_.back() + ".next"));
+        tape_.editor().addPort(PortSide::Output, {node.outputs.back(), {ElementType::Float32}});
       }
     }
     tape_.replace(id, std::move(node));
@@ -143,10 +144,7 @@ class ModeSwitch {
 
  private:
   ValueId draw() {
-    if (!draw_) {
-      draw_ = tape_.newValue(kDrawInput);
-      tape_.model().addInput(Model::kMainGraph, {draw_, {ElementType::Int64, Dims{2}}});
-    }
+    if (!draw_) draw_ = tape_.input(kDrawInput, ElementType::Int64, {2});
     return draw_;
   }
 
@@ -167,8 +165,7 @@ void leaveEndingToLoss(Tape& tape, NodeId last, Loss loss) {
 Outcome poolBeforeRelu(Rewriter& graph, const Match& match) {
   if (!match.isSelfContained() || graph.node(match.root()).output(1)) return Outcome::noMatch();
   Replacement replacement(graph, match.root());
-  const ValueId pooled =
-      replacement.add(replacement.draft("MaxPool", {match["x"]}, graph.node(match.root()).attributes));
+  const ValueId pooled = replacement.add("MaxPool", {match["x"]}, graph.node(match.root()).attributes);
   return replacement.finish(replacement.draft("Relu", {pooled}));
 }
 
@@ -192,7 +189,8 @@ const std::vector<OptimizerSet>& trainingSets() {
 ForwardGraph buildForwardGraph(const TrainableModel& trainable, const ForwardOptions& options,
                                const Progress& progress) {
   ForwardGraph result{withInputSizes(trainable, options.sampleShapes, options.batch)};
-  Tape tape(result.model);
+  Editor editor(result.model);
+  Tape tape(editor);
   tape.setScope("/batch");
   std::optional<Rebatcher> rebatcher;
   if (const std::int64_t exported = trainable.exportedBatch().value_or(options.batch);
@@ -204,9 +202,7 @@ ForwardGraph buildForwardGraph(const TrainableModel& trainable, const ForwardOpt
     progress.throwIfCancelled();
     const Node& node = result.model.node(id);
     if (rebatcher) rebatcher->adapt(id);
-    tape.facts().infer(id);
-    if (tape.facts().contradictions().contains(id))
-      fail("{}: {}", result.model.describe(id), tape.facts().contradictions().at(id));
+    tape.infer(id);
     if (!operatorOf(result.model, node).definition) continue;
     if (node.is("Dropout")) modes.switchDropout(id);
     if (node.is("BatchNormalization")) modes.switchBatchNorm(id);

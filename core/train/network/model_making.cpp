@@ -10,11 +10,9 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/graph/bindings.h"
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 #include "core/graph/traversal.h"
-#include "core/onnx/metadata.h"
 #include "core/tensor/convert.h"
-#include "core/train/gradient/tape.h"
 #include "core/train/task/feed.h"
 
 namespace gw {
@@ -60,8 +58,8 @@ std::int64_t classCountOf(const Dataset& data) {
   return *distinct.begin() >= 0 && *distinct.rbegin() < 1e5 ? std::llround(*distinct.rbegin()) + 1 : 0;
 }
 
-ValueId addDense(GraphBuilder& net, const std::string& name, ValueId x, std::int64_t inputs,
-                 std::int64_t outputs, Random& random) {
+ValueId addDense(Builder& net, const std::string& name, ValueId x, std::int64_t inputs, std::int64_t outputs,
+                 Random& random) {
   constexpr std::int64_t kMostWeights = 1 << 28;
   if (elementCount(Shape{inputs, outputs}) > kMostWeights)
     failUsage("a layer of {} by {} is too large", formatCount(inputs), formatCount(outputs));
@@ -85,7 +83,9 @@ Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed) 
   std::iota(samples.begin(), samples.end(), 0);
   const Dim batch = Dim::named("batch");
   std::int64_t width = elementCount(sampleShapeOf(data.inputs.front().values));
-  GraphBuilder net("mlp", 17);
+  Model model = emptyModel("mlp", 17);
+  Editor editor(model);
+  Builder net(editor);
   const ValueId input = net.input("features", ElementType::Float32, {batch, width});
   Random random(seed);
   ValueId x = input;
@@ -101,10 +101,11 @@ Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed) 
   } else if (data.isTable()) {
     const FeatureSpread targets = spreadOf({.values = data.targets}, {outputs}, samples);
     net.setScope("/rescale");
-    x = net.add("Add", {net.add("Mul", {x, net.constant(targets.deviations)}), net.constant(targets.means)});
+    x = net.add("Add",
+                {net.add("Mul", {x, net.constantNode(targets.deviations)}), net.constantNode(targets.means)});
   }
   net.output(x, classes > 0 ? "probabilities" : "prediction", {ElementType::Float32, Dims{batch, outputs}});
-  Model model = net.model();
+
   if (data.isTable())
     addStandardizing(model, input, {std::ssize(data.featureNames)}, data.inputs.front(), samples);
   return model;
@@ -129,32 +130,32 @@ bool hasStandardizing(const Model& model) {
 void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, const Dataset::Input& data,
                       std::span<const std::int64_t> samples) {
   if (hasStandardizing(model)) return;
-  Tape tape(model);
-  const ElementType type = tape.facts().of(input).type;
+  Editor editor(model);
+  Builder net(editor);
+  const ElementType type = std::ranges::find(model.graph().inputs, input, &Port::value)->declared.element;
   if (!isFloating(type)) failUsage("only an input of floats can be standardized");
-  tape.setScope(std::string(kStandardizingScope));
+  net.setScope(std::string(kStandardizingScope));
   // As Constant nodes, which are never trained.
-  const auto fixed = [&](const Tensor& tensor) {
-    return tape.add("Constant", {}, {{"value", store(convert(tensor, type))}});
-  };
+  const auto fixed = [&](const Tensor& tensor) { return net.constantNode(convert(tensor, type)); };
   const FeatureSpread spread = spreadOf(data, sampleShape, samples);
   const std::vector<Use> readers = model.value(input).uses;
-  const ValueId centered = tape.add("Sub", {input, fixed(spread.means)});
-  const ValueId standardized = tape.add("Div", {centered, fixed(spread.deviations)});
-  for (const Use use : readers) model.setInput(use, standardized);
+  const ValueId centered = net.add("Sub", {input, fixed(spread.means)});
+  const ValueId standardized = net.add("Div", {centered, fixed(spread.deviations)});
+  for (const Use use : readers) editor.setInput(use, standardized);
 }
 
 std::vector<std::string> namesIn(const Model& model, const std::string& key) {
-  for (const auto& [name, text] : metadataOf(model)) {
-    const nlohmann::json list = name == key ? nlohmann::json::parse(text, nullptr, false) : nullptr;
+  for (const Property& property : model.header().properties) {
+    const nlohmann::json list =
+        property.key == key ? nlohmann::json::parse(property.value, nullptr, false) : nullptr;
     if (list.is_array() && std::ranges::all_of(list, &nlohmann::json::is_string)) return list;
   }
   return {};
 }
 
 void setNames(Model& model, const std::string& key, const std::vector<std::string>& names) {
-  setMetadata(model, key,
-              nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  Editor(model).setProperty(
+      key, nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace gw

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/graph/traversal.h"
 #include "core/ops/registry.h"
 #include "core/ops/training_domain.h"
@@ -26,10 +27,11 @@ StoredTensorPtr narrowed(const StoredTensorPtr& stored) {
   return narrowed(type) == type ? stored : store(convert(stored->tensor, ElementType::Float32));
 }
 
-void computeInFloat32(Model& model) {
+void computeInFloat32(Editor& editor) {
+  const Model& model = editor.model();
   for (std::size_t index = 0; index < model.valueIdCount(); ++index) {
     if (const StoredTensorPtr weight = model.value(ValueId::at(index)).weight)
-      model.setWeight(ValueId::at(index), narrowed(weight));
+      editor.setWeight(ValueId::at(index), narrowed(weight));
   }
   for (const NodeId id : sortedNodes(model)) {
     Node node = model.node(id);
@@ -42,49 +44,46 @@ void computeInFloat32(Model& model) {
         *type = static_cast<std::int64_t>(narrowed(static_cast<ElementType>(*type)));
       changes = changes || attribute.content != before;
     }
-    if (!changes) continue;
-    model.setPresent(id, false);
-    model.setPresent(model.addNode(std::move(node)), true);
+    if (changes) editor.replace(id, std::move(node));
   }
-  for (Port& port : model.editGraph(Model::kMainGraph).inputs)
-    port = {port.value, {narrowed(port.declared.element), port.declared.shape}};
+  for (std::size_t index = 0; index < model.graph().inputs.size(); ++index) {
+    const TensorType& declared = model.graph().inputs[index].declared;
+    editor.declare(PortSide::Input, index, {narrowed(declared.element), declared.shape});
+  }
 }
 
 /// Keeps the first output of floats, and forgets what the file declares about shapes that are going to
 /// change.
-void keepOneOutput(Model& model, std::vector<std::string>& notes) {
-  Graph& graph = model.editGraph(Model::kMainGraph);
+void keepOneOutput(Editor& editor, std::vector<std::string>& notes) {
+  const Graph& graph = editor.model().graph();
   const auto found =
       std::ranges::find_if(graph.outputs, [](const Port& port) { return isFloating(port.declared.element); });
   if (found == graph.outputs.end()) failUnsupported("it has no output of floats to train on");
   const Port kept{found->value, {ElementType::Float32, found->declared.shape}};
   if (graph.outputs.size() > 1)
-    notes.push_back(fmt::format("Only the output '{}' is trained on.", model.value(kept.value).name));
-  for (; !graph.outputs.empty(); graph.outputs.pop_back())
-    model.setOutput(Model::kMainGraph, graph.outputs.size() - 1, {});
-  model.addOutput(Model::kMainGraph, kept);
-  graph.annotations.clear();
-  graph.listedWeights.clear();
+    notes.push_back(fmt::format("Only the output '{}' is trained on.", editor.value(kept.value).name));
+  editor.removePorts(PortSide::Output);
+  editor.addPort(PortSide::Output, kept);
+  editor.setNotes(Model::kMainGraph, {.name = graph.name, .extras = graph.extras});
 }
 
-void allowTrainingOperators(ModelHeader& header) {
+void allowTrainingOperators(Editor& editor) {
+  ModelHeader header = editor.model().header();
+  header.irVersion = std::max<std::int64_t>(header.irVersion, 8);
+  header.trainingSections.clear();
+  editor.setHeader(header);
+  editor.setOpset(kTrainingDomain, kTrainingOpset);
   // Gradients need Where and Expand.
   constexpr std::int64_t kLeastOpset = 9;
-  for (Opset& opset : header.opsets) {
-    if (canonicalDomain(opset.domain).empty() && opset.version >= kOldestOpset)
-      opset.version = std::max(opset.version, kLeastOpset);
-  }
-  header.opsets.push_back({std::string(kTrainingDomain), kTrainingOpset});
-  header.irVersion = std::max<std::int64_t>(header.irVersion, 8);
-  header.hasTrainingInfo = false;
-  header.extras.clear();
+  const std::int64_t opset = versionOf(header.opsets, "").value_or(0);
+  if (opset >= kOldestOpset && opset < kLeastOpset) editor.setOpset("", kLeastOpset);
 }
 
 /// An input's default that is not trained is a constant here, which shapes may depend on.
-void freezeDefault(Model& model, ValueId input) {
-  const ValueId constant = model.addValue(Model::kMainGraph, model.value(input).name + ".default");
-  model.setWeight(constant, model.value(input).weight);
-  for (const Use use : std::vector(model.value(input).uses)) model.setInput(use, constant);
+void freezeDefault(Editor& editor, ValueId input) {
+  const ValueId constant = editor.addValue(Model::kMainGraph, editor.value(input).name + ".default");
+  editor.setWeight(constant, editor.value(input).weight);
+  for (const Use use : std::vector(editor.value(input).uses)) editor.setInput(use, constant);
 }
 
 double drawWeight(const Trainable& trainable, Random& random) {
@@ -132,13 +131,15 @@ TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : 
     notes.push_back(
         fmt::format("Weights that layers shared only because they were equal are trained apart: {}.",
                     formatCount(copies)));
-  forward = stored;
-  allowTrainingOperators(forward.editHeader());
-  keepOneOutput(forward, notes);
+  Model prepared = stored;
+  Editor preparing(prepared);
+  allowTrainingOperators(preparing);
+  keepOneOutput(preparing, notes);
   forward =
-      reduce(forward, {inliningSet(), deadCodeSet()}, {.level = Level::Essential}, {.progress = progress})
+      reduce(prepared, {inliningSet(), deadCodeSet()}, {.level = Level::Essential}, {.progress = progress})
           .model;
-  computeInFloat32(forward);
+  Editor editor(forward);
+  computeInFloat32(editor);
   trainables = findTrainables(forward, stored, notes);
   if (std::ranges::all_of(trainables, &Trainable::isStatistic))
     failUnsupported("it has no weights to train, which would be initializers of floats that a layer reads");
@@ -146,15 +147,15 @@ TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : 
     if (!forward.value(port.value).weight) {
       dataInputs.push_back(port);
     } else if (std::ranges::count(trainables, port.value, &Trainable::value) == 0) {
-      freezeDefault(forward, port.value);
+      freezeDefault(editor, port.value);
     }
   }
   if (dataInputs.empty()) failUnsupported("it has no input for data");
   for (const Trainable& trainable : trainables) {
     const Value& value = forward.value(trainable.value);
     if (!value.isInput)
-      forward.addInput(Model::kMainGraph,
-                       {trainable.value, {ElementType::Float32, toDims(value.weight->tensor.shape())}});
+      editor.addPort(PortSide::Input,
+                     {trainable.value, {ElementType::Float32, toDims(value.weight->tensor.shape())}});
   }
 }
 
@@ -198,6 +199,7 @@ NamedTensors TrainableModel::randomWeights(std::int64_t seed) const {
 
 Model TrainableModel::storedWith(const NamedTensors& weights) const {
   Model model = stored;
+  Editor editor(model);
   for (const Trainable& trainable : trainables) {
     const Tensor& trained = weights.at(trainable.name);
     const StoredTensor& old = *stored.value(trainable.value).weight;
@@ -205,10 +207,8 @@ Model TrainableModel::storedWith(const NamedTensors& weights) const {
     Tensor tensor = Tensor::allocate(old.tensor.type(), old.tensor.shape());
     convertInto(trained, tensor);
     if (!isFinite(tensor)) fail("'{}' has grown too large for {}", trainable.name, nameOf(tensor.type()));
-    model.setWeight(trainable.value, old.storage == StoredTensor::Storage::Typed
-                                         ? store(std::move(tensor))
-                                         : std::make_shared<const StoredTensor>(
-                                               StoredTensor{std::move(tensor), old.storage, old.extras}));
+    editor.setWeight(trainable.value, std::make_shared<const StoredTensor>(
+                                          StoredTensor{std::move(tensor), old.storage, old.extras}));
   }
   return model;
 }

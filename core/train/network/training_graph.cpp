@@ -16,27 +16,9 @@ ForwardOptions forwardOptionsOf(const TrainingTask& task, std::int64_t batch, bo
   return options;
 }
 
-std::vector<ValueId> takeOutputs(Model& model) {
-  std::vector<Port>& ports = model.editGraph(Model::kMainGraph).outputs;
-  std::vector<ValueId> values;
-  for (std::size_t index = 0; index < ports.size(); ++index) {
-    values.push_back(ports[index].value);
-    model.setOutput(Model::kMainGraph, index, {});
-  }
-  ports.clear();
-  return values;
-}
-
-ValueId addInput(Model& model, const std::string& name, ElementType type, Dims shape) {
-  const ValueId value = model.addValue(Model::kMainGraph, name);
-  model.addInput(Model::kMainGraph, {value, {type, std::move(shape)}});
-  return value;
-}
-
 void addOutput(Tape& tape, ValueId value, const std::string& name) {
   const ValueId named = tape.add("Identity", {value});
-  tape.model().setName(named, name);
-  tape.model().addOutput(Model::kMainGraph, {named, tape.facts().of(named).tensorType()});
+  tape.output(named, name, tape.facts().of(named).tensorType());
 }
 
 ValueId asRows(Tape& tape, ValueId predictions, const Targets& targets, std::int64_t batch) {
@@ -54,16 +36,21 @@ TrainingGraph buildTrainingGraph(const TrainingTask& task, std::int64_t batch, b
                                       "AbsoluteErrorLoss"};
   auto [model, statistics] =
       buildForwardGraph(task.model, forwardOptionsOf(task, batch, isTraining), progress);
-  const std::vector<ValueId> results = takeOutputs(model);
+  std::vector<ValueId> results;
+  std::ranges::transform(model.graph().outputs, std::back_inserter(results), &Port::value);
+  Editor editor(model);
+  editor.removePorts(PortSide::Output);
+  Builder ports(editor);
   const ValueId targets =
-      addInput(model, kTargetsInput, task.targets.values.type(), {batch, task.targets.countPerSample()});
-  const ValueId weights = addInput(model, kSampleWeightsInput, ElementType::Float32, {batch});
-  Tape tape(model);
+      ports.input(kTargetsInput, task.targets.values.type(), {batch, task.targets.countPerSample()});
+  const ValueId weights = ports.input(kSampleWeightsInput, ElementType::Float32, {batch});
+  Tape tape(editor);
   tape.facts().inferAll(progress);
   tape.setScope("/loss");
   const ValueId rows = asRows(tape, results.front(), task.targets, batch);
   const std::vector<ValueId> loss = tape.addWithOutputs(
-      3, kLossOperators.at(static_cast<std::size_t>(task.targets.loss)), {rows, targets, weights});
+      3,
+      tape.draft(kLossOperators.at(static_cast<std::size_t>(task.targets.loss)), {rows, targets, weights}));
   addOutput(tape, loss[0], "training.loss");
   addOutput(tape, loss[2], "training.guesses");
   std::vector<std::string> differentiated;
@@ -78,7 +65,7 @@ TrainingGraph buildTrainingGraph(const TrainingTask& task, std::int64_t batch, b
       addOutput(tape, gradients[index], differentiated.back() + ".gradient");
     }
     for (std::size_t index = 1; index < results.size(); ++index)
-      model.addOutput(Model::kMainGraph, {results[index], tape.facts().of(results[index]).tensorType()});
+      editor.addPort(PortSide::Output, {results[index], tape.facts().of(results[index]).tensorType()});
   }
   return {reducedForTraining(model, progress), std::move(differentiated), std::move(statistics)};
 }

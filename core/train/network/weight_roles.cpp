@@ -5,8 +5,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/graph/traversal.h"
-#include "core/graph/unique_names.h"
 #include "core/ops/registry.h"
 #include "core/tensor/convert.h"
 
@@ -119,7 +119,7 @@ bool isUniform(const Tensor& tensor) {
 
 std::int64_t untieEqualWeights(Model& model) {
   std::int64_t copies = 0;
-  UniqueNames names = UniqueNames::ofValues(model);
+  Editor editor(model);
   for (const NodeId id : sortedNodes(model)) {
     const Node& node = model.node(id);
     for (std::int32_t index = 0; index < std::ssize(node.inputs); ++index) {
@@ -128,16 +128,14 @@ std::int64_t untieEqualWeights(Model& model) {
       if (!isFloatArray(shared) || shared.uses.size() < 2) continue;
       // PyTorch leaves an Identity that has the lost parameter's name.
       if (node.is("Identity") && node.output(0)) {
-        model.setPresent(id, false);
-        model.setWeight(node.output(0), store(shared.weight->tensor));
+        editor.remove(id);
+        editor.setWeight(node.output(0), store(shared.weight->tensor));
         ++copies;
       } else if (const auto reading = readingAt(model, {id, index}, shared.weight->tensor.shape(), 0);
                  reading && (reading->role >= Role::RunningMean || isUniform(shared.weight->tensor)) &&
                  std::ranges::count_if(shared.uses,
                                        [&](Use use) { return !model.node(use.node).is("Identity"); }) > 1) {
-        const ValueId copy = model.addValue(Model::kMainGraph, names.take(shared.name));
-        model.setWeight(copy, store(shared.weight->tensor));
-        model.setInput({id, index}, copy);
+        editor.setInput({id, index}, editor.addWeight(Model::kMainGraph, shared.name, shared.weight->tensor));
         ++copies;
       }
     }

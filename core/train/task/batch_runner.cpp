@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/memory/planner.h"
 #include "core/tensor/convert.h"
 #include "core/train/network/forward_graph.h"
@@ -43,8 +44,9 @@ BatchRunner::Planned& BatchRunner::plannedFor(std::int64_t samples, std::size_t 
                         !std::ranges::equal(graph.statistics, task_.followed, {}, {}, &Trainable::name)))
       failUnsupported("for {} the model uses other weights than for a whole batch",
                       formatCount(batch, "sample"));
+    Editor editor(graph.model);
     for (const Trainable& trainable : task_.model.trainables)
-      graph.model.setWeight(trainable.value, store(weights_.at(trainable.name)));
+      editor.setWeight(trainable.value, store(weights_.at(trainable.name)));
     FactTable facts(graph.model);
     facts.inferAll(progress);
     Plan plan = planMemory(graph.model, facts, {}, progress);

@@ -8,7 +8,7 @@
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 #include "core/kernels/kernels.h"
 #include "core/onnx/model_file.h"
 #include "core/train/network/model_making.h"
@@ -38,12 +38,14 @@ std::optional<std::vector<WordVectors::Neighbour>> WordVectors::nearestTo(const 
 }
 
 Model WordVectors::asModel() const {
-  GraphBuilder net("word_vectors", 17);
+  Model model = emptyModel("word_vectors", 17);
+  Editor editor(model);
+  Builder net(editor);
   const Dim count = Dim::named("words");
   const ValueId indices = net.input("indices", ElementType::Int64, {count});
   net.output(net.add("Gather", {net.weight("table", vectors), indices}), "vectors",
              {ElementType::Float32, Dims{count, vectors.shape()[1]}});
-  Model model = net.model();
+
   setNames(model, "words", words);
   return model;
 }

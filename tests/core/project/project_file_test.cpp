@@ -1,6 +1,7 @@
+#include "core/project/project_file.h"
+
 #include <QTest>
 
-#include "core/project/project_file.h"
 #include "core/project/project_json.h"
 #include "core/schedule/presets.h"
 #include "tests/support/suite.h"

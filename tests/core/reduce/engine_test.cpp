@@ -192,9 +192,9 @@ class EngineTest : public QObject {
     const NodeId merged = result.model.value(valueNamed(result.model, "c")).producer;
     QCOMPARE(provenance.inResult(NodeId::at(0)), std::vector{merged});
     QCOMPARE(provenance.inOriginal(merged), (std::vector{NodeId::at(0), NodeId::at(1), NodeId::at(2)}));
-    QCOMPARE(provenance.changeOf(merged), Change::Added);
-    QCOMPARE(provenance.changeOf(NodeId::at(3)), Change::Removed);
-    QCOMPARE(provenance.changeOf(NodeId::at(4)), Change::Changed);
+    QCOMPARE(provenance.fateOf(merged), Fate::Added);
+    QCOMPARE(provenance.fateOf(NodeId::at(3)), Fate::Removed);
+    QCOMPARE(provenance.fateOf(NodeId::at(4)), Fate::Changed);
   }
 };
 

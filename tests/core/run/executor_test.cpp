@@ -2,7 +2,7 @@
 
 #include <QTest>
 
-#include "core/graph/graph_builder.h"
+#include "core/graph/builder.h"
 #include "core/kernels/kernels.h"
 #include "core/onnx/model_file.h"
 #include "core/ops/fact_table.h"
@@ -21,12 +21,14 @@ class ExecutorTest : public QObject {
 
   static Tensor single(const std::string& opType, const std::vector<Tensor>& inputs,
                        const std::vector<Attribute>& attributes, int threads = 1) {
-    GraphBuilder builder("one", 18);
+    Model model = emptyModel("one", 18);
+    Editor editor(model);
+    Builder builder(editor);
     std::vector<ValueId> values;
     values.reserve(inputs.size());
     for (const Tensor& input : inputs) values.push_back(builder.weight("w", input));
     builder.output(builder.add(opType, values, attributes), "y", {});
-    return Executor(builder.model()).run({}, {.threads = threads}).at("y");
+    return Executor(model).run({}, {.threads = threads}).at("y");
   }
 
   static double dot(const Tensor& a, const Tensor& b) {

@@ -181,17 +181,18 @@ Model modelIn(const QString& type, const GradientCase& given) {
 
 /// Of the output times a random tensor, by each input, as the reduced gradient graph computes them.
 std::vector<Tensor> gradientsOf(Model model, const std::vector<Tensor>& inputs, const Tensor& seed) {
-  model.editHeader().opsets.push_back({std::string(kTrainingDomain), kTrainingOpset});
-  Tape tape(model);
+  Editor editor(model);
+  editor.setOpset(kTrainingDomain, kTrainingOpset);
+  Tape tape(editor);
   tape.facts().inferAll();
   std::vector<ValueId> sources;
   std::ranges::transform(model.graph().inputs, std::back_inserter(sources), &Port::value);
   const std::vector<ValueId> gradients =
       differentiate(tape, model.graph().outputs[0].value, tape.constant(seed), sources);
   for (std::size_t index = 0; index < sources.size(); ++index)
-    model.addOutput(Model::kMainGraph,
-                    {tape.add("Identity", {gradients[index] ? gradients[index]
-                                                            : tape.zerosShaped(inputs[index].shape())})});
+    editor.addPort(PortSide::Output,
+                   {tape.add("Identity", {gradients[index] ? gradients[index]
+                                                           : tape.zerosShaped(inputs[index].shape())})});
   const std::vector<Tensor> outputs = run(reducedForTraining(model, {}), inputs);
   return {outputs.begin() + 1, outputs.end()};
 }
@@ -304,7 +305,7 @@ class GradientsTest : public QObject {
     Model model = modelOf(
         "g (float[1000] a) => (float[1000] y) { k = Constant <value = int64[2] {5, 0}> () y = "
         "graphwright.training.KeyedDropout <ratio = 0.25> (a, k) }");
-    model.editHeader().opsets.push_back({std::string(kTrainingDomain), kTrainingOpset});
+    Editor(model).setOpset(kTrainingDomain, kTrainingOpset);
     const Tensor ones = Tensor::list(std::vector<float>(1000, 1));
     const Tensor mask = run(model, {ones}).front();
     QVERIFY(gradientsOf(model, {ones}, ones).front() == mask);

@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include "core/base/zip_archive.h"
+#include "core/graph/editor.h"
 #include "core/memory/planner.h"
 #include "core/onnx/model_file.h"
 #include "core/run/arena_run.h"
@@ -247,7 +248,8 @@ class TrainingTest : public QObject {
     Model model = modelOf(
         "g (float16[n,2] x) => (float[n,2] y) <float[2,2] w = {1, 0, 0, 1}> { s = MatMul(x, w) y = Cast <to "
         "= 1> (s) }");
-    model.setWeight(valueNamed(model, "w"), store(convert(weightOf(model, "w"), ElementType::Float16)));
+    Editor(model).setWeight(valueNamed(model, "w"),
+                            store(convert(weightOf(model, "w"), ElementType::Float16)));
     TrainingLoop loop(taskOf(model, randomData(20, {2}, 2), settings_), atRate(0.1));
     finish(loop);
     const Tensor saved = weightOf(parseModel(serializeModel(loop.trainedModel())), "w");

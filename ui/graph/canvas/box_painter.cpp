@@ -56,8 +56,7 @@ void BoxPainter::paint(int index, const QRectF& rect) {
   }
   if (scene_.facts && scene_.facts->contradictions().contains(box.node)) paintWarning(rect.topLeft());
   if (scene_.pinned.contains(box.node)) paintPin(rect.topLeft());
-  if (scene_.changeOf(index) != Change::None)
-    paintBadge(scene_.changeOf(index), rect.topRight() + QPointF(-1, 1));
+  if (scene_.fateOf(index) != Fate::None) paintBadge(scene_.fateOf(index), rect.topRight() + QPointF(-1, 1));
 }
 
 void BoxPainter::paintCard(int index, const QRectF& rect) {
@@ -83,10 +82,10 @@ void BoxPainter::paintCard(int index, const QRectF& rect) {
     painter_.drawRoundedRect(body, radius, radius);
     painter_.drawRect(QRectF(body.topLeft(), QSizeF(body.width(), radius)));
   }
-  const Change change = scene_.changeOf(index);
-  if (change == Change::Removed || change == Change::Added)
-    outline = QPen(colorOf(change), std::max(1.6, 1.2 / scale_));
-  if (change == Change::Removed && scale_ >= kTextFromScale) outline.setDashPattern({3, 1.8});
+  const Fate fate = scene_.fateOf(index);
+  if (fate == Fate::Removed || fate == Fate::Added)
+    outline = QPen(colorOf(fate), std::max(1.6, 1.2 / scale_));
+  if (fate == Fate::Removed && scale_ >= kTextFromScale) outline.setDashPattern({3, 1.8});
   painter_.setPen(outline);
   painter_.setBrush(Qt::NoBrush);
   painter_.drawRoundedRect(rect, radius, radius);
@@ -118,11 +117,11 @@ void BoxPainter::paintText(const Box& box, const QRectF& rect) {
 }
 
 void BoxPainter::paintTally(const Tally& tally, QRectF line) {
-  for (const Change change : {Change::Added, Change::Removed}) {
-    const int count = change == Change::Added ? tally.added : tally.removed;
+  for (const Fate fate : {Fate::Added, Fate::Removed}) {
+    const int count = fate == Fate::Added ? tally.added : tally.removed;
     if (count == 0) continue;
-    const QString text = (change == Change::Added ? "+" : "−") + qt(formatCount(count));
-    writeLine(painter_, text, line, Qt::AlignRight, colorOf(change));
+    const QString text = (fate == Fate::Added ? "+" : "−") + qt(formatCount(count));
+    writeLine(painter_, text, line, Qt::AlignRight, colorOf(fate));
     line.setRight(line.right() - QFontMetricsF(lineFont_).horizontalAdvance(text) - 5);
   }
 }
@@ -134,17 +133,17 @@ void BoxPainter::paintOpeningSign(QPointF center) {
 }
 
 /// A minus, a plus or a tilde, so that colour is never the only difference.
-void BoxPainter::paintBadge(Change change, QPointF center) {
+void BoxPainter::paintBadge(Fate fate, QPointF center) {
   painter_.setPen(QPen(theme().canvas, 1));
-  painter_.setBrush(colorOf(change));
+  painter_.setBrush(colorOf(fate));
   painter_.drawEllipse(center, 7, 7);
   QPainterPath sign(center - QPointF(3.4, 0));
-  if (change == Change::Changed) {
+  if (fate == Fate::Changed) {
     sign.cubicTo(center + QPointF(-1, -5), center + QPointF(1, 5), center + QPointF(3.4, 0));
   } else {
     sign.lineTo(center + QPointF(3.4, 0));
   }
-  if (change == Change::Added) {
+  if (fate == Fate::Added) {
     sign.moveTo(center - QPointF(0, 3.4));
     sign.lineTo(center + QPointF(0, 3.4));
   }

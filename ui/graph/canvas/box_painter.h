@@ -32,7 +32,7 @@ class BoxPainter {
   void paintText(const Box& box, const QRectF& rect);
   void paintTally(const Tally& tally, QRectF line);
   void paintOpeningSign(QPointF center);
-  void paintBadge(Change change, QPointF center);
+  void paintBadge(Fate fate, QPointF center);
   void paintPin(QPointF corner);
   void paintWarning(QPointF center);
 

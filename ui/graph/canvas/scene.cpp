@@ -11,7 +11,7 @@ Scene Scene::of(std::shared_ptr<const Drawing> drawing, const Provenance* proven
   if (!scene.drawing || !provenance) return scene;
   for (int index = 0; index < std::ssize(scene.drawing->boxes); ++index) {
     const Box& box = scene.drawing->boxes[index];
-    scene.changes.push_back(box.node ? provenance->changeOf(box.node) : Change::None);
+    scene.changes.push_back(box.node ? provenance->fateOf(box.node) : Fate::None);
     for (const NodeId id : box.inside) {
       if (provenance->removedBy(id) && box.node) scene.removedConstants.insert(id);
       if (provenance->removedBy(id) && !box.node) ++scene.tallies[index].removed;
@@ -22,7 +22,7 @@ Scene Scene::of(std::shared_ptr<const Drawing> drawing, const Provenance* proven
 }
 
 bool Scene::showsChange(int box) const {
-  return changeOf(box) != Change::None || tallies.contains(box);
+  return fateOf(box) != Fate::None || tallies.contains(box);
 }
 
 QColor Scene::fillOf(int box) const {
@@ -34,8 +34,8 @@ QColor Scene::fillOf(int box) const {
 
 QColor Scene::markOf(int box) const {
   if (!heat.empty() && heat[box]) return fillOf(box);
-  const Change change = changeOf(box);
-  if (change == Change::Removed || change == Change::Added) return colorOf(change);
+  const Fate fate = fateOf(box);
+  if (fate == Fate::Removed || fate == Fate::Added) return colorOf(fate);
   const auto tally = tallies.find(box);
   if (tally == tallies.end()) return theme().edge;
   const auto [removed, added] = tally->second;
@@ -53,9 +53,9 @@ QString Scene::labelOf(int net) const {
   return qt(shape->size() == 1 ? "⟨" + formatDims(*shape) + "⟩" : formatDims(*shape));
 }
 
-QColor colorOf(Change change) {
-  if (change == Change::Removed) return theme().removed;
-  return change == Change::Added ? theme().added : theme().changed;
+QColor colorOf(Fate fate) {
+  if (fate == Fate::Removed) return theme().removed;
+  return fate == Fate::Added ? theme().added : theme().changed;
 }
 
 }  // namespace gw

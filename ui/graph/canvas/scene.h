@@ -26,7 +26,7 @@ struct Tally {
 struct Scene {
   std::shared_ptr<const Drawing> drawing;
   /// One per box, or none at all.
-  std::vector<Change> changes;
+  std::vector<Fate> changes;
   /// For the group boxes in which anything changed.
   std::unordered_map<int, Tally> tallies;
   std::unordered_set<NodeId> removedConstants;
@@ -41,7 +41,7 @@ struct Scene {
   /// Marked with what `provenance`, if given, says of its nodes.
   static Scene of(std::shared_ptr<const Drawing> drawing, const Provenance* provenance);
 
-  Change changeOf(int box) const { return changes.empty() ? Change::None : changes[box]; }
+  Fate fateOf(int box) const { return changes.empty() ? Fate::None : changes[box]; }
   bool showsChange(int box) const;
 
   /// A box's title band, and the one colour that stands for it from afar.
@@ -52,6 +52,6 @@ struct Scene {
   QString labelOf(int net) const;
 };
 
-QColor colorOf(Change change);
+QColor colorOf(Fate fate);
 
 }  // namespace gw

@@ -12,7 +12,8 @@ using Page = InspectorPage;
 void writeHeader(Page& page) {
   const ModelHeader& header = page.opened.model.header();
   page.section(Page::tr("Model"));
-  if (!header.producer.empty()) page.row(Page::tr("Producer"), {qt(header.producer)});
+  const QString producer = qt(header.producerName + ' ' + header.producerVersion).trimmed();
+  if (!producer.isEmpty()) page.row(Page::tr("Producer"), {producer});
   page.row(Page::tr("IR version"), {QString::number(header.irVersion)});
   page.row(Page::tr("Opsets"), {qt(join(header.opsets, "\n", [](const Opset& opset) {
              return (opset.domain.empty() ? "ai.onnx" : opset.domain) + ' ' + std::to_string(opset.version);

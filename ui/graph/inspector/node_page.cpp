@@ -112,7 +112,7 @@ void writeFate(Page& page, NodeId id) {
     page.paragraph(page.linkTo(*rewrite));
     page.nodes(Page::tr("Went into"), provenance.inResult(id));
   }
-  if (provenance.changeOf(id) == Change::Changed) writeNewInputs(page, id);
+  if (provenance.fateOf(id) == Fate::Changed) writeNewInputs(page, id);
   const auto& nearMisses = page.reduced->reduction.nearMisses;
   if (const auto misses = nearMisses.find(id); misses != nearMisses.end()) {
     page.list(Page::tr("Why it stayed"), misses->second, [&](const NearMiss& miss) {

@@ -22,8 +22,8 @@ void writeRewritePage(InspectorPage& page, std::size_t index) {
   page.nodes(Page::tr("Given other inputs"), rewrite.rewiredNodes());
   std::vector<PageWriter::Cell> added;
   std::vector<PageWriter::Cell> removed;
-  for (const Edit& edit : rewrite.edits) {
-    const auto* weight = std::get_if<edits::Weight>(&edit);
+  for (const Change& change : rewrite.changes) {
+    const auto* weight = std::get_if<changes::Weight>(&change);
     if (!weight) continue;
     (weight->after ? added : removed)
         .push_back({qt(reduction.model.value(weight->value).name),

@@ -111,9 +111,9 @@ QString GraphPane::toolTipOf(int box) const {
                     qt(shown.node ? document_.modelOf(shown.node).labelOf(shown.node) : shown.group),
                     HeatScale(document_).describe(shown, side_)};
   if (scene.pinned.contains(shown.node)) lines << tr("Pinned");
-  if (scene.changeOf(box) == Change::Removed) lines << tr("Removed");
-  if (scene.changeOf(box) == Change::Added) lines << tr("Added");
-  if (scene.changeOf(box) == Change::Changed) lines << tr("Kept, with other inputs or a rewritten subgraph");
+  if (scene.fateOf(box) == Fate::Removed) lines << tr("Removed");
+  if (scene.fateOf(box) == Fate::Added) lines << tr("Added");
+  if (scene.fateOf(box) == Fate::Changed) lines << tr("Kept, with other inputs or a rewritten subgraph");
   if (!shown.node || shown.hasBody) lines << tr("Double-click to open");
   lines.removeAll({});
   return lines.join('\n');
