@@ -92,6 +92,16 @@ std::optional<std::int64_t> parseBytes(std::string_view text) {
   return bytes >= 0 && bytes < 0x1p62 ? std::optional(static_cast<std::int64_t>(bytes)) : std::nullopt;
 }
 
+std::vector<std::string_view> splitText(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    if (const std::string_view part = trimmed(text.substr(start, end - start)); !part.empty())
+      parts.push_back(part);
+  }
+  return parts;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);

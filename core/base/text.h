@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gw {
 
@@ -35,6 +36,8 @@ std::optional<std::int64_t> parseInteger(std::string_view text);
 std::optional<std::int64_t> parseBytes(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+/// The parts between the separators, trimmed. Empty ones are left out.
+std::vector<std::string_view> splitText(std::string_view text, char separator);
 std::string_view withoutByteOrderMark(std::string_view text);
 std::string lowerCase(std::string_view text);
 

@@ -82,8 +82,8 @@ std::vector<GraphId> Node::subgraphs() const {
   return all;
 }
 
-void Node::failAttribute(std::string_view attributeName, std::string_view problem) {
-  fail("the attribute '{}' {}", attributeName, problem);
+void Node::failWrongType(std::string_view attributeName) {
+  fail("the attribute '{}' has the wrong type", attributeName);
 }
 
 std::string_view canonicalDomain(std::string_view domain) {

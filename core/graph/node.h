@@ -88,39 +88,13 @@ struct Node {
 
   const Attribute* findAttribute(std::string_view attributeName) const;
 
-  /// Null if absent; throws if it has another type.
+  /// Null if absent; throws if it has another type. `Attributes` knows the operator's defaults too.
   template <class T>
   const T* attribute(std::string_view attributeName) const {
     const Attribute* found = findAttribute(attributeName);
     if (!found) return nullptr;
-    if (!std::holds_alternative<T>(found->content)) failAttribute(attributeName, "has the wrong type");
+    if (!std::holds_alternative<T>(found->content)) failWrongType(attributeName);
     return &std::get<T>(found->content);
-  }
-
-  template <class T>
-  const T& required(std::string_view attributeName) const {
-    const T* content = attribute<T>(attributeName);
-    if (!content) failAttribute(attributeName, "is missing");
-    return *content;
-  }
-
-  template <class T>
-  T attributeOr(std::string_view attributeName, T fallback) const {
-    const T* content = attribute<T>(attributeName);
-    if (content) return *content;
-    return fallback;
-  }
-
-  std::int64_t integer(std::string_view key, std::int64_t fallback) const {
-    return attributeOr(key, fallback);
-  }
-  bool flag(std::string_view key, bool fallback = false) const { return integer(key, fallback ? 1 : 0) != 0; }
-  float real(std::string_view key, float fallback) const { return attributeOr(key, fallback); }
-  std::string text(std::string_view key, std::string fallback) const {
-    return attributeOr(key, std::move(fallback));
-  }
-  Ints integers(std::string_view key, Ints fallback = {}) const {
-    return attributeOr(key, std::move(fallback));
   }
 
   /// For a copy that is about to be added to a model.
@@ -130,7 +104,7 @@ struct Node {
   std::vector<GraphId> subgraphs() const;
 
  private:
-  [[noreturn]] static void failAttribute(std::string_view attributeName, std::string_view problem);
+  [[noreturn]] static void failWrongType(std::string_view attributeName);
 };
 
 /// ONNX spells its own domain "" or "ai.onnx"; this gives "".

@@ -8,7 +8,6 @@
 
 #include "core/graph/traversal.h"
 #include "core/layout/scope.h"
-#include "core/ops/input_names.h"
 #include "core/ops/parameters.h"
 #include "core/ops/registry.h"
 #include "core/tensor/convert.h"
@@ -120,7 +119,7 @@ class Composer {
       const StoredTensorPtr tensor = inlineTensorOf(node.inputs[input]);
       if (!tensor) continue;
       const NodeId constant = model_.value(node.inputs[input]).producer;
-      box.lines.push_back({inputNameOf(node, input), summaryOf(*tensor), constant});
+      box.lines.push_back({inputNameOf(model_, node, input), summaryOf(*tensor), constant});
       if (constant) box.inside.push_back(constant);
     }
     if (box.lines.size() > kMostLines) {

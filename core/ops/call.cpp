@@ -42,14 +42,13 @@ const Dims* Call::shapeOfRank(int input, int least, int most) const {
 }
 
 const Tensor* Call::constant(int input) const {
+  if (consulted_ && std::ranges::count(*consulted_, input) == 0) consulted_->push_back(input);
   const std::optional<Tensor>& known = facts(input).constant;
   return known ? &*known : nullptr;
 }
 
 std::optional<Ints> Call::integers(int input) const {
-  if (const Tensor* tensor = constant(input); tensor && holdsIntegers(tensor->type())) {
-    return toVector<std::int64_t>(*tensor);
-  }
+  if (holdsIntegers(type(input)) && constant(input)) return toVector<std::int64_t>(*constant(input));
   const std::optional<Dims> dims = elements(input);
   return dims ? toNumbers(*dims) : std::nullopt;
 }
@@ -60,11 +59,11 @@ std::optional<Dims> Call::elements(int input) const {
   if (!known.shape || !holdsIntegers(known.type)) return std::nullopt;
   const std::optional<std::int64_t> count = product(*known.shape).number();
   if (!count || *count > Facts::kMaxElements) return std::nullopt;
-  return known.constant ? toDims(toVector<std::int64_t>(*known.constant)) : Dims(*count);
+  return constant(input) ? toDims(toVector<std::int64_t>(*known.constant)) : Dims(*count);
 }
 
 bool Call::isGiven(const MovedList& list) const {
-  return opset_ >= list.inputSince ? has(list.input) : node_.findAttribute(list.attribute) != nullptr;
+  return opset() >= list.inputSince ? has(list.input) : node().findAttribute(list.attribute) != nullptr;
 }
 
 std::optional<Dims> Call::elements(const MovedList& list) const {
@@ -73,21 +72,22 @@ std::optional<Dims> Call::elements(const MovedList& list) const {
 }
 
 std::optional<Ints> Call::integers(const MovedList& list) const {
-  if (opset_ < list.inputSince) return node_.integers(list.attribute);
+  if (opset() < list.inputSince) return this->list(list.attribute);
   return has(list.input) ? integers(list.input) : Ints();
 }
 
-std::int64_t Call::axis(std::int64_t rank, std::int64_t fallback) const {
-  return normalizeAxis(node_.integer("axis", fallback), rank);
+std::int64_t Call::axis(std::int64_t rank) const {
+  return normalizeAxis(integer("axis"), rank);
 }
 
 void Call::noteDispute(std::string_view subject) const {
   if (!isRunning_) failUnsupported("runtimes disagree on {}", subject);
 }
 
-Call Call::forRunning() const {
+Call Call::forRunning(std::vector<int>* consulted) const {
   Call running = *this;
   running.isRunning_ = true;
+  running.consulted_ = consulted;
   return running;
 }
 

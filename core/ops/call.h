@@ -5,24 +5,22 @@
 #include <span>
 #include <vector>
 
-#include "core/base/error.h"
+#include "core/ops/attributes.h"
 #include "core/ops/facts.h"
 
 namespace gw {
 
-/// A node with what is known about its inputs. Shape rules and kernels read their arguments through it
-/// alike, so that one function can interpret an operator's parameters for both.
-class Call {
+/// A node with what is known about its inputs. Shape rules, preparations, gradients and rewrite rules all
+/// read their arguments through it, so that one function can interpret an operator's parameters for them.
+class Call : public Attributes {
  public:
   /// An absent input is a null pointer. Only a node with subgraphs needs its model.
-  Call(const Node& node, std::int64_t opset, std::span<const Facts* const> inputs,
+  Call(const Node& node, const BoundOperator& op, std::span<const Facts* const> inputs,
        const Model* model = nullptr)
-      : node_(node), opset_(opset), inputs_(inputs), model_(model) {}
+      : Attributes(node, op), inputs_(inputs), model_(model) {}
 
-  const Node& node() const { return node_; }
-  std::int64_t opset() const { return opset_; }
   int inputCount() const { return static_cast<int>(inputs_.size()); }
-  int outputCount() const { return static_cast<int>(node_.outputs.size()); }
+  int outputCount() const { return static_cast<int>(node().outputs.size()); }
   bool has(int input) const { return input < inputCount() && inputs_[input] != nullptr; }
 
   /// Throws if the input is absent.
@@ -51,7 +49,7 @@ class Call {
   std::optional<Ints> integers(const MovedList& list) const;
 
   /// The attribute "axis", made non-negative.
-  std::int64_t axis(std::int64_t rank, std::int64_t fallback) const;
+  std::int64_t axis(std::int64_t rank) const;
 
   /// Throws unless the subgraph takes and gives at least that many values.
   const Graph& subgraph(GraphId id, std::size_t inputs, std::size_t outputs) const;
@@ -59,7 +57,8 @@ class Call {
   /// Marks a case in which ONNX and the usual runtimes part ways. A run follows ONNX. Inference and folding
   /// stop here, since a reduced model has to behave like its original in whichever runtime it meets.
   void noteDispute(std::string_view subject) const;
-  Call forRunning() const;
+  /// The inputs whose contents are looked at through it are noted in `consulted`, if that is given.
+  Call forRunning(std::vector<int>* consulted = nullptr) const;
 
   /// Otherwise the result goes into the file, so kernels take more care over it.
   bool isRunning() const { return isRunning_; }
@@ -67,11 +66,10 @@ class Call {
   static constexpr int kAnyRank = 1 << 20;
 
  private:
-  const Node& node_;
-  std::int64_t opset_;
   std::span<const Facts* const> inputs_;
   const Model* model_;
   bool isRunning_ = false;
+  std::vector<int>* consulted_ = nullptr;
 };
 
 /// These throw on an axis out of range or given twice.

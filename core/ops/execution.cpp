@@ -6,56 +6,94 @@
 
 namespace gw {
 
-int Execution::threadsFor(std::int64_t work) const {
+const Shape& ExpectedOutput::knownShape() const {
+  if (!shape) fail("its inputs do not give its output a valid shape");
+  return *shape;
+}
+
+int Preparation::threadsFor(std::int64_t work) const {
   constexpr std::int64_t kWorkPerThread = 4'000'000;
-  return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, std::max(runtime_.threads, 1)));
+  return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, std::max(threads_, 1)));
 }
 
-std::vector<Tensor> Execution::runSubgraph(GraphId id, const std::vector<Tensor>& inputs, int outputs) const {
-  subgraph(id, inputs.size(), outputs);
-  return runtime_.runSubgraph(id, inputs);
-}
-
-Shape Execution::outputShape(int index) const {
-  const std::optional<Dims>& inferred = outputs_.at(index).shape;
-  std::optional<Shape> shape = inferred ? toNumbers(*inferred) : std::nullopt;
-  if (!shape) fail("its inputs do not give output {} a valid shape", index + 1);
-  return std::move(*shape);
+const Tensor& Execution::input(int index) const {
+  if (!has(index)) fail("input {} is missing", index + 1);
+  return inputs_[index];
 }
 
 const Tensor& Execution::output(int index) {
-  Facts& facts = outputs_.at(index);
-  if (!facts.constant) {
-    facts.constant = source_ && wants(index) ? source_(index, facts.type, outputShape(index))
-                                             : Tensor::allocate(facts.type, outputShape(index));
+  Tensor& tensor = outputs_.at(index);
+  if (!isPresent(tensor)) {
+    tensor = source_ && wants(index) ? source_(index, outputType(index), outputShape(index))
+                                     : Tensor::allocate(outputType(index), outputShape(index));
   }
-  return *facts.constant;
+  return tensor;
 }
 
 void Execution::setOutput(int index, Tensor tensor) {
-  if (index < outputCount()) outputs_[index].constant = std::move(tensor);
+  if (index < outputCount()) outputs_[index] = std::move(tensor);
 }
 
-std::vector<Tensor> Execution::takeOutputs() {
-  std::vector<Tensor> tensors;
-  for (int index = 0; index < outputCount(); ++index) {
-    if (wants(index) && !outputs_[index].constant) failUnsupported("output {} is not supported", index + 1);
-    tensors.push_back(std::move(outputs_[index].constant).value_or(Tensor()));
+PreparedNode::PreparedNode(const Call& call, int threads)
+    : inputs_(call.inputCount()), threads_(threads), isRunning_(call.isRunning()) {
+  const BoundOperator& op = call.boundOperator();
+  if (!op.definition->kernel.prepare)
+    failUnsupported("the operator {} is not supported", op.definition->name);
+  std::vector<int> consulted;
+  const Call watched = isRunning_ ? call.forRunning(&consulted) : call;
+  // Inferred contents are dropped: the kernel is the authority on them, and tests hold the shape rule against
+  // it.
+  for (const Facts& facts :
+       op.isA(classes::kControlFlow) ? std::vector<Facts>(call.outputCount()) : inferOutputs(watched)) {
+    outputs_.push_back({static_cast<bool>(call.node().output(outputs_.size())), facts.type,
+                        facts.shape ? toNumbers(*facts.shape) : std::nullopt});
   }
-  return tensors;
+  step_ = op.definition->kernel.prepare(Preparation(watched, outputs_, threads));
+  for (int index = 0; index < call.inputCount(); ++index) {
+    if (call.has(index)) inputs_[index] = {call.type(index), call.constant(index)->shape()};
+  }
+  for (const int index : consulted) {
+    constexpr std::size_t kMostComparedBytes = 4096;
+    const Tensor& tensor = *call.constant(index);
+    isReusable_ = isReusable_ && bitsOf(tensor.type()) > 0 && tensor.bytes().size() <= kMostComparedBytes;
+    if (isReusable_) inputs_[index].contents = tensor.bytes();
+  }
 }
 
-std::vector<Tensor> evaluate(const OperatorDefinition& definition, const Call& call, const Runtime& runtime,
-                             OutputSource source) {
-  if (!definition.kernel) failUnsupported("the operator {} is not supported", definition.name);
-  const bool hasSubgraphs = definition.bases[0] == &classes::kControlFlow;
-  std::vector<Facts> inferred =
-      hasSubgraphs ? std::vector<Facts>(call.outputCount()) : inferOutputs(definition, call);
-  // The kernel is the authority on contents, and tests hold the shape rule against it.
-  for (Facts& facts : inferred) facts.constant.reset();
-  Execution execution(call, std::move(inferred), runtime, std::move(source));
-  definition.kernel(execution);
-  return execution.takeOutputs();
+bool PreparedNode::suits(std::span<const Tensor> inputs, int threads) const {
+  const auto isLike = [](const Input& known, const Tensor& given) {
+    return known.type == given.type() && known.shape == given.shape() &&
+           (!known.contents || *known.contents == given.bytes());
+  };
+  return isReusable_ && threads == threads_ && std::ranges::equal(inputs_, inputs, isLike);
+}
+
+std::vector<Tensor> PreparedNode::run(std::span<const Tensor> inputs, const Runtime& runtime,
+                                      const OutputSource& source) const {
+  Execution execution(inputs, outputs_, runtime, source);
+  execution.isRunning_ = isRunning_;
+  if (step_->scratchBytes > 0)
+    execution.scratch_ = Tensor::allocate(ElementType::UInt8, {step_->scratchBytes});
+  step_->run(execution);
+  for (int index = 0; index < execution.outputCount(); ++index) {
+    if (execution.wants(index) && !isPresent(execution.outputs_[index]))
+      failUnsupported("output {} is not supported", index + 1);
+  }
+  return std::move(execution.outputs_);
+}
+
+ConstantInputs::ConstantInputs(std::span<const Tensor> tensors) {
+  facts_.reserve(tensors.size());
+  for (const Tensor& tensor : tensors)
+    pointers_.push_back(isPresent(tensor) ? &facts_.emplace_back(Facts::of(tensor)) : nullptr);
+}
+
+std::vector<Tensor> evaluate(const Call& call, const Runtime& runtime) {
+  std::vector<Tensor> inputs(call.inputCount());
+  for (int index = 0; index < call.inputCount(); ++index) {
+    if (call.has(index)) inputs[index] = *call.constant(index);
+  }
+  return PreparedNode(call, runtime.threads).run(inputs, runtime);
 }
 
 void viewOfInput(Execution& op) {

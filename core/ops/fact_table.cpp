@@ -20,7 +20,7 @@ bool isSmall(const Facts& facts) {
 }
 
 void evaluateIfSmall(const BoundOperator& op, const Call& call, std::vector<Facts>& outputs) {
-  if (!op.definition->kernel || op.isA(classes::kRandom) || op.isA(classes::kControlFlow) ||
+  if (!op.definition->kernel.prepare || op.isA(classes::kRandom) || op.isA(classes::kControlFlow) ||
       outputs[0].constant || !std::ranges::all_of(outputs, isSmall)) {
     return;
   }
@@ -28,7 +28,7 @@ void evaluateIfSmall(const BoundOperator& op, const Call& call, std::vector<Fact
     if (call.has(input) && !(call.constant(input) && isSmall(call.facts(input)))) return;
   }
   try {
-    std::vector<Tensor> tensors = evaluate(*op.definition, call);
+    std::vector<Tensor> tensors = evaluate(call);
     for (std::size_t index = 0; index < tensors.size(); ++index) {
       if (call.node().outputs[index]) outputs[index].constant = std::move(tensors[index]);
     }
@@ -111,7 +111,7 @@ std::vector<Facts> FactTable::outputsOf(const Node& node, const CallFrame& frame
   }
   if (!op.definition) return {};
   const std::vector<const Facts*> inputs = inputsOf(node);
-  const Call call(node, op.opset, inputs, &model_);
+  const Call call(node, op, inputs, &model_);
   SubgraphRule subgraphRule;
   if (op.isA(classes::kControlFlow) && openLoops_ < kMaxOpenLoops) {
     subgraphRule = [&, loops = node.is("If") ? 0 : 1](GraphId graph, const std::vector<Facts>& arguments) {
@@ -121,7 +121,7 @@ std::vector<Facts> FactTable::outputsOf(const Node& node, const CallFrame& frame
       return results;
     };
   }
-  std::vector<Facts> outputs = inferOutputs(*op.definition, call, subgraphRule);
+  std::vector<Facts> outputs = inferOutputs(call, subgraphRule);
   evaluateIfSmall(op, call, outputs);
   return outputs;
 }

@@ -56,8 +56,8 @@ void Inference::setElements(Dims elements) {
   }
 }
 
-std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call,
-                                const SubgraphRule& subgraphRule) {
+std::vector<Facts> inferOutputs(const Call& call, const SubgraphRule& subgraphRule) {
+  const OperatorDefinition& definition = *call.boundOperator().definition;
   if (!definition.shapeRule) return std::vector<Facts>(call.outputCount());
   Inference inference(call, subgraphRule);
   definition.shapeRule(inference);

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/ops/call.h"
-#include "core/ops/registry.h"
 
 namespace gw {
 
@@ -36,8 +35,7 @@ class Inference : public Call {
 };
 
 /// One entry per output. Throws on a contradiction.
-std::vector<Facts> inferOutputs(const OperatorDefinition& definition, const Call& call,
-                                const SubgraphRule& subgraphRule = {});
+std::vector<Facts> inferOutputs(const Call& call, const SubgraphRule& subgraphRule = {});
 
 /// Shape rules that several families share.
 void sameShapeAsInput(Inference& op);

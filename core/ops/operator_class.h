@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ops/flops.h"
+
 namespace gw {
 
 /// A kind of operator. Each operator is a class of its own at the bottom of the hierarchy: Relu is an
@@ -16,6 +18,8 @@ struct OperatorClass {
   std::string_view name;
   /// The parent first, then interfaces.
   Bases bases{};
+  /// What its operators usually cost.
+  FlopsRule usualFlops = nullptr;
 
   bool isA(const OperatorClass& other) const;
 
@@ -27,29 +31,29 @@ namespace classes {
 
 inline constexpr OperatorClass kOperator{"Operator"};
 
-inline constexpr OperatorClass kElementwise{"Elementwise", {&kOperator}};
+inline constexpr OperatorClass kElementwise{"Elementwise", {&kOperator}, flops::perResult<1>};
 inline constexpr OperatorClass kActivation{"Activation", {&kElementwise}};
 inline constexpr OperatorClass kArithmetic{"Arithmetic", {&kElementwise}};
 inline constexpr OperatorClass kLogic{"Logic", {&kElementwise}};
-inline constexpr OperatorClass kConversion{"Conversion", {&kElementwise}};
+inline constexpr OperatorClass kConversion{"Conversion", {&kElementwise}, flops::none};
 
 inline constexpr OperatorClass kLayer{"Layer", {&kOperator}};
 inline constexpr OperatorClass kConvolution{"Convolution", {&kLayer}};
 inline constexpr OperatorClass kMatrixProduct{"MatrixProduct", {&kLayer}};
 inline constexpr OperatorClass kRecurrent{"Recurrent", {&kLayer}};
 
-inline constexpr OperatorClass kDataMovement{"DataMovement", {&kOperator}};
+inline constexpr OperatorClass kDataMovement{"DataMovement", {&kOperator}, flops::none};
 /// Keeps the elements and their order.
 inline constexpr OperatorClass kReshaping{"Reshaping", {&kDataMovement}};
 inline constexpr OperatorClass kIndexing{"Indexing", {&kDataMovement}};
 
-inline constexpr OperatorClass kNormalization{"Normalization", {&kOperator}};
-inline constexpr OperatorClass kPooling{"Pooling", {&kOperator}};
-inline constexpr OperatorClass kReduction{"Reduction", {&kOperator}};
+inline constexpr OperatorClass kNormalization{"Normalization", {&kOperator}, flops::perResult<5>};
+inline constexpr OperatorClass kPooling{"Pooling", {&kOperator}, flops::pool};
+inline constexpr OperatorClass kReduction{"Reduction", {&kOperator}, flops::perInput};
 inline constexpr OperatorClass kResampling{"Resampling", {&kOperator}};
-inline constexpr OperatorClass kShapeQuery{"ShapeQuery", {&kOperator}};
-inline constexpr OperatorClass kGenerator{"Generator", {&kOperator}};
-inline constexpr OperatorClass kQuantization{"Quantization", {&kOperator}};
+inline constexpr OperatorClass kShapeQuery{"ShapeQuery", {&kOperator}, flops::none};
+inline constexpr OperatorClass kGenerator{"Generator", {&kOperator}, flops::none};
+inline constexpr OperatorClass kQuantization{"Quantization", {&kOperator}, flops::perResult<2>};
 inline constexpr OperatorClass kControlFlow{"ControlFlow", {&kOperator}};
 inline constexpr OperatorClass kClassicalMl{"ClassicalMl", {&kOperator}};
 inline constexpr OperatorClass kFunctionCall{"FunctionCall", {&kOperator}};

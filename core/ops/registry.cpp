@@ -1,10 +1,9 @@
 #include "core/ops/registry.h"
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "core/ops/families/families.h"
-#include "core/ops/training_domain.h"
+#include "core/base/text.h"
+#include "core/ops/families.h"
 
 namespace gw {
 namespace {
@@ -13,54 +12,94 @@ constexpr std::int64_t kNewestMlOpset = 5;
 
 }  // namespace
 
-int OperatorDefinition::versionAt(std::int64_t opset) const {
-  // A later opset may have changed any operator.
-  if (opset > (domain == kMlDomain ? kNewestMlOpset : kNewestOpset)) return 0;
-  const auto after = std::ranges::upper_bound(versions, opset);
-  return after == versions.begin() ? 0 : *std::prev(after);
-}
-
 const OperatorRegistry& OperatorRegistry::standard() {
   static const OperatorRegistry kRegistry = [] {
     OperatorRegistry registry;
     addAllFamilies(registry);
-    for (const auto add : {addActivationGradients, addLayerGradients, addTrainingLosses}) add(registry);
+
     return registry;
   }();
   return kRegistry;
 }
 
 void OperatorRegistry::add(OperatorDefinition definition) {
-  const OperatorClass own{definition.name, definition.bases};
-  if (!entries_.emplace(own.name, Entry{std::move(definition), own}).second) {
-    throw std::logic_error(std::string(own.name) + " is defined twice");
-  }
+  const Entry* known = entryOf(definition.domain, definition.name);
+  Entry& entry =
+      known ? const_cast<Entry&>(*known)
+            : entries_.emplace(definition.name, Entry{{}, {definition.name, definition.bases}})->second;
+  entry.definitions.push_back(std::move(definition));
 }
 
-void OperatorRegistry::allowInPlace(int leadingInputs, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) entries_.at(name).definition.inPlaceInputs = leadingInputs;
+const OperatorRegistry::Entry* OperatorRegistry::entryOf(std::string_view domain,
+                                                         std::string_view name) const {
+  for (auto [at, end] = entries_.equal_range(name); at != end; ++at) {
+    if (at->second.definitions.front().domain == canonicalDomain(domain)) return &at->second;
+  }
+  return nullptr;
+}
+
+std::vector<const OperatorDefinition*> OperatorRegistry::all() const {
+  std::vector<const OperatorDefinition*> definitions;
+  for (const auto& [name, entry] : entries_) {
+    for (const OperatorDefinition& definition : entry.definitions) definitions.push_back(&definition);
+  }
+  return definitions;
 }
 
 const OperatorDefinition* OperatorRegistry::find(std::string_view domain, std::string_view name) const {
-  const auto found = entries_.find(name);
-  const bool matches = found != entries_.end() && found->second.definition.domain == canonicalDomain(domain);
-  return matches ? &found->second.definition : nullptr;
+  const Entry* entry = entryOf(domain, name);
+  return entry ? &entry->definitions.front() : nullptr;
 }
 
 const OperatorClass* OperatorRegistry::classNamed(std::string_view name) const {
+  if (const Entry* standard = entryOf("", name)) return &standard->operatorClass;
   if (const auto found = entries_.find(name); found != entries_.end()) return &found->second.operatorClass;
   const auto found = std::ranges::find(classes::all(), name, &OperatorClass::name);
   return found == classes::all().end() ? nullptr : *found;
 }
 
+BoundOperator OperatorRegistry::bind(std::string_view domain, std::string_view name,
+                                     std::int64_t opset) const {
+  const Entry* entry = entryOf(domain, name);
+  BoundOperator bound;
+  // A later opset may have changed any operator.
+  if (!entry || opset > (domain == kMlDomain ? kNewestMlOpset : kNewestOpset)) return bound;
+  for (const OperatorDefinition& definition : entry->definitions) {
+    const auto after = std::ranges::upper_bound(definition.versions, opset);
+    if (after != definition.versions.begin())
+      bound = {&definition, &entry->operatorClass, opset, *std::prev(after)};
+  }
+  return bound;
+}
+
 BoundOperator OperatorRegistry::bind(const Node& node, const std::vector<Opset>& opsets) const {
-  const OperatorDefinition* definition = find(node.domain, node.opType);
-  const std::int64_t opset = versionOf(opsets, node.domain).value_or(0);
-  if (!definition || definition->versionAt(opset) == 0 || node.outputs.empty()) return {};
-  for (int index = 0; index < definition->requiredInputs; ++index) {
+  const BoundOperator bound = bind(node.domain, node.opType, versionOf(opsets, node.domain).value_or(0));
+  for (int index = 0; bound.definition && index < bound.definition->requiredInputs; ++index) {
     if (!node.input(index)) return {};
   }
-  return {definition, classNamed(definition->name), opset};
+  return node.outputs.empty() ? BoundOperator() : bound;
+}
+
+void Family::add(std::string_view name, std::vector<int> versions, OperatorTraits own) const {
+  if (!own.bases[0]) own.bases = shared.bases;
+  if (own.inputs.data() == nullptr) own.inputs = shared.inputs;
+  own.attributes.add(shared.attributes);
+  if (!own.shapeRule) own.shapeRule = shared.shapeRule;
+  if (!own.flops) own.flops = shared.flops;
+  if (!own.kernel.prepare) own.kernel = shared.kernel;
+  if (own.inPlaceInputs == 0) own.inPlaceInputs = shared.inPlaceInputs;
+  if (!own.gradient.apply) own.gradient = shared.gradient;
+  const auto required = std::ranges::count_if(splitText(own.inputs, ' '), [](std::string_view input) {
+    return input.find('?') == std::string_view::npos;
+  });
+  registry.add({std::move(own), domain, name, std::move(versions), static_cast<int>(required)});
+}
+
+std::string inputNameOf(const Model& model, const Node& node, std::size_t index) {
+  const OperatorDefinition* definition = operatorOf(model, node).definition;
+  const std::vector<std::string_view> names = splitText(definition ? definition->inputs : "", ' ');
+  if (index >= names.size() || names[index].ends_with("...")) return fmt::format("input {}", index + 1);
+  return std::string(names[index].substr(0, names[index].find('?')));
 }
 
 BoundOperator operatorOf(const Model& model, const Node& node, const std::vector<Opset>& opsets) {

@@ -1,43 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "core/graph/model.h"
-#include "core/ops/operator_class.h"
+#include "core/ops/definition.h"
 
 namespace gw {
-
-class Inference;
-class Execution;
-
-/// Says what it can about a node's outputs, and throws on a contradiction.
-using ShapeRule = std::function<void(Inference&)>;
-using Kernel = std::function<void(Execution&)>;
 
 inline constexpr std::int64_t kOldestOpset = 7;
 inline constexpr std::int64_t kNewestOpset = 26;
 inline constexpr std::string_view kMlDomain = "ai.onnx.ml";
-
-/// Everything known about one operator. The shape rule and the kernel are each optional.
-struct OperatorDefinition {
-  std::string_view name;
-  /// The opsets at which ONNX revised it, from the oldest that this definition covers.
-  std::vector<int> versions;
-  OperatorClass::Bases bases;
-  int requiredInputs = 1;
-  ShapeRule shapeRule;
-  Kernel kernel;
-  std::string_view domain;
-  /// The first output may be written over any of this many leading inputs that has its size.
-  int inPlaceInputs = 0;
-
-  /// The revision in force at an opset, or zero if there is none that this definition covers.
-  int versionAt(std::int64_t opset) const;
-};
 
 /// A node's operator, as read at its model's opset.
 struct BoundOperator {
@@ -45,6 +21,8 @@ struct BoundOperator {
   const OperatorDefinition* definition = nullptr;
   const OperatorClass* operatorClass = &classes::kUnknown;
   std::int64_t opset = 0;
+  /// The revision in force at that opset.
+  int version = 0;
 
   bool isA(const OperatorClass& other) const { return operatorClass->isA(other); }
 };
@@ -53,11 +31,13 @@ class OperatorRegistry {
  public:
   static const OperatorRegistry& standard();
 
+  /// An operator may have several definitions, oldest first. Each holds until the next begins.
   void add(OperatorDefinition definition);
-  /// For operators that were added already. Their kernels must read each element before they write it.
-  void allowInPlace(int leadingInputs, std::initializer_list<std::string_view> names);
 
+  std::vector<const OperatorDefinition*> all() const;
+  /// The oldest definition.
   const OperatorDefinition* find(std::string_view domain, std::string_view name) const;
+  BoundOperator bind(std::string_view domain, std::string_view name, std::int64_t opset) const;
 
   /// An operator's own class or one of `classes::all()`; null if there is none of that name.
   const OperatorClass* classNamed(std::string_view name) const;
@@ -67,12 +47,27 @@ class OperatorRegistry {
 
  private:
   struct Entry {
-    OperatorDefinition definition;
+    std::vector<OperatorDefinition> definitions;
     OperatorClass operatorClass;
   };
 
-  std::unordered_map<std::string_view, Entry> entries_;
+  const Entry* entryOf(std::string_view domain, std::string_view name) const;
+
+  std::unordered_multimap<std::string_view, Entry> entries_;
 };
+
+/// Adds operators that have something in common. What one leaves out it takes from the family, and it has the
+/// family's attributes besides its own.
+struct Family {
+  OperatorRegistry& registry;
+  OperatorTraits shared;
+  std::string_view domain;
+
+  void add(std::string_view name, std::vector<int> versions, OperatorTraits own = {}) const;
+};
+
+/// A short name for one of a node's inputs, such as "weight" or "axes"; "input 2" where there is none.
+std::string inputNameOf(const Model& model, const Node& node, std::size_t index);
 
 /// `opsets` are those of the function that holds the node, or else the model's.
 BoundOperator operatorOf(const Model& model, const Node& node, const std::vector<Opset>& opsets);

@@ -16,8 +16,8 @@ namespace gw {
 /// A node of the model with what is known about its inputs.
 class KnownCall : private std::vector<const Facts*>, public Call {
  public:
-  KnownCall(const Node& node, std::int64_t opset, const FactTable& facts)
-      : vector(facts.inputsOf(node)), Call(node, opset, {data(), size()}) {}
+  KnownCall(const Node& node, const BoundOperator& op, const FactTable& facts)
+      : vector(facts.inputsOf(node)), Call(node, op, {data(), size()}) {}
   KnownCall(const KnownCall&) = delete;
   KnownCall& operator=(const KnownCall&) = delete;
 };
@@ -31,7 +31,8 @@ class Rewriter : public Editor {
   const FactTable& facts() const { return facts_; }
   const ReduceOptions& options() const { return options_; }
   BoundOperator operatorOf(NodeId id) const;
-  KnownCall call(NodeId id) const { return {node(id), operatorOf(id).opset, facts_}; }
+  KnownCall call(NodeId id) const { return {node(id), operatorOf(id), facts_}; }
+  Attributes attributesOf(const Node& of) const { return {model(), of}; }
 
   /// The version of the standard operators.
   std::int64_t opset() const { return opset_; }

@@ -15,46 +15,13 @@ namespace {
 constexpr int kMostRuns = 3;
 constexpr double kEnoughSeconds = 1;
 
-/// NaN stands for unknown here, since it spreads through a formula by itself.
+/// NaN if they are unknown.
 double flopsOf(const Node& node, const BoundOperator& op, const FactTable& facts) {
-  using namespace classes;
-  const double unknown = std::nan("");
-  const auto number = [&](const Dim& dim) {
-    return dim.number() ? static_cast<double>(*dim.number()) : unknown;
-  };
-  const auto count = [&](ValueId id) {
-    return facts.of(id).shape ? number(product(*facts.of(id).shape)) : unknown;
-  };
-  const auto size = [&](ValueId id, std::int64_t axis) {
-    const Dims shape = facts.of(id).shape.value_or(Dims());
-    return axis >= -std::ssize(shape) && axis < std::ssize(shape)
-               ? number(shape[axis < 0 ? axis + std::ssize(shape) : axis])
-               : unknown;
-  };
-  const double in = count(node.input(0));
-  const double out = count(node.output(0));
-  const ValueId weight = node.input(node.opType.starts_with("QLinear") ? 3 : 1);
-  if (!op.definition) return unknown;
-  if (op.isA(kDataMovement) || op.isA(kShapeQuery) || op.isA(kGenerator) || op.isA(kConversion) ||
-      node.is("Dropout"))
-    return 0;
-  if (node.is("ConvTranspose")) return 2 * in * count(weight) / size(weight, 0);
-  if (node.is("Conv") || node.is("ConvInteger") || node.is("QLinearConv"))
-    return 2 * out * count(weight) / size(weight, 0);
-  if (node.is("Gemm")) return 2 * in * size(node.output(0), 1);
-  if (node.opType.find("MatMul") != std::string::npos) return 2 * out * size(node.input(0), -1);
-  if (op.isA(kRecurrent))
-    return 2 * in / size(node.input(0), -1) * (count(node.input(1)) + count(node.input(2)));
-  if (node.is("Attention") && !node.input(4)) return 2 * (in + out) * size(node.input(1), -2);
-  if (op.isA(kElementwise)) return out;
-  if (op.isA(kQuantization) || node.is("BatchNormalization")) return 2 * out;
-  if (op.isA(kNormalization)) return 5 * out;
-  if (const auto* kernel = op.isA(kPooling) ? node.attribute<Ints>("kernel_shape") : nullptr)
-    return out * number(product(toDims(*kernel)));
-  if (op.isA(kPooling) || op.isA(kReduction)) return in;
-  if (node.is("Resize") || node.is("Upsample"))
-    return node.text("mode", "nearest") == "nearest" ? 0 : 8 * out;
-  return unknown;
+  if (!op.definition) return std::nan("");
+  FlopsRule rule = op.definition->flops;
+  for (const OperatorClass* base : op.operatorClass->lineage()) rule = rule ? rule : base->usualFlops;
+  const std::vector<const Facts*> inputs = facts.inputsOf(node);
+  return rule ? rule({Call(node, op, inputs), facts.of(node.output(0))}) : std::nan("");
 }
 
 /// An input's default counts too, as the weights of a training graph are such.

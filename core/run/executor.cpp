@@ -16,10 +16,11 @@ namespace {
 std::string nameUnsupported(const Node& node, const std::vector<Opset>& opsets) {
   std::string name = node.isStandard() ? node.opType : node.domain + '.' + node.opType;
   const OperatorDefinition* definition = OperatorRegistry::standard().find(node.domain, node.opType);
-  if (!definition || !definition->kernel) return name;
+  if (!definition || !definition->kernel.prepare) return name;
   const std::int64_t opset = versionOf(opsets, node.domain).value_or(0);
-  return definition->versionAt(opset) == 0 ? fmt::format("{} at opset {}", name, opset)
-                                           : name + " without its required inputs and outputs";
+  return !OperatorRegistry::standard().bind(node.domain, node.opType, opset).definition
+             ? fmt::format("{} at opset {}", name, opset)
+             : name + " without its required inputs and outputs";
 }
 
 /// By default glibc hands each large tensor back to the system, and faulting the next one in takes longer
@@ -60,33 +61,44 @@ Executor::Executor(const Model& model, const Plan* memoryPlan)
   std::vector<std::string> unsupported;
   plan(Model::kMainGraph, model.header().opsets, unsupported);
   if (!unsupported.empty()) failUnsupported("the engine does not support {}", join(unsupported, ", "));
+  main_ = instantiate(Model::kMainGraph, CallFrame(model));
+}
+
+std::unique_ptr<Executor::Instance> Executor::instantiate(GraphId graph, const CallFrame& frame) const {
+  auto instance = std::make_unique<Instance>(Instance{graph, frame});
+  for (const Task& task : tasks_.at(graph)) {
+    Site& site = instance->sites.emplace_back();
+    if (frame.isInFunction()) site.bound = std::make_unique<const Node>(frame.bind(model_.node(task.node)));
+    site.op = frame.operatorOf(site.bound ? *site.bound : model_.node(task.node));
+  }
+  return instance;
 }
 
 void Executor::plan(GraphId graph, const std::vector<Opset>& opsets, std::vector<std::string>& unsupported) {
-  if (steps_.contains(graph)) return;
-  std::vector<Step>& steps = steps_[graph];
+  if (tasks_.contains(graph)) return;
+  std::vector<Task>& tasks = tasks_[graph];
   for (const NodeId id : plan_&& graph == Model::kMainGraph ? plan_->order : sortedNodes(model_, graph)) {
     const Node& node = model_.node(id);
-    steps.push_back({id});
+    tasks.push_back({id});
     for (const GraphId subgraph : node.subgraphs()) plan(subgraph, opsets, unsupported);
     const BoundOperator op = operatorOf(model_, node, opsets);
     if (op.isA(classes::kFunctionCall)) {
       plan(model_.calledFunction(node)->body, model_.calledFunction(node)->opsets, unsupported);
-    } else if ((!op.definition || !op.definition->kernel) &&
+    } else if ((!op.definition || !op.definition->kernel.prepare) &&
                std::ranges::count(unsupported, nameUnsupported(node, opsets)) == 0) {
       unsupported.push_back(nameUnsupported(node, opsets));
     }
   }
   std::unordered_set<ValueId> readLater;
-  for (std::size_t index = steps.size(); index-- > 0;) {
-    const Node& node = model_.node(steps[index].node);
+  for (std::size_t index = tasks.size(); index-- > 0;) {
+    const Node& node = model_.node(tasks[index].node);
     std::vector<ValueId> touched = dependencies(model_, node);
     std::ranges::copy_if(node.outputs, std::back_inserter(touched),
                          [](ValueId id) { return static_cast<bool>(id); });
     for (const ValueId id : touched) {
       const Value& value = model_.value(id);
       if (value.graph == graph && value.producer && value.outputOf.empty() && readLater.insert(id).second)
-        steps[index].releases.push_back(id);
+        tasks[index].releases.push_back(id);
     }
   }
   for (const ValueId id : model_.graph(graph).values) {
@@ -101,7 +113,7 @@ std::vector<Tensor> Executor::runInPlace(const NamedTensors& inputs, const RunOp
   options_ = options;
   random_ = Random(options.seed);
   setInputs(inputs);
-  return runGraph(Model::kMainGraph, CallFrame(model_));
+  return runGraph(*main_);
 }
 
 NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options) {
@@ -170,75 +182,75 @@ Tensor Executor::outsideArena(const Tensor& tensor) const {
   return values_.offsetOf(tensor) ? Tensor::copyOf(tensor.type(), tensor.shape(), tensor.bytes()) : tensor;
 }
 
-std::vector<Tensor> Executor::runGraph(GraphId id, const CallFrame& frame) {
+std::vector<Tensor> Executor::runGraph(Instance& instance) {
+  const GraphId id = instance.graph;
   using Clock = std::chrono::steady_clock;
-  const std::vector<Step>& steps = steps_.at(id);
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Node& node = model_.node(steps[index].node);
+  const std::vector<Task>& tasks = tasks_.at(id);
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
+    const Node& node = model_.node(tasks[index].node);
     if (id == Model::kMainGraph)
-      options_.progress.report(static_cast<double>(index) / static_cast<double>(steps.size()));
+      options_.progress.report(static_cast<double>(index) / static_cast<double>(tasks.size()));
     const Clock::time_point start = Clock::now();
     std::vector<Tensor> results;
-    explainFailure([&] { return model_.describe(steps[index].node); },
+    explainFailure([&] { return model_.describe(tasks[index].node); },
                    [&] {
-                     results = frame.isInFunction() ? runNode(frame.bind(node), frame) : runNode(node, frame);
+                     Site& site = instance.sites[index];
+                     results = runNode(site.bound ? *site.bound : node, site, instance.frame);
                      for (std::size_t output = 0; output < node.outputs.size(); ++output) {
                        if (node.outputs[output])
                          results[output] = keep(node.outputs[output], results[output]);
                      }
                    });
     if (id == Model::kMainGraph && options_.afterNode) {
-      options_.afterNode(steps[index].node, results,
+      options_.afterNode(tasks[index].node, results,
                          std::chrono::duration<double>(Clock::now() - start).count());
     }
-    for (const ValueId done : steps[index].releases) values_.remove(done.index);
+    for (const ValueId done : tasks[index].releases) values_.remove(done.index);
   }
   std::vector<Tensor> outputs;
   for (const Port& port : model_.graph(id).outputs) outputs.push_back(valueOf(port.value));
   return outputs;
 }
 
-std::vector<Tensor> Executor::runWithInputs(GraphId id, const std::vector<Tensor>& inputs,
-                                            const CallFrame& frame) {
+std::vector<Tensor> Executor::runWithInputs(Instance& instance, const std::vector<Tensor>& inputs) {
   options_.progress.throwIfCancelled();
-  const std::vector<Port>& ports = model_.graph(id).inputs;
+  const std::vector<Port>& ports = model_.graph(instance.graph).inputs;
   for (std::size_t index = 0; index < ports.size(); ++index) {
     const bool isGiven = index < inputs.size() && inputs[index].type() != ElementType::Undefined;
     if (isGiven) keep(ports[index].value, inputs[index]);
     if (!isGiven && !model_.value(ports[index].value).weight) values_.remove(ports[index].value.index);
   }
-  return runGraph(id, frame);
+  return runGraph(instance);
 }
 
-std::vector<Tensor> Executor::runNode(const Node& node, const CallFrame& frame) {
-  const BoundOperator op = frame.operatorOf(node);
-  if (op.isA(classes::kFunctionCall)) {
-    std::vector<Tensor> arguments;
-    arguments.reserve(node.inputs.size());
-    for (const ValueId input : node.inputs) arguments.push_back(input ? valueOf(input) : Tensor());
-    const Function& function = *model_.calledFunction(node);
-    return runWithInputs(function.body, arguments, CallFrame(model_, node, function));
-  }
-  if (!op.definition) fail("a required input is missing");
-  std::vector<Facts> facts;
-  std::vector<const Facts*> inputs;
-  facts.reserve(node.inputs.size());
+std::vector<Tensor> Executor::runNode(const Node& node, Site& site, const CallFrame& frame) {
+  std::vector<Tensor> inputs;
   inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs)
-    inputs.push_back(input ? &facts.emplace_back(Facts::of(valueOf(input))) : nullptr);
+  for (const ValueId input : node.inputs) inputs.push_back(input ? valueOf(input) : Tensor());
+  if (site.op.isA(classes::kFunctionCall)) {
+    const Function& function = *model_.calledFunction(node);
+    std::unique_ptr<Instance>& body = site.inner[function.body];
+    if (!body) body = instantiate(function.body, CallFrame(model_, node, function));
+    return runWithInputs(*body, inputs);
+  }
+  if (!site.op.definition) fail("a required input is missing");
+  if (!site.prepared || !site.prepared->suits(inputs, options_.threads))
+    site.prepared.emplace(Call(node, site.op, ConstantInputs(inputs).facts(), &model_).forRunning(),
+                          options_.threads);
   const auto runSubgraph = [&](GraphId graph, const std::vector<Tensor>& arguments) {
     if (--options_.maxSubgraphRuns < 0) fail("it does not seem to end");
-    return runWithInputs(graph, arguments, frame);
+    std::unique_ptr<Instance>& body = site.inner[graph];
+    if (!body) body = instantiate(graph, frame);
+    return runWithInputs(*body, arguments);
   };
   const Runtime runtime{.threads = options_.threads,
                         .progress = options_.progress,
                         .random = &random_,
                         .runSubgraph = runSubgraph,
                         .skipsZeros = options_.skipsZeros};
-  return evaluate(*op.definition, Call(node, op.opset, inputs, &model_).forRunning(), runtime,
-                  [&](int output, ElementType type, Shape shape) {
-                    return memoryFor(node.outputs[output], type, std::move(shape));
-                  });
+  return site.prepared->run(inputs, runtime, [&](int output, ElementType type, Shape shape) {
+    return memoryFor(node.outputs[output], type, std::move(shape));
+  });
 }
 
 NamedTensors fitToInputs(const Model& model, const NamedTensors& arrays) {

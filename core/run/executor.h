@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <limits>
+#include <map>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -47,26 +49,46 @@ class Executor {
   std::vector<Tensor> runInPlace(const NamedTensors& inputs, const RunOptions& options = {});
 
  private:
-  struct Step {
+  struct Task {
     NodeId node;
     /// The values of its graph that nothing reads after it.
     std::vector<ValueId> releases;
+  };
+
+  struct Instance;
+  /// What a node keeps between runs.
+  struct Site {
+    /// In a function, the node with its caller's attributes.
+    std::unique_ptr<const Node> bound;
+    BoundOperator op;
+    std::optional<PreparedNode> prepared;
+    std::map<GraphId, std::unique_ptr<Instance>> inner;
+  };
+
+  /// A graph under one chain of calls, since each call of a function has its own attributes and shapes.
+  struct Instance {
+    GraphId graph;
+    CallFrame frame;
+    /// One for each task.
+    std::vector<Site> sites;
   };
 
   Executor(const Model& model, const Plan* memoryPlan);
 
   void plan(GraphId graph, const std::vector<Opset>& opsets, std::vector<std::string>& unsupported);
   void setInputs(const NamedTensors& inputs);
-  std::vector<Tensor> runGraph(GraphId id, const CallFrame& frame);
-  std::vector<Tensor> runNode(const Node& node, const CallFrame& frame);
-  std::vector<Tensor> runWithInputs(GraphId id, const std::vector<Tensor>& inputs, const CallFrame& frame);
+  std::unique_ptr<Instance> instantiate(GraphId graph, const CallFrame& frame) const;
+  std::vector<Tensor> runGraph(Instance& instance);
+  std::vector<Tensor> runNode(const Node& node, Site& site, const CallFrame& frame);
+  std::vector<Tensor> runWithInputs(Instance& instance, const std::vector<Tensor>& inputs);
   Tensor valueOf(ValueId id) const;
   Tensor memoryFor(ValueId id, ElementType type, Shape shape);
   Tensor keep(ValueId id, const Tensor& tensor);
   Tensor outsideArena(const Tensor& tensor) const;
 
   const Model& model_;
-  std::unordered_map<GraphId, std::vector<Step>> steps_;
+  std::unordered_map<GraphId, std::vector<Task>> tasks_;
+  std::unique_ptr<Instance> main_;
   const Plan* plan_;
   /// By value; null for one that has no place in the arena.
   std::vector<const PlannedTensor*> places_;

@@ -90,7 +90,8 @@ void noteReader(const Node& reader, int inputIndex, const FactTable& facts, Voca
   if (inputIndex == 1 &&
       (picksClass || reader.is("Gather") || reader.is("GatherElements") || reader.is("ScatterElements"))) {
     const Dims table = facts.of(reader.input(0)).shape.value_or(Dims());
-    const std::int64_t axis = reader.integer("axis", picksClass ? 1 : 0);
+    const auto* stated = reader.attribute<std::int64_t>("axis");
+    const std::int64_t axis = stated ? *stated : (picksClass ? 1 : 0);
     if (axis < -std::ssize(table) || axis >= std::ssize(table)) return;
     const std::optional<std::int64_t> size = table[(axis + std::ssize(table)) % std::ssize(table)].number();
     if (size && *size > 0) vocabulary.tableSize = std::min(*size, vocabulary.tableSize.value_or(*size));

@@ -30,7 +30,8 @@ Outcome flattenNested(Rewriter& graph, NodeId id) {
   constexpr std::size_t kMostInputs = 256;
   const Node& outer = graph.node(id);
   const auto hasSameAxis = [&](const Node& inner) {
-    return inner.integer("axis", 0) == outer.integer("axis", 0) ||
+    return !outer.is("Concat") ||
+           graph.attributesOf(inner).integer("axis") == graph.attributesOf(outer).integer("axis") ||
            (axisOf(graph, outer) && axisOf(graph, inner) == axisOf(graph, outer));
   };
   std::vector<ValueId> inputs;

@@ -98,8 +98,7 @@ Outcome foldConstants(Rewriter& graph, NodeId id, bool exactOnes) {
   }
   std::vector<StoredTensorPtr> results;
   try {
-    for (Tensor& tensor : evaluate(*op.definition, graph.call(id)))
-      results.push_back(store(std::move(tensor)));
+    for (Tensor& tensor : evaluate(graph.call(id))) results.push_back(store(std::move(tensor)));
   } catch (const Error& error) {
     return Outcome::declined(error.what());
   }
@@ -158,8 +157,7 @@ class FoldThrough {
       inputs.push_back(!input ? nullptr
                               : (graph.constant(input) ? &graph.facts().of(input) : &computed_.at(input)));
     }
-    const BoundOperator op = graph.operatorOf(id);
-    std::vector<Tensor> results = evaluate(*op.definition, Call(node, op.opset, inputs));
+    std::vector<Tensor> results = evaluate(Call(node, graph.operatorOf(id), inputs));
     for (std::size_t index = 0; index < results.size(); ++index)
       computed_[node.output(index)] = Facts::of(results[index]);
     return results;

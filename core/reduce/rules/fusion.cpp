@@ -32,7 +32,7 @@ Outcome fuse(Rewriter& graph, const Match& match, const std::string& opType,
 /// How many axes at the end a ReduceMean averages over, keeping them; zero if it does anything else.
 std::int64_t trailingAxesOf(const Rewriter& graph, NodeId mean, std::int64_t rank) {
   const Ints axes = reducedAxes(graph.call(mean), rank).value_or(Ints());
-  return !axes.empty() && axes.front() == rank - std::ssize(axes) && graph.node(mean).flag("keepdims", true)
+  return !axes.empty() && axes.front() == rank - std::ssize(axes) && graph.call(mean).flag("keepdims")
              ? std::ssize(axes)
              : 0;
 }
@@ -81,10 +81,10 @@ Outcome fuseHardSigmoid(Rewriter& graph, const Match& match) {
 }
 
 Outcome fuseHardSwish(Rewriter& graph, const Match& match) {
-  const Node* gate = match["gate"] ? &graph.node(match.node("gate")) : nullptr;
-  const bool fits =
-      gate ? std::abs(gate->real("alpha", 0.2F) * 6.0 - 1) < 1e-6 && gate->real("beta", 0.5F) == 0.5F
-           : clipsToSix(graph, match);
+  const auto isUsual = [](const Attributes& gate) {
+    return std::abs(gate.real("alpha") * 6.0 - 1) < 1e-6 && gate.real("beta") == 0.5F;
+  };
+  const bool fits = match["gate"] ? isUsual(graph.call(match.node("gate"))) : clipsToSix(graph, match);
   return fits ? fuse(graph, match, "HardSwish") : Outcome::noMatch();
 }
 

@@ -122,9 +122,10 @@ bool meansTheSameInModel(const Model& model, const Function& function, const Nod
   const std::optional<std::int64_t> inside = versionOf(function.opsets, node.domain);
   if (!outside || !inside) return false;
   if (*outside == *inside || model.calledFunction(node)) return true;
-  const OperatorDefinition* definition = OperatorRegistry::standard().find(node.domain, node.opType);
-  return definition && definition->versionAt(*inside) != 0 &&
-         definition->versionAt(*inside) == definition->versionAt(*outside);
+  const auto versionAt = [&](std::int64_t opset) {
+    return OperatorRegistry::standard().bind(node.domain, node.opType, opset).version;
+  };
+  return versionAt(*inside) != 0 && versionAt(*inside) == versionAt(*outside);
 }
 
 std::optional<std::string> obstacleToCopying(const Model& model, GraphId body) {
@@ -207,7 +208,8 @@ Outcome inlineBranch(Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   const std::optional<Tensor>& condition = graph.facts().of(node.input(0)).constant;
   if (!condition) return Outcome::noMatch();
-  const GraphId branch = node.required<GraphId>(toScalar(*condition) != 0 ? "then_branch" : "else_branch");
+  const GraphId branch =
+      graph.attributesOf(node).required<GraphId>(toScalar(*condition) != 0 ? "then_branch" : "else_branch");
   if (auto obstacle = obstacleToCopying(graph.model(), branch))
     return Outcome::declined(std::move(*obstacle));
   Inliner(graph, id, branch, nullptr).run();

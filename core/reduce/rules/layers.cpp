@@ -18,8 +18,9 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
     return Outcome::declined("the Pad before it crops, is computed or does not fill in zeros");
   Node conv = graph.node(match.root());
   const std::size_t rank = pad->amounts.size() / 2;
-  if (rank < 3 || conv.text("auto_pad", "NOTSET").starts_with("SAME")) return Outcome::noMatch();
-  Ints pads = conv.text("auto_pad", "NOTSET") == "NOTSET" ? conv.integers("pads") : Ints();
+  if (rank < 3 || graph.attributesOf(conv).text("auto_pad").starts_with("SAME")) return Outcome::noMatch();
+  Ints pads =
+      graph.attributesOf(conv).text("auto_pad") == "NOTSET" ? graph.attributesOf(conv).list("pads") : Ints();
   pads.resize(2 * (rank - 2));
   for (std::size_t side = 0; side < 2; ++side) {
     const std::span<const std::int64_t> amounts = std::span(pad->amounts).subspan(side * rank, rank);
@@ -65,7 +66,7 @@ Outcome absorbTranspose(Rewriter& graph, const Match& match) {
   const int side = old.input(0) == match["turned"] ? 0 : 1;
   const char* flag = side == 0 ? "transA" : "transB";
   gemm.inputs[side] = match["x"];
-  gemm.setAttribute(flag, std::int64_t{gemm.flag(flag) ? 0 : 1});
+  gemm.setAttribute(flag, std::int64_t{graph.attributesOf(gemm).flag(flag) ? 0 : 1});
   return replacement.finish(std::move(gemm));
 }
 
@@ -87,10 +88,10 @@ Outcome unwrapGemm(Rewriter& graph, const Match& match) {
   const Dims* from = graph.shapeOf(match["x"]);
   const Dims* to = graph.shapeOf(match["y"]);
   const Tensor& weight = match.constant("w");
-  if (!from || !to || from->size() < 3 || weight.rank() != 2 || gemm.flag("transA") ||
-      gemm.real("alpha", 1) != 1 || gemm.real("beta", 1) != 1)
+  if (!from || !to || from->size() < 3 || weight.rank() != 2 || graph.attributesOf(gemm).flag("transA") ||
+      graph.attributesOf(gemm).real("alpha") != 1 || graph.attributesOf(gemm).real("beta") != 1)
     return Outcome::noMatch();
-  const bool isTransposed = gemm.flag("transB");
+  const bool isTransposed = graph.attributesOf(gemm).flag("transB");
   Dims expected = *from;
   expected.back() = weight.shape()[isTransposed ? 0 : 1];
   if (!from->back().is(weight.shape()[isTransposed ? 1 : 0]) || !areSame(&expected, to) ||

@@ -67,7 +67,8 @@ Outcome mergeSqueezes(Rewriter& graph, const Match& match) {
 bool hasSelfContainedTarget(const Rewriter& graph, const Node& node) {
   if (!node.is("Reshape")) return false;
   const Tensor* target = graph.constant(node.input(1));
-  return node.flag("allowzero") || (target && std::ranges::count(toVector<std::int64_t>(*target), 0) == 0);
+  return graph.attributesOf(node).flag("allowzero") ||
+         (target && std::ranges::count(toVector<std::int64_t>(*target), 0) == 0);
 }
 
 Outcome mergeReshapes(Rewriter& graph, const Match& match) {

@@ -60,15 +60,16 @@ std::optional<LinearLayer> LinearLayer::at(const Rewriter& graph, NodeId id) {
   const Shape& shape = weight->shape();
   layer.channels_ = shape.back();
   if (node.is("MatMul") || node.is("Gather")) {
-    if (weight->rank() != 2 || node.integer("axis", 0) != 0) return std::nullopt;
+    if (weight->rank() != 2 || (node.is("Gather") && graph.attributesOf(node).integer("axis") != 0))
+      return std::nullopt;
     return layer;
   }
   layer.biasInput_ = node.is("RMSNormalization") ? 0 : 2;
   if (node.is("Gemm") && weight->rank() == 2) {
-    if (node.flag("transB")) layer.channels_ = shape[0];
-    layer.blockSize_ = node.flag("transB") ? shape[1] : 1;
+    if (graph.attributesOf(node).flag("transB")) layer.channels_ = shape[0];
+    layer.blockSize_ = graph.attributesOf(node).flag("transB") ? shape[1] : 1;
   } else if ((node.is("Conv") || node.is("ConvTranspose")) && weight->rank() >= 3) {
-    layer.groups_ = node.is("Conv") ? 1 : node.integer("group", 1);
+    layer.groups_ = node.is("Conv") ? 1 : graph.attributesOf(node).integer("group");
     if (layer.groups_ < 1 || shape[0] % layer.groups_ != 0) return std::nullopt;
     layer.channels_ = node.is("Conv") ? shape[0] : shape[1] * layer.groups_;
     layer.blockSize_ = weight->count() / shape[0] / (node.is("Conv") ? 1 : shape[1]);
@@ -100,7 +101,7 @@ std::optional<std::vector<double>> LinearLayer::bias(const Rewriter& graph) cons
   }
   std::vector<double> values = stored ? toVector<double>(*stored) : std::vector{0.0};
   values.resize(channels_, double{values.front()});
-  for (double& value : values) value *= node.is("Gemm") ? node.real("beta", 1) : 1;
+  for (double& value : values) value *= node.is("Gemm") ? graph.attributesOf(node).real("beta") : 1;
   return values;
 }
 

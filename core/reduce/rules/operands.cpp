@@ -40,7 +40,7 @@ NodeId nodeBefore(const Rewriter& graph, NodeId id, const OperatorClass& operato
 }
 
 std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node) {
-  const std::int64_t axis = node.integer("axis", 0);
+  const std::int64_t axis = graph.attributesOf(node).valueOr<std::int64_t>("axis", 0);
   if (axis >= 0) return axis;
   const std::optional<std::int64_t> rank = graph.rankOf(node.input(0));
   return rank ? std::optional(axis + *rank) : std::nullopt;
@@ -78,10 +78,10 @@ std::optional<Bounds> boundsOf(const Rewriter& graph, NodeId id) {
 std::optional<ConstantPad> constantPadOf(const Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   const std::optional<std::int64_t> rank = graph.rankOf(node.input(0));
-  if (!rank || node.text("mode", "constant") != "constant") return std::nullopt;
+  if (!rank || graph.attributesOf(node).text("mode") != "constant") return std::nullopt;
   std::optional<Ints> amounts = toNumbers(padsOf(graph.call(id), *rank));
   const std::optional<double> value =
-      node.input(2) ? uniformValue(graph, node.input(2)) : node.real("value", 0);
+      node.input(2) ? uniformValue(graph, node.input(2)) : graph.attributesOf(node).real("value");
   const auto isUsual = [](std::int64_t amount) {
     return amount >= 0 && amount <= std::numeric_limits<std::int32_t>::max();
   };

@@ -35,7 +35,7 @@ std::optional<ReshapePlan> planWithTargetOf(const Rewriter& graph, const Dims& f
   if (!target) return std::nullopt;
   ReshapePlan plan{.opType = "Reshape",
                    .target = graph.node(original).input(1),
-                   .allowsZero = graph.node(original).flag("allowzero")};
+                   .allowsZero = graph.call(original).flag("allowzero")};
   if (plan.allowsZero) return plan;
   // A 0 copies a size from the node's own input, which is about to change.
   const auto isPlain = [](const Dim& size) { return size.is(-1) || (size.isAtLeast(0) && !size.is(0)); };

@@ -16,8 +16,9 @@ Outcome declineSharedResult(const Rewriter& graph, const LinearLayer& layer) {
       fmt::format("the {}'s result is also used elsewhere", graph.node(layer.node()).opType));
 }
 
-bool isInference(const Node& norm) {
-  return !norm.flag("training_mode") && norm.flag("spatial", true) &&
+bool isInference(const Attributes& attributes) {
+  const Node& norm = attributes.node();
+  return !attributes.flag("training_mode") && attributes.flag("spatial") &&
          std::none_of(norm.outputs.begin() + 1, norm.outputs.end(),
                       [](ValueId output) { return static_cast<bool>(output); });
 }
@@ -35,7 +36,7 @@ Outcome foldBatchNormalization(Rewriter& graph, const Match& match) {
                            graph.rankOf(match["x"]) == layer->trailingAxes() + 2;
   if (!isOnAxisOne || before.graph != norm.graph || (!layer->hasBias() && !before.is("MatMul")))
     return Outcome::noMatch();
-  if (!isInference(norm)) return Outcome::declined("it runs in training mode");
+  if (!isInference(graph.attributesOf(norm))) return Outcome::declined("it runs in training mode");
   if (!graph.soleReader(match["x"])) return declineSharedResult(graph, *layer);
 
   std::vector<std::vector<double>> parameters;
@@ -47,7 +48,7 @@ Outcome foldBatchNormalization(Rewriter& graph, const Match& match) {
   }
   ChannelMap map{parameters[0], parameters[1]};
   for (std::int64_t channel = 0; channel < layer->channels(); ++channel) {
-    map.factors[channel] /= std::sqrt(parameters[3][channel] + norm.real("epsilon", 1e-5F));
+    map.factors[channel] /= std::sqrt(parameters[3][channel] + graph.attributesOf(norm).real("epsilon"));
     map.offsets[channel] -= parameters[2][channel] * map.factors[channel];
   }
   return layer->absorb(graph, map, norm.output(0), match.root());
@@ -103,7 +104,7 @@ std::optional<ScalePath> pathThroughSplit(const Rewriter& graph, NodeId id, Valu
       graph.soleReader(split.input(0)) ? LinearLayer::producing(graph, split.input(0)) : std::nullopt;
   const std::optional<std::int64_t> rank = graph.rankOf(part);
   if (!layer || !rank) return std::nullopt;
-  const std::int64_t axis = normalizeAxis(split.integer("axis", 0), *rank);
+  const std::int64_t axis = normalizeAxis(graph.attributesOf(split).integer("axis"), *rank);
   if (axis != *rank - 1 - layer->trailingAxes() ||
       !graph.shapeOf(split.input(0))->at(axis).is(layer->channels()))
     return std::nullopt;
@@ -176,18 +177,19 @@ Outcome mergeOperandScales(Rewriter& graph, const Match& match) {
 }
 
 /// Which factor each block of a layer's weight meets, if the constant has one per input channel.
-std::optional<std::int64_t> inputBlockSize(const Node& layer, const Tensor& weight, const Shape& factors) {
+std::optional<std::int64_t> inputBlockSize(const Attributes& layer, const Tensor& weight,
+                                           const Shape& factors) {
   const std::int64_t count = elementCount(factors);
   if (count == 1) return weight.count();
-  if (layer.is("Conv")) {
+  if (layer.node().is("Conv")) {
     const std::int64_t spatial = weight.rank() - 2;
-    const bool fits = layer.integer("group", 1) == 1 && spatial > 0 && std::ssize(factors) > spatial &&
+    const bool fits = layer.integer("group") == 1 && spatial > 0 && std::ssize(factors) > spatial &&
                       factors[factors.size() - 1 - spatial] == count && weight.shape()[1] == count;
     return fits ? std::optional(weight.count() / weight.shape()[0] / count) : std::nullopt;
   }
   const bool isTransposed = layer.flag("transB");
-  if (layer.is("ConvTranspose") || layer.flag("transA") || weight.rank() != 2 || factors.back() != count ||
-      weight.shape()[isTransposed ? 1 : 0] != count)
+  if (layer.node().is("ConvTranspose") || layer.flag("transA") || weight.rank() != 2 ||
+      factors.back() != count || weight.shape()[isTransposed ? 1 : 0] != count)
     return std::nullopt;
   return isTransposed ? 1 : weight.shape()[1];
 }
@@ -200,7 +202,8 @@ Outcome foldIntoLayerAfter(Rewriter& graph, const Match& match) {
       !match.isSelfContained())
     return Outcome::noMatch();
   const Dims factorShape = toDims(step->constant->shape());
-  const std::optional<std::int64_t> blockSize = inputBlockSize(layer, weight, step->constant->shape());
+  const std::optional<std::int64_t> blockSize =
+      inputBlockSize(graph.attributesOf(layer), weight, step->constant->shape());
   if (!blockSize || !fitsInto(&factorShape, graph.shapeOf(step->operand))) return Outcome::noMatch();
   if (auto obstacle = obstacleToCopying(graph, match["w"], match.root()))
     return Outcome::declined(std::move(*obstacle));

@@ -23,10 +23,10 @@ Outcome takeItemDirectly(Rewriter& graph, const Match& match) {
 
 Outcome concatDirectly(Rewriter& graph, const Match& match) {
   const Node& node = graph.node(match.root());
-  if (node.flag("new_axis")) return Outcome::noMatch();
+  if (graph.attributesOf(node).flag("new_axis")) return Outcome::noMatch();
   Replacement replacement(graph, match.root());
   return replacement.finish(replacement.draft("Concat", graph.node(match.node("items")).inputs,
-                                              {{"axis", node.required<std::int64_t>("axis")}}));
+                                              {{"axis", graph.attributesOf(node).integer("axis")}}));
 }
 
 std::optional<Ints> partSizesOf(const Call& split, const Dim& total) {
@@ -46,7 +46,7 @@ Outcome splitDirectly(Rewriter& graph, const Match& match) {
   const Value& sequence = graph.value(match["parts"]);
   const Dims* shape = graph.shapeOf(match["x"]);
   if (!shape) return Outcome::declined("the rank of its input is not known");
-  const std::int64_t axis = normalizeAxis(old.integer("axis", 0), std::ssize(*shape));
+  const std::int64_t axis = normalizeAxis(graph.attributesOf(old).integer("axis"), std::ssize(*shape));
   const std::optional<Ints> sizes = partSizesOf(graph.call(match.root()), (*shape)[axis]);
   if (!sizes || sizes->empty()) return Outcome::declined("the sizes of its parts are not fixed");
   const auto takesFixedItem = [&](Use use) {
@@ -57,7 +57,7 @@ Outcome splitDirectly(Rewriter& graph, const Match& match) {
   if (!sequence.outputOf.empty() || !std::ranges::all_of(sequence.uses, takesFixedItem))
     return Outcome::declined("its sequence is used for more than taking fixed items");
   // ONNX ignores keepdims when sizes are given, so a node that sets both is left alone.
-  const bool dropsAxis = !old.flag("keepdims", true);
+  const bool dropsAxis = !graph.attributesOf(old).flag("keepdims");
   if (dropsAxis && old.input(1)) return Outcome::noMatch();
 
   Replacement replacement(graph, match.root());

@@ -157,7 +157,7 @@ std::vector<NodeId> gathersAlong(const Rewriter& graph, NodeId id, std::int64_t 
     const std::optional<double> index =
         graph.rankOf(gather.input(1)) == 0 ? uniformValue(graph, gather.input(1)) : std::nullopt;
     if (!index || *index < 0 || *index >= static_cast<double>(count) ||
-        normalizeAxis(gather.integer("axis", 0), rank) != axis)
+        normalizeAxis(graph.attributesOf(gather).integer("axis"), rank) != axis)
       return {};
     gathers[static_cast<std::size_t>(*index)] = sibling;
   }
@@ -180,7 +180,7 @@ Outcome unpackIntoSplit(Rewriter& graph, const Match& match) {
   const Dims* packed = graph.shapeOf(match["packed"]);
   const Dims* part = graph.shapeOf(graph.node(match.root()).output(0));
   if (!whole || !packed || !part || holdsSizes(graph, match["x"])) return Outcome::noMatch();
-  const std::int64_t axis = normalizeAxis(graph.node(match.root()).integer("axis", 0), std::ssize(*packed));
+  const std::int64_t axis = normalizeAxis(graph.call(match.root()).integer("axis"), std::ssize(*packed));
   std::int64_t packedAxis = axis;
   if (match["moved"]) {
     Ints order = *permutationOf(graph.node(match.node("moved")), std::ssize(*packed));

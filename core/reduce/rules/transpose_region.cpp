@@ -183,7 +183,7 @@ class Region {
       Replacement(graph_, id).setList(node, kPads, moved);
     }
     if (node.is("Concat") || node.is("Split"))
-      node.setAttribute("axis", backward_[normalizeAxis(node.integer("axis", 0), rank_)]);
+      node.setAttribute("axis", backward_[normalizeAxis(graph_.attributesOf(node).integer("axis"), rank_)]);
     for (const ValueId input : tensorInputs(graph_.node(id))) {
       if (!turnedValues_.contains(input)) turnedValues_[input] = enter(input);
       std::ranges::replace(node.inputs, input, turnedValues_[input]);

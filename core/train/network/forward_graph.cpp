@@ -1,12 +1,12 @@
 #include "core/train/network/forward_graph.h"
 
 #include "core/graph/traversal.h"
+#include "core/ops/gradients/tape.h"
 #include "core/ops/training_domain.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/replacement.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
-#include "core/train/gradient/tape.h"
 
 namespace gw {
 namespace {
@@ -80,7 +80,8 @@ class Rebatcher {
   void repeatConstantParts(NodeId id) {
     const std::vector<ValueId> parts = tape_.model().node(id).inputs;
     const auto grown = std::ranges::find_if(parts, [&](ValueId part) { return growthOf(part).has_value(); });
-    if (grown == parts.end() || tape_.model().node(id).integer("axis", 0) == 0) return;
+    if (grown == parts.end() || Attributes(tape_.model(), tape_.model().node(id)).integer("axis") == 0)
+      return;
     const Growth growth = *growthOf(*grown);
     for (std::int32_t index = 0; index < std::ssize(parts); ++index) {
       std::optional<Shape> shape = knownShapeOf(tape_.facts(), parts[index]);
@@ -107,7 +108,8 @@ class ModeSwitch {
     const std::optional<Tensor>& given = tape_.facts().of(node.input(1)).constant;
     if (node.input(1) && !given)
       failUnsupported("{}: its ratio must be a constant", tape_.model().describe(id));
-    const float ratio = given ? static_cast<float>(toScalar(*given)) : node.real("ratio", 0.5F);
+    const float ratio =
+        given ? static_cast<float>(toScalar(*given)) : Attributes(tape_.model(), node).real("ratio");
     const std::optional<Shape> shape = knownShapeOf(tape_.facts(), node.input(0));
     node.inputs.resize(1);
     node.outputs.resize(1);

@@ -10,6 +10,7 @@
 #include "core/graph/traversal.h"
 #include "core/ops/registry.h"
 #include "core/ops/training_domain.h"
+#include "core/ops/upgrade.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
@@ -74,9 +75,7 @@ void allowTrainingOperators(Editor& editor) {
   editor.setHeader(header);
   editor.setOpset(kTrainingDomain, kTrainingOpset);
   // Gradients need Where and Expand.
-  constexpr std::int64_t kLeastOpset = 9;
-  const std::int64_t opset = versionOf(header.opsets, "").value_or(0);
-  if (opset >= kOldestOpset && opset < kLeastOpset) editor.setOpset("", kLeastOpset);
+  if (versionOf(header.opsets, "") >= kOldestOpset) raiseOpset(editor, 9);
 }
 
 /// An input's default that is not trained is a constant here, which shapes may depend on.

@@ -1,6 +1,6 @@
 #include "core/train/network/training_graph.h"
 
-#include "core/train/gradient/differentiate.h"
+#include "core/train/network/differentiate.h"
 #include "core/train/network/forward_graph.h"
 
 namespace gw {

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/editor.h"
 #include "core/graph/traversal.h"
+#include "core/ops/attributes.h"
 #include "core/ops/registry.h"
 #include "core/tensor/convert.h"
 
@@ -26,12 +27,14 @@ bool isFloatArray(const Value& value) {
          value.weight->tensor.count() > 0;
 }
 
-std::optional<Reading> readingByLayer(const Node& node, Use use, const Shape& shape) {
+std::optional<Reading> readingByLayer(const Model& model, Use use, const Shape& shape) {
+  const Node& node = model.node(use.node);
   const auto weight = [&](std::int64_t fanIn) { return Reading{use.node, Role::Weight, fanIn}; };
   if (node.is("MatMul") || node.is("Gemm")) {
     if (use.inputIndex == 2) return Reading{use.node, Role::Bias};
     if (shape.size() < 2 && use.inputIndex == 0) return std::nullopt;
-    const bool sumsRows = (use.inputIndex == 1) != node.flag(use.inputIndex == 0 ? "transA" : "transB");
+    const bool sumsRows =
+        (use.inputIndex == 1) != Attributes(model, node).flag(use.inputIndex == 0 ? "transA" : "transB");
     return weight(sumsRows && shape.size() > 1 ? shape[shape.size() - 2] : shape.back());
   }
   if (shape.size() == 1) return Reading{use.node, Role::Bias};
@@ -56,7 +59,7 @@ std::optional<Reading> readingAt(const Model& model, Use use, Shape shape, int d
   const Node& node = model.node(use.node);
   const BoundOperator op = operatorOf(model, node);
   if (!op.definition || node.is("Attention") || node.is("RotaryEmbedding")) return std::nullopt;
-  if (op.isA(classes::kLayer)) return readingByLayer(node, use, shape);
+  if (op.isA(classes::kLayer)) return readingByLayer(model, use, shape);
   if (op.isA(classes::kNormalization) && use.inputIndex > 0 && use.inputIndex < 5)
     return Reading{use.node, std::array{Role::Scale, Role::Bias, Role::RunningMean, Role::RunningVariance}.at(
                                  use.inputIndex - 1)};

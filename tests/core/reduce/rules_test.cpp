@@ -189,15 +189,15 @@ class RulesTest : public QObject {
   void transposesComposeInOrder() {
     const Model model =
         reduced(modelOf("g (float[2,3,4] x) => (y) { a = Transpose <perm = [1,0,2]> (x) y = Transpose(a) }"));
-    QCOMPARE(model.node(NodeId::at(0)).integers("perm"), (Ints{2, 0, 1}));
+    QCOMPARE(*model.node(NodeId::at(0)).attribute<Ints>("perm"), (Ints{2, 0, 1}));
   }
 
   void inliningFillsInAttributesAndDropsTheFunction() {
     const Model model =
         reduced(modelOf(R"(g (float x) => (y) { a = local.F <slope = 0.25> (x) y = local.F(a) }
       <domain: "local", opset_import: ["": 18]> F <slope: float = 0.5> (p) => (q) { q = LeakyRelu <alpha: float = @slope> (p) })"));
-    QCOMPARE(model.node(NodeId::at(0)).real("alpha", 0), 0.25F);
-    QCOMPARE(model.node(NodeId::at(1)).real("alpha", 0), 0.5F);
+    QCOMPARE(*model.node(NodeId::at(0)).attribute<float>("alpha"), 0.25F);
+    QCOMPARE(*model.node(NodeId::at(1)).attribute<float>("alpha"), 0.5F);
     QVERIFY(model.functions().empty());
   }
 

@@ -102,7 +102,7 @@ class WeightRulesTest : public QObject {
 
   void aFusedNodeKeepsItsNameAndItsEpsilon() {
     QCOMPARE(reduced(modelOf("g " + gelu(), 20)).node(NodeId::at(0)).name, "act/Gelu_1");
-    QCOMPARE(reduced(modelOf("g " + norm("1"))).node(NodeId::at(0)).real("epsilon", 0), 1e-12F);
+    QCOMPARE(*reduced(modelOf("g " + norm("1"))).node(NodeId::at(0)).attribute<float>("epsilon"), 1e-12F);
   }
 
   void rewritesThatCanCostTimeWaitForTheExpensiveLevel() {

@@ -1,12 +1,12 @@
 #include <QRegularExpression>
 #include <QTest>
 
+#include "core/ops/gradients/rules.h"
 #include "core/ops/training_domain.h"
 #include "core/run/executor.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/strided.h"
-#include "core/train/gradient/differentiate.h"
-#include "core/train/gradient/gradient_rule.h"
+#include "core/train/network/differentiate.h"
 #include "core/train/network/forward_graph.h"
 #include "tests/support/suite.h"
 #include "tests/support/training.h"
@@ -268,11 +268,13 @@ class GradientsTest : public QObject {
   void everyRuleHasACase() {
     const std::string bodies = join(allCases(), " ", [](const GradientCase& one) { return one.body; });
     QStringList untested;
-    for (const auto& entry : gradientRules()) {
-      const QString name = QString::fromStdString(std::string(entry.first));
+    for (const OperatorDefinition* definition : OperatorRegistry::standard().all()) {
+      if (!definition->gradient.apply) continue;
+      const QString name = QString::fromStdString(std::string(definition->name));
       if (!QString::fromStdString(bodies).contains(QRegularExpression("= " + name + "[ (]")))
         untested << name;
     }
+    untested.sort();
     // The first shares its rule with CastLike, and the others are random.
     QCOMPARE(untested.join(' '), "Cast KeyedDropout RandomNormalLike RandomUniformLike");
   }

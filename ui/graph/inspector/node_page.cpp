@@ -6,7 +6,7 @@
 #include "core/compare/pairing.h"
 #include "core/graph/traversal.h"
 #include "core/ops/descriptions.h"
-#include "core/ops/input_names.h"
+#include "core/ops/registry.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
 #include "ui/graph/document/rewrite_choices.h"
@@ -94,7 +94,8 @@ void writeNewInputs(Page& page, NodeId id) {
     const ValueId now = node.inputs[index];
     const bool differs = now != page.opened.model.node(id).inputs[index] ||
                          (now && result.value(now).weight != page.opened.model.value(now).weight);
-    if (differs) page.row(qt(inputNameOf(node, index)), cellOf(page, Side::After, now, id));
+    if (differs)
+      page.row(qt(inputNameOf(page.opened.model, node, index)), cellOf(page, Side::After, now, id));
   }
   if (!node.subgraphs().empty())
     page.paragraph({Page::tr("Rewrites inside its subgraphs are in the list too.")});
@@ -202,7 +203,7 @@ void writeNodePage(Page& page, NodeId id) {
   });
   std::size_t index = 0;
   page.list(Page::tr("Inputs"), node.inputs, [&](ValueId input) {
-    if (input) page.row(qt(inputNameOf(node, index)), cellOf(page, side, input, id));
+    if (input) page.row(qt(inputNameOf(page.opened.model, node, index)), cellOf(page, side, input, id));
     ++index;
   });
   page.list(Page::tr("Outputs"), node.outputs, [&](ValueId output) {

@@ -1,0 +1,66 @@
+#include "core/ops/gradients/rules.h"
+
+namespace gw {
+
+ValueId gradients::quotient(const Backward& b) {
+  const ValueId ofDividend = b("Div", {b.dy(), b.x(1)});
+  return b.input == 0 ? ofDividend : b("Neg", {b("Mul", {ofDividend, b.y()})});
+}
+
+ValueId gradients::power(const Backward& b) {
+  if (b.input == 1) return b("Mul", {b("Mul", {b.dy(), b.y()}), b("Log", {b.x()})});
+  const ValueId exponent = b("Cast", {b.x(1)}, {{"to", static_cast<std::int64_t>(ElementType::Float32)}});
+  const ValueId lowered = b("Pow", {b.x(), b("Sub", {exponent, b.tape.real(1)})});
+  return b("Mul", {b.dy(), b("Mul", {lowered, exponent})});
+}
+
+/// Inputs that tie share the gradient.
+ValueId gradients::extreme(const Backward& b) {
+  const auto wins = [&](ValueId input) {
+    return b.tape.onlyWhere(b("Equal", {input, b.y()}), b.tape.real(1));
+  };
+  std::vector<ValueId> winners = b.node().inputs;
+  std::ranges::transform(winners, winners.begin(), wins);
+  return b("Mul", {b.dy(), b("Div", {winners[b.input], b("Sum", winners)})});
+}
+
+ValueId gradients::choice(const Backward& b) {
+  const ValueId zero = b.tape.real(0);
+  return b("Where", {b.x(0), b.input == 1 ? b.dy() : zero, b.input == 1 ? zero : b.dy()});
+}
+
+ValueId gradients::parametricRelu(const Backward& b) {
+  const ValueId isNegative = b("Less", {b.x(), b.tape.real(0)});
+  if (b.input == 1) return b.tape.onlyWhere(isNegative, b("Mul", {b.dy(), b.x()}));
+  return b("Where", {isNegative, b("Mul", {b.dy(), b.x(1)}), b.dy()});
+}
+
+ValueId gradients::unchanged(const Backward& b) {
+  return b.dy();
+}
+
+ValueId gradients::zero(const Backward& /*b*/) {
+  return {};
+}
+
+ValueId gradients::slopeAtInput(const Backward& b) {
+  return b(b.node().opType + "Grad", {b.dy(), b.x()}, b.node().attributes);
+}
+
+ValueId gradients::slopeAtResult(const Backward& b) {
+  return b(b.node().opType + "Grad", {b.dy(), b.y()}, b.node().attributes);
+}
+
+ValueId gradients::difference(const Backward& b) {
+  return b.input == 0 ? b.dy() : b("Neg", {b.tape.sumTo(b.dy(), b.shapeOf(1))});
+}
+
+ValueId gradients::mean(const Backward& b) {
+  return b.tape.times(b.dy(), 1.0 / b.call.inputCount());
+}
+
+ValueId gradients::clip(const Backward& b) {
+  return b.tape.onlyWhere(b("Equal", {b.x(), b.y()}), b.dy());
+}
+
+}  // namespace gw

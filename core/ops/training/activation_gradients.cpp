@@ -1,0 +1,103 @@
+#include <cmath>
+#include <numbers>
+
+#include "core/kernels/kernels.h"
+#include "core/ops/execution.h"
+#include "core/ops/families.h"
+#include "core/ops/inference.h"
+#include "core/ops/training_domain.h"
+
+// Each takes the gradient of the activation's output and one tensor of the same shape, and has the
+// activation's attributes.
+namespace gw {
+namespace {
+
+void inferSlope(Inference& op) {
+  sameShapeAsInput(op);
+  if (op.shape(0) && op.shape(1)) unify(product(*op.shape(0)), product(*op.shape(1)), "the inputs' sizes");
+}
+
+template <class Slope>
+Step slopeStep(Slope slope) {
+  return [slope](Execution& op) {
+    std::ranges::transform(
+        op.input(0).values<float>(), op.input(1).values<float>(), op.output().writable<float>().begin(),
+        [&](float gradient, float at) { return gradient * static_cast<float>(slope(at)); });
+  };
+}
+
+template <class Slope>
+Kernel withAlpha(Slope slope) {
+  return [slope](const Preparation& node) {
+    return slopeStep([slope, alpha = node.real("alpha")](float at) { return slope(at, alpha); });
+  };
+}
+
+float logistic(float x) {
+  return 1 / (1 + std::exp(-x));
+}
+
+void reluGradient(Execution& op) {
+  kernels::gwPassWherePositive(op.input(0).values<float>().data(), op.input(1).values<float>().data(),
+                               op.output().writable<float>().data(), op.input(0).count());
+}
+
+Step geluGradient(const Preparation& node) {
+  constexpr float kDensity = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+  if (node.text("approximate") == "tanh") {
+    return slopeStep([](float x) {
+      const float gate = std::tanh(2 * kDensity * (x + 0.044715F * x * x * x));
+      return (1 + gate) / 2 + x * (1 - gate * gate) * kDensity * (1 + 3 * 0.044715F * x * x);
+    });
+  }
+  return slopeStep([](float x) {
+    return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2 + x * kDensity * std::exp(-x * x / 2);
+  });
+}
+
+Step seluGradient(const Preparation& node) {
+  return slopeStep([alpha = node.real("alpha"), gamma = node.real("gamma")](float x) {
+    return gamma * (x > 0 ? 1 : alpha * std::exp(x));
+  });
+}
+
+}  // namespace
+
+void addActivationGradients(OperatorRegistry& ops) {
+  const Family family{ops,
+                      {.bases = {&classes::kActivation},
+                       .inputs = "gradient at",
+                       .shapeRule = inferSlope,
+                       .inPlaceInputs = 2},
+                      kTrainingDomain};
+  const auto add = [&](std::string_view name, Kernel kernel) {
+    const OperatorDefinition& activation = *ops.find("", name.substr(0, name.rfind("Grad")));
+    family.add(name, {kTrainingOpset}, {.attributes = activation.attributes, .kernel = std::move(kernel)});
+  };
+  // These read the activation's output, which lets it work in place.
+  add("ReluGrad", reluGradient);
+  add("SigmoidGrad", slopeStep([](float y) { return y * (1 - y); }));
+  add("TanhGrad", slopeStep([](float y) { return 1 - y * y; }));
+  add("HardSigmoidGrad", withAlpha([](float y, float alpha) { return y > 0 && y < 1 ? alpha : 0; }));
+
+  add("GeluGrad", geluGradient);
+  add("SeluGrad", seluGradient);
+  add("SoftplusGrad", slopeStep(logistic));
+  add("SoftsignGrad", slopeStep([](float x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); }));
+  add("HardSwishGrad", slopeStep([](float x) { return x <= -3 ? 0 : (x >= 3 ? 1 : x / 3 + 0.5F); }));
+  add("ErfGrad", slopeStep([](float x) { return 2 * std::numbers::inv_sqrtpi_v<float> * std::exp(-x * x); }));
+  add("LeakyReluGrad", withAlpha([](float x, float alpha) { return x > 0 ? 1 : alpha; }));
+  add("ThresholdedReluGrad", withAlpha([](float x, float alpha) { return x > alpha ? 1 : 0; }));
+  add("EluGrad", withAlpha([](float x, float alpha) { return x > 0 ? 1 : alpha * std::exp(x); }));
+  add("CeluGrad", withAlpha([](float x, float alpha) { return x > 0 ? 1 : std::exp(x / alpha); }));
+  add("SwishGrad", withAlpha([](float x, float alpha) {
+        const float gate = logistic(alpha * x);
+        return gate * (1 + alpha * x * (1 - gate));
+      }));
+  add("MishGrad", slopeStep([](float x) {
+        const float gate = std::tanh(std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))));
+        return gate + x * (1 - gate * gate) * logistic(x);
+      }));
+}
+
+}  // namespace gw
