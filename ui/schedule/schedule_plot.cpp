@@ -1,184 +1,217 @@
-#include "ui/schedule/schedule_plot.h"
+// How the plot answers the pointer and the keys.
 
 #include <algorithm>
 #include <cmath>
 
-#include "ui/common/theme.h"
+#include <QMouseEvent>
+
+#include "ui/schedule/schedule_plot.h"
 
 namespace gw {
 namespace {
 
-/// Beyond these, the axis's own arithmetic would overflow.
-constexpr double kLargestPlotted = 1e100;
-constexpr double kMostDecades = 10;
-
-QString titleOf(ScheduleRole role) {
-  return std::array{SchedulePlot::tr("Learning rate"), SchedulePlot::tr("Momentum"),
-                    SchedulePlot::tr("Weight decay"), SchedulePlot::tr("Value")}
-      .at(static_cast<std::size_t>(role));
-}
+constexpr double kGrabDistance = 10;
+/// A coordinate that is moved less than this stays exact.
+constexpr double kDeadZone = 3;
+constexpr double kSnapPixels = 3;
+constexpr double kFreePixels = 0.5;
+constexpr double kNudgePixels = 6;
 
 }  // namespace
 
-QColor scheduleColor(std::size_t index) {
-  const std::array colors{theme().accent, theme().changed, theme().added, theme().removed, theme().mutedText};
-  return colors.at(index % colors.size());
-}
-
-SchedulePlot::SchedulePlot(ScheduleDocument& document) : document_(document) {
-  setFocusPolicy(Qt::StrongFocus);
-  setMouseTracking(true);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  setAccessibleName(tr("Schedule plot"));
-  connect(&document, &ScheduleDocument::changed, this, &SchedulePlot::showSchedules);
-  connect(&document, &ScheduleDocument::selectionChanged, this, &SchedulePlot::showSchedules);
-  connect(&document, &ScheduleDocument::replaced, this, &SchedulePlot::fit);
-  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &SchedulePlot::showSchedules);
-  fit();
-}
-
-void SchedulePlot::fit() {
-  isFitted_ = true;
-  values_ = {};
-  iterations_ = wholeRun();
-  showSchedules();
-}
-
-void SchedulePlot::setLogarithmic(bool isLog) {
-  isLog_ = isLog;
-  values_ = {};
-  showSchedules();
-}
-
-std::vector<std::size_t> SchedulePlot::shownEntries() const {
-  std::vector<std::size_t> shown;
-  for (std::size_t index = 0; index < document_.set().entries.size(); ++index) {
-    if (document_.set().entries[index].isShown || index == document_.current()) shown.push_back(index);
+std::optional<Handle> SchedulePlot::handleAt(QPointF pixel) const {
+  std::optional<Handle> nearest;
+  double least = kGrabDistance;
+  for (const Handle& handle : visibleHandles()) {
+    const double distance = QLineF(pixelOf(handle), pixel).length();
+    if (distance >= least) continue;
+    least = distance;
+    nearest = handle;
   }
-  return shown;
+  return nearest;
 }
 
-/// Learning rates have the left axis to themselves, if there are any.
-bool SchedulePlot::usesRightAxis(std::size_t entry) const {
-  const auto isRate = [this](std::size_t index) {
-    return document_.set().entries[index].role == ScheduleRole::LearningRate;
-  };
-  return !isRate(entry) && std::ranges::any_of(shownEntries(), isRate);
+SchedulePlot::Grip SchedulePlot::gripOn(const Handle& leader) const {
+  Grip grip{document_.schedule(), {}, leader};
+  for (const HandleId& id : document_.selection()) {
+    const std::optional<Handle> handle = handleOf(grip.schedule, id, document_.length());
+    if (handle && std::isfinite(handle->value)) grip.handles.push_back(*handle);
+  }
+  return grip;
 }
 
-double SchedulePlot::iterationsPerPosition() const {
-  return static_cast<double>(document_.run().iterationsPer(document_.schedule().unit()));
-}
-
-QPointF SchedulePlot::pixelOf(const Handle& handle) const {
-  return toPixel({handle.position * iterationsPerPosition(), handle.value}, isOnRight());
-}
-
-const QList<QPointF>& SchedulePlot::traceOf(std::size_t entry) {
-  constexpr int kColumns = 1500;
-  const Schedule& schedule = document_.set().entries[entry].schedule;
-  const auto known = traces_.find(entry);
-  if (known != traces_.end() && known->second.iterations == iterations_ &&
-      known->second.run == document_.run() && known->second.schedule == schedule)
-    return known->second.points;
-  QList<QPointF> points;
-  for (const auto [iteration, value] :
-       trace(schedule, document_.run(), iterations_.low, iterations_.high, kColumns))
-    points.emplace_back(iteration, value);
-  return traces_.insert_or_assign(entry, Traced{schedule, document_.run(), iterations_, std::move(points)})
-      .first->second.points;
-}
-
-Scale SchedulePlot::wholeRun() const {
-  const Schedule& schedule = document_.schedule();
-  double last = schedule.points().empty() ? 0 : schedule.points().back().position;
-  for (const Handle& handle : handlesOf(schedule, document_.length(), 0, HUGE_VAL, HUGE_VAL))
-    last = std::max(last, handle.position);
-  // A point far beyond the run would squeeze the run out of sight.
-  const auto steps = static_cast<double>(document_.run().steps);
-  return {0, std::max(std::clamp(last * iterationsPerPosition(), steps, 10 * steps) * 1.04, 5.0)};
-}
-
-Scale SchedulePlot::fittingValues(bool onRight) {
-  double lowest = 0;
-  double highest = 0;
-  double leastPositive = HUGE_VAL;
-  for (const std::size_t entry : shownEntries()) {
-    if (usesRightAxis(entry) != onRight) continue;
-    for (const QPointF& point : traceOf(entry)) {
-      if (!std::isfinite(point.y()) || std::abs(point.y()) > kLargestPlotted) continue;
-      lowest = std::min(lowest, point.y());
-      highest = std::max(highest, point.y());
-      if (point.y() > 1 / kLargestPlotted) leastPositive = std::min(leastPositive, point.y());
+/// With snapping, the end of the run and of an epoch come before a round number.
+Aim SchedulePlot::positionAim(double x, double slackPixels) const {
+  const double perPixel = (iterations_.high - iterations_.low) / plotArea().width() / iterationsPerPosition();
+  const double wanted = std::clamp(toValue({x, 0}).x() / iterationsPerPosition(), 0.0, kLastPosition);
+  const double perEpoch = static_cast<double>(document_.run().iterationsPerEpoch()) / iterationsPerPosition();
+  if (slackPixels >= kSnapPixels) {
+    for (const double mark : {document_.length(), std::round(wanted / perEpoch) * perEpoch}) {
+      if (std::abs(mark - wanted) <= slackPixels * perPixel &&
+          (mark == document_.length() || perEpoch > 8 * kSnapPixels * perPixel))
+        return {mark};
     }
   }
-  if (!isLog_ || onRight)
-    return {lowest,
-            highest - lowest > 1 / kLargestPlotted ? lowest + (highest - lowest) * 1.2 : kExamplePeak};
-  if (leastPositive == HUGE_VAL) return {1e-5, 1, true};
-  const double low = std::max(leastPositive, highest / std::pow(10.0, kMostDecades)) / 2;
-  return {low, highest * std::pow(highest / low, 0.2), true};
+  return {wanted, slackPixels * perPixel};
 }
 
-// The axes hold still under the pointer, and move only when a curve has left them or become flat in them.
-void SchedulePlot::showSchedules() {
+Aim SchedulePlot::valueAim(double y, double slackPixels) const {
+  // The foot of a linear axis stops the pointer, so that a slip makes nothing negative.
+  const bool stops = !isLog_ || isOnRight();
+  const double wanted = toValue({0, stops ? std::min(y, plotArea().bottom()) : y}, isOnRight()).y();
+  const double above =
+      toValue({0, (stops ? std::min(y, plotArea().bottom()) : y) - slackPixels}, isOnRight()).y();
+  return {wanted, above - wanted};
+}
+
+void SchedulePlot::moveBy(const Grip& grip, QPointF pixels, double slackPixels, int gesture) {
+  const Aim lead = positionAim(pixelOf(grip.leader).x() + pixels.x(), slackPixels);
+  const double shift = std::round(lead.roundest() - grip.leader.position);
+  const bool isAlone = grip.handles.size() == 1;
+  const bool onRight = isOnRight();
+  std::vector<HandleMove> moves;
+  for (const Handle& handle : grip.handles) {
+    HandleMove& move = moves.emplace_back(HandleMove{handle.id});
+    if (std::abs(pixels.x()) >= kDeadZone && handle.movesAcross)
+      move.position = isAlone ? lead : Aim{handle.position + shift};
+    if (std::abs(pixels.y()) >= kDeadZone && handle.movesUpright)
+      move.value =
+          valueAim(toPixel({0, handle.value}, onRight).y() + pixels.y(), isAlone ? slackPixels : kFreePixels);
+  }
+  document_.editEntry(
+      tr("Move Handle"),
+      [&](NamedSchedule& entry) {
+        entry.schedule = withHandlesMoved(grip.schedule, moves, document_.length());
+      },
+      gesture);
+}
+
+void SchedulePlot::selectInBand(const QRectF& band) {
+  std::set<HandleId> selection = document_.selection();
+  const double highest = toValue(band.topLeft(), isOnRight()).y();
+  const double lowest =
+      band.bottom() >= plotArea().bottom() ? -HUGE_VAL : toValue(band.bottomLeft(), isOnRight()).y();
+  for (const Handle& handle : handlesOf(document_.schedule(), document_.length(),
+                                        toValue(band.topLeft()).x() / iterationsPerPosition(),
+                                        toValue(band.topRight()).x() / iterationsPerPosition())) {
+    if (handle.value >= lowest && handle.value <= highest) selection.insert(handle.id);
+  }
+  document_.select(std::move(selection));
+}
+
+void SchedulePlot::selectNeighbour(int direction) {
+  const std::vector<Handle> handles = handlesOf(document_.schedule(), document_.length(), 0);
+  if (handles.empty()) return;
+  const auto selected = std::ranges::find_if(
+      handles, [this](const Handle& handle) { return document_.selection().contains(handle.id); });
+  const std::ptrdiff_t next =
+      selected == handles.end()
+          ? 0
+          : std::clamp<std::ptrdiff_t>(selected - handles.begin() + direction, 0, std::ssize(handles) - 1);
+  document_.select({handles[next].id});
+  reveal(handles[next].position);
+}
+
+bool SchedulePlot::event(QEvent* event) {
+  if (event->type() != QEvent::NativeGesture) return Plot::event(event);
+  const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+  if (gesture->gestureType() == Qt::ZoomNativeGesture) zoomBy(1 + gesture->value(), gesture->position().x());
+  return true;
+}
+
+void SchedulePlot::mousePressEvent(QMouseEvent* event) {
+  const std::optional<Handle> handle = handleAt(event->position());
+  const bool extends = event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier);
+  std::set<HandleId> selection = document_.selection();
+  if (handle && extends) {
+    if (!selection.insert(handle->id).second) selection.erase(handle->id);
+    return document_.select(std::move(selection));
+  }
+  if (handle && !selection.contains(handle->id)) document_.select({handle->id});
+  if (event->button() == Qt::RightButton) return;
+  drag_ =
+      Drag{event->position(), iterations_, handle ? std::optional(gripOn(*handle)) : std::nullopt, extends};
+}
+
+void SchedulePlot::mouseMoveEvent(QMouseEvent* event) {
+  pointer_ = event->position();
+  updateOverlay();
+  if (!drag_) {
+    hovered_ = handleAt(event->position());
+    const Qt::CursorShape oneWay = hovered_ && hovered_->movesAcross ? Qt::SizeHorCursor : Qt::SizeVerCursor;
+    return setCursor(!hovered_
+                         ? Qt::ArrowCursor
+                         : (hovered_->movesAcross && hovered_->movesUpright ? Qt::SizeAllCursor : oneWay));
+  }
+  const QPointF pixels = event->position() - drag_->pressed;
+  drag_->hasMoved = drag_->hasMoved || pixels.manhattanLength() >= kDeadZone;
+  if (!drag_->hasMoved || drag_->isBand) return;
+  if (drag_->grip)
+    return moveBy(*drag_->grip, pixels,
+                  snaps_ && !(event->modifiers() & Qt::ControlModifier) ? kSnapPixels : kFreePixels,
+                  drag_->gesture);
+  const double share = -pixels.x() / plotArea().width();
+  showIterations({drag_->iterations.valueAt(share), drag_->iterations.valueAt(1 + share)});
+}
+
+void SchedulePlot::mouseReleaseEvent(QMouseEvent* event) {
+  const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
+  if (!drag) return;
+  if (drag->isBand) selectInBand(QRectF(drag->pressed, event->position()).normalized());
+  if (!drag->isBand && !drag->hasMoved)
+    document_.select(drag->grip ? std::set{drag->grip->leader.id} : std::set<HandleId>());
+  showSchedules();
+}
+
+void SchedulePlot::mouseDoubleClickEvent(QMouseEvent* event) {
+  const QPointF pixel = event->position();
+  if (handleAt(pixel) || document_.part().kind().points == ScheduleKind::Points::None)
+    return mousePressEvent(event);
+  if (event->button() != Qt::LeftButton || !plotArea().contains(pixel)) return;
+  const auto roundest = [](const Aim& aim) { return aim.roundest(); };
+  const double slack = snaps_ ? kSnapPixels : kFreePixels;
+  const double start = spanOf(document_.schedule(), document_.partPath(), document_.length()).first;
+  const double position = std::round(roundest(positionAim(pixel.x(), slack))) - start;
+  if (position >= 0 && position <= kLastPosition)
+    document_.addPoint({toPosition(position), roundest(valueAim(pixel.y(), slack))});
+}
+
+void SchedulePlot::leaveEvent(QEvent* /*event*/) {
+  pointer_.reset();
   hovered_.reset();
-  if (!drag_ && isFitted_) iterations_ = wholeRun();
-  Axes shown{.bottom = {iterations_, tr("Iteration")}};
-  const auto perEpoch = static_cast<double>(document_.run().iterationsPerEpoch());
-  shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
-
-  std::array<QStringList, 2> titles;
-  QList<Curve> curves;
-  for (const std::size_t entry : shownEntries()) {
-    curves << Curve{traceOf(entry), scheduleColor(entry), entry == document_.current() ? 2.0 : 1.25,
-                    usesRightAxis(entry)};
-    titles.at(usesRightAxis(entry) ? 1 : 0) << titleOf(document_.set().entries[entry].role);
-  }
-  for (const std::size_t side : {0, 1}) {
-    std::optional<Scale>& values = values_.at(side);
-    titles.at(side).removeDuplicates();
-    if (titles.at(side).isEmpty()) {
-      values.reset();
-      continue;
-    }
-    if (!values || (!drag_ && isFitted_)) {
-      const Scale fitting = fittingValues(side == 1);
-      const double bottom = values ? values->fractionOf(fitting.low) : -1;
-      const double top = values ? values->fractionOf(fitting.high) : 0;
-      if (bottom < 0 || top > 1.1 || top - bottom < 0.4) values = fitting;
-    }
-    const Axis axis{*values, titles.at(side).join(", ")};
-    if (side == 0) shown.left = axis;
-    if (side == 1) shown.right = axis;
-  }
-  setContent(shown, std::move(curves));
-  if (!drag_) findWarnings();
+  updateOverlay();
 }
 
-void SchedulePlot::findWarnings() {
-  warnings_ = warningsOf(document_.schedule(), document_.run());
-  emit warningsChanged();
+void SchedulePlot::wheelEvent(QWheelEvent* event) {
+  if (drag_) return;
+  const double factor = std::pow(1.2, event->angleDelta().y() / 120.0);
+  if (!(event->modifiers() & Qt::ControlModifier)) return zoomBy(factor, event->position().x());
+  std::optional<Scale>& values = values_.at(isOnRight() ? 1 : 0);
+  const Scale zoomed = values->zoomed(
+      factor, values->isLog
+                  ? std::clamp((plotArea().bottom() - event->position().y()) / plotArea().height(), 0.0, 1.0)
+                  : 0);
+  if (zoomed.high > 1e100 || zoomed.high - zoomed.low < std::max(1e-100, std::abs(zoomed.high) * 1e-9) ||
+      (zoomed.isLog && zoomed.low < 1e-100))
+    return;
+  values = zoomed;
+  showIterations(iterations_);
 }
 
-void SchedulePlot::showIterations(Scale iterations) {
-  isFitted_ = false;
-  const double width = std::clamp(iterations.high - iterations.low, 5.0, kLastPosition);
-  const double first = std::clamp(iterations.low, 0.0, kLastPosition - width);
-  iterations_ = {first, first + width};
-  showSchedules();
-}
-
-void SchedulePlot::zoomBy(double factor, double fixedX) {
-  const double fraction = std::clamp((fixedX - plotArea().left()) / plotArea().width(), 0.0, 1.0);
-  showIterations(iterations_.zoomed(std::min(factor, (iterations_.high - iterations_.low) / 5), fraction));
-}
-
-void SchedulePlot::reveal(double position) {
-  const double iteration = position * iterationsPerPosition();
-  const double half = (iterations_.high - iterations_.low) / 2;
-  if (iteration < iterations_.low || iteration > iterations_.high)
-    showIterations({iteration - half, iteration + half});
+void SchedulePlot::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape) return document_.select({});
+  const int across = (event->key() == Qt::Key_Right ? 1 : 0) - (event->key() == Qt::Key_Left ? 1 : 0);
+  const int down = (event->key() == Qt::Key_Down ? 1 : 0) - (event->key() == Qt::Key_Up ? 1 : 0);
+  if ((across == 0 && down == 0) || drag_) return Plot::keyPressEvent(event);
+  if (document_.selection().empty() || (across != 0 && !(event->modifiers() & Qt::ShiftModifier)))
+    return selectNeighbour(across);
+  const std::optional<Handle> leader =
+      handleOf(document_.schedule(), *document_.selection().begin(), document_.length());
+  if (!leader) return;
+  const double onePosition =
+      plotArea().width() * iterationsPerPosition() / (iterations_.high - iterations_.low);
+  moveBy(gripOn(*leader), {across * std::max(kNudgePixels, onePosition), down * kNudgePixels},
+         kNudgePixels / 3, -1);
 }
 
 }  // namespace gw

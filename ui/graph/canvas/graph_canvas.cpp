@@ -1,251 +1,126 @@
-#include "ui/graph/canvas/graph_canvas.h"
+// How the canvas answers the pointer and the keys.
 
 #include <algorithm>
 #include <cmath>
 
-#include <QPainter>
-#include <QResizeEvent>
-#include <QVariantAnimation>
+#include <QApplication>
+#include <QMouseEvent>
+#include <QToolTip>
 
 #include "core/layout/navigation.h"
-#include "ui/common/theme.h"
-#include "ui/graph/canvas/minimap.h"
+#include "ui/common/text.h"
+#include "ui/graph/canvas/graph_canvas.h"
 
 namespace gw {
-namespace {
 
-// Wide enough for the minimap.
-constexpr double kMargin = Minimap::kWidth + 6;
-constexpr double kLargestScale = 4;
-constexpr double kLeastScale = 1e-5;
-
-Rect toRect(const QRectF& rect) {
-  return {rect.x(), rect.y(), rect.width(), rect.height()};
-}
-
-}  // namespace
-
-GraphCanvas::GraphCanvas() : minimap_(new Minimap(scene_, this)), gliding_(new QVariantAnimation(this)) {
-  setFocusPolicy(Qt::StrongFocus);
-  setMinimumSize(180, 160);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  setAttribute(Qt::WA_OpaquePaintEvent);
-  connect(minimap_, &Minimap::pointedAt, this,
-          [this](QPointF point) { moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale}))); });
-  gliding_->setStartValue(0.0);
-  gliding_->setEndValue(1.0);
-  gliding_->setDuration(240);
-  gliding_->setEasingCurve(QEasingCurve::OutCubic);
-  connect(gliding_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
-  connect(gliding_, &QVariantAnimation::finished, this, [this] { former_.reset(); });
-}
-
-void GraphCanvas::setScene(Scene scene, Transition transition) {
-  const std::shared_ptr<const Drawing> old = std::exchange(scene_, std::move(scene)).drawing;
-  if (old != scene_.drawing) {
-    gliding_->stop();
-    former_ = transition == Transition::Glide && scene_.drawing ? old : nullptr;
-    formerCamera_ = camera_;
-    if (former_) keepPlace(*former_);
-    if (former_) gliding_->start();
-    pivot_.reset();
+bool GraphCanvas::event(QEvent* event) {
+  if (event->type() == QEvent::ToolTip) {
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int box = boxAt(help->pos());
+    const Section* section = scene_.drawing ? gutter().sectionAt(help->pos()) : nullptr;
+    QString text = box >= 0 && toolTipOf_ ? toolTipOf_(box) : QString();
+    if (section) text = tr("%1\nClick to collapse").arg(qt(section->group.path));
+    QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
+    return true;
   }
-  minimap_->redraw();
-  updateMinimap();
-  update();
-}
-
-void GraphCanvas::keepPlace(const Drawing& old) {
-  const QPointF wanted = pivot_.value_or(camera_.center);
-  const auto distanceTo = [&](int box) {
-    return QLineF(toQRect(old.layout.boxes[box]).center(), wanted).length();
-  };
-  std::vector<int> inView = boxesWithin(old.layout, toRect(visibleRect()));
-  std::ranges::sort(inView, {}, distanceTo);
-  const auto isSelected = [&](int box) {
-    return std::ranges::count(scene_.selected, scene_.drawing->counterpartOf(old.boxes[box])) > 0;
-  };
-  if (!pivot_ && scene_.selected.size() == 1) std::ranges::stable_partition(inView, isSelected);
-  for (const int box : inView) {
-    const int same = scene_.drawing->counterpartOf(old.boxes[box]);
-    if (same < 0) continue;
-    const auto topOf = [](const Rect& rect) { return QPointF(rect.center().x, rect.y); };
-    const Camera kept{
-        camera_.center + topOf(scene_.drawing->layout.boxes[same]) - topOf(old.layout.boxes[box]),
-        camera_.scale};
-    return setCamera(withBoxesInView(kept));
+  if (event->type() == QEvent::NativeGesture) {
+    const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+    if (gesture->gestureType() == Qt::ZoomNativeGesture) zoomBy(1 + gesture->value(), gesture->position());
+    return true;
   }
-  setCamera(withBoxesInView(withoutBlankEnds(camera_)));
+  return QWidget::event(event);
 }
 
-Glide GraphCanvas::glide() const {
-  if (!former_) return {};
-  const auto startOf = [this](int box) -> std::optional<QPointF> {
-    const int same = former_->counterpartOf(scene_.drawing->boxes[box]);
-    if (same < 0) return std::nullopt;
-    const QPointF pixels =
-        (toQRect(former_->layout.boxes[same]).center() - formerCamera_.center) * formerCamera_.scale;
-    if (std::abs(pixels.y()) > height() || std::abs(pixels.x()) > width()) return std::nullopt;
-    return camera_.center + pixels / camera_.scale;
-  };
-  return {startOf, gliding_->currentValue().toDouble()};
-}
-
-void GraphCanvas::setSelected(std::vector<int> boxes) {
-  // Opening a group ends its selection before the new drawing arrives.
-  if (!boxes.empty()) pivot_.reset();
-  if (boxes.empty() && scene_.selected.size() == 1) pivot_ = boxRect(scene_.selected.front()).center();
-  scene_.selected = std::move(boxes);
-  minimap_->update();
-  update();
-}
-
-void GraphCanvas::setFacts(std::shared_ptr<const FactTable> facts,
-                           std::shared_ptr<const FactTable> laterFacts) {
-  scene_.facts = std::move(facts);
-  scene_.laterFacts = std::move(laterFacts);
-  update();
-}
-
-void GraphCanvas::setHeat(std::vector<std::optional<double>> heat) {
-  scene_.heat = std::move(heat);
-  minimap_->redraw();
-  update();
-}
-
-void GraphCanvas::setPlaceholder(const QString& text) {
-  placeholder_ = text;
-  update();
-}
-
-void GraphCanvas::setCamera(Camera camera) {
-  // Some of the drawing always stays in view.
-  const QSizeF slack = QSizeF(size()) * (0.35 / camera.scale);
-  camera.center = {std::clamp(camera.center.x(), -slack.width(), drawingSize().width() + slack.width()),
-                   std::clamp(camera.center.y(), -slack.height(), drawingSize().height() + slack.height())};
-  camera_ = camera;
-  updateMinimap();
-  update();
-}
-
-void GraphCanvas::moveCamera(Camera camera) {
-  if (!scene_.drawing) return;
-  pivot_.reset();
-  const Camera from = camera_;
-  setCamera(camera);
-  emit movedByUser(from);
-}
-
-void GraphCanvas::scrollTo(double y) {
-  moveCamera(withBoxesInView(withoutBlankEnds({{camera_.center.x(), y}, camera_.scale})));
-}
-
-void GraphCanvas::panBy(QPointF pixels) {
-  moveCamera({camera_.center - pixels / camera_.scale, camera_.scale});
-}
-
-void GraphCanvas::zoomBy(double factor, QPointF fixedPixel) {
-  const double least = std::min({fittingCamera().scale / 2, 0.25, camera_.scale});
-  const double scale = std::clamp(camera_.scale * factor, least, kLargestScale);
-  moveCamera({toDrawing(fixedPixel) - (fixedPixel - QRectF(rect()).center()) / scale, scale});
-}
-
-Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
-  const auto within = [&](double center, int pixels, double extent) {
-    const double half = (pixels / 2.0 - kMargin) / camera.scale;
-    const auto [low, high] = std::minmax({half, extent - half});
-    return std::clamp(center, low, high);
-  };
-  camera.center = {within(camera.center.x(), width(), drawingSize().width()),
-                   within(camera.center.y(), height(), drawingSize().height())};
-  return camera;
-}
-
-Camera GraphCanvas::withBoxesInView(Camera camera) const {
-  if (!scene_.drawing) return camera;
-  const QSizeF view = QSizeF(size()) / camera.scale;
-  const Rect visible = toRect({camera.center - QPointF(view.width(), view.height()) / 2, view});
-  const Layout& layout = scene_.drawing->layout;
-  if (isMostlyBlank(layout, visible))
-    camera.center.setX(middleOfRows(layout, visible.y, visible.bottom(), visible.width));
-  return camera;
-}
-
-Camera GraphCanvas::fittingCamera() const {
-  const QSizeF drawing = drawingSize();
-  const double scale =
-      std::min((width() - 2 * kMargin) / drawing.width(), (height() - 2 * kMargin) / drawing.height());
-  return {{drawing.width() / 2, drawing.height() / 2}, std::clamp(scale, kLeastScale, 1.0)};
-}
-
-Camera GraphCanvas::startingCamera() const {
-  if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
-  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.7, kReadableScale);
-  const double y = (height() / 2.0 - kMargin) / scale;
-
-  return {{middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale), y}, scale};
-}
-
-QPointF GraphCanvas::toPixel(QPointF point) const {
-  return (point - camera_.center) * camera_.scale + QRectF(rect()).center();
-}
-
-QPointF GraphCanvas::toDrawing(QPointF pixel) const {
-  return (pixel - QRectF(rect()).center()) / camera_.scale + camera_.center;
-}
-
-QRectF GraphCanvas::boxRect(int box) const {
-  return toQRect(scene_.drawing->layout.boxes.at(box));
-}
-
-bool GraphCanvas::isInView(const QRectF& rect) const {
-  return visibleRect().contains(rect);
-}
-
-QSizeF GraphCanvas::drawingSize() const {
-  const Size size = scene_.drawing ? scene_.drawing->layout.size : Size();
-  return {std::max(size.width, 1.0), std::max(size.height, 1.0)};
-}
-
-QRectF GraphCanvas::visibleRect() const {
-  return {toDrawing({0, 0}), QSizeF(size()) / camera_.scale};
-}
-
-int GraphCanvas::boxAt(QPointF pixel) const {
-  const QPointF point = toDrawing(pixel);
-  return scene_.drawing ? scene_.drawing->layout.boxAt({point.x(), point.y()}) : -1;
-}
-
-void GraphCanvas::updateMinimap() {
-  minimap_->setVisible(scene_.drawing && !visibleRect().contains(QRectF({}, drawingSize())));
-  minimap_->setVisibleArea(visibleRect());
-}
-
-void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  painter.fillRect(rect(), theme().canvas);
-  if (!scene_.drawing) {
-    painter.setPen(theme().mutedText);
-    painter.drawText(rect().adjusted(24, 24, -24, -24), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
-    return;
+void GraphCanvas::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::RightButton) {
+    drag_ = {event->position(), event->position(), false, event->modifiers().testFlag(Qt::ShiftModifier)};
+  } else if (const int box = boxAt(event->position());
+             box >= 0 && std::ranges::count(scene_.selected, box) == 0) {
+    emit boxPicked(box);
   }
-  painter.translate(toPixel({0, 0}));
-  painter.scale(camera_.scale, camera_.scale);
-  paintScene(painter, scene_, visibleRect(), camera_.scale, glide());
-  painter.resetTransform();
-  gutter().paint(painter);
-  if (!drag_ || !drag_->isBand) return;
-  painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
-  painter.setBrush(Qt::NoBrush);
-  painter.drawRect(QRectF(drag_->pressed, drag_->last).normalized());
 }
 
-void GraphCanvas::resizeEvent(QResizeEvent* event) {
-  minimap_->setGeometry(width() - Minimap::kWidth, 0, Minimap::kWidth, height());
-  // The top edge stays put, as in a document.
-  if (event->oldSize().isValid())
-    camera_.center.ry() += (height() - event->oldSize().height()) / 2.0 / camera_.scale;
-  updateMinimap();
+void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
+  if (!drag_) return;
+  if ((event->position() - drag_->pressed).manhattanLength() >= QApplication::startDragDistance() / 2.0)
+    drag_->hasMoved = true;
+  if (!drag_->hasMoved) return;
+  const QPointF from = std::exchange(drag_->last, event->position());
+  if (drag_->isBand) return update();
+  setCursor(Qt::ClosedHandCursor);
+  panBy(event->position() - from);
+}
+
+void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
+  const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
+  unsetCursor();
+  update();
+  if (!drag || event->button() != Qt::LeftButton || !scene_.drawing) return;
+  const int box = boxAt(event->position());
+  if (drag->hasMoved) {
+    const QRectF band = QRectF(toDrawing(drag->pressed), toDrawing(drag->last)).normalized();
+    if (drag->isBand)
+      emit boxesAdded(boxesWithin(scene_.drawing->layout, {band.x(), band.y(), band.width(), band.height()}));
+  } else if (const Section* section = gutter().sectionAt(event->position())) {
+    pivot_ = QPointF(camera_.center.x(), std::max(section->top, visibleRect().top() + 60 / camera_.scale));
+    emit sectionClicked(section->group.path);
+  } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
+    emit boxPicked(box);
+  } else if (box >= 0) {
+    emit boxesAdded({box});
+  }
+}
+
+void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
+  const int box = boxAt(event->position());
+  if (box < 0 || event->button() != Qt::LeftButton || event->modifiers()) return mousePressEvent(event);
+  emit boxPicked(box);
+  emit openRequested();
+}
+
+void GraphCanvas::wheelEvent(QWheelEvent* event) {
+  if (event->modifiers() & Qt::ShiftModifier) return panBy(event->angleDelta());
+  if (event->angleDelta().x() != 0) panBy(QPointF(event->angleDelta().x(), 0));
+  zoomBy(std::pow(1.2, event->angleDelta().y() / 120.0), event->position());
+}
+
+void GraphCanvas::keyPressEvent(QKeyEvent* event) {
+  if (!scene_.drawing) return QWidget::keyPressEvent(event);
+  switch (event->key()) {
+    case Qt::Key_Up:
+    case Qt::Key_Down:
+    case Qt::Key_Left:
+    case Qt::Key_Right:
+      return walk(event->key(), event->modifiers().testFlag(Qt::ShiftModifier));
+    case Qt::Key_PageUp:
+      return scrollTo(camera_.center.y() - visibleRect().height() * 0.8);
+    case Qt::Key_PageDown:
+      return scrollTo(camera_.center.y() + visibleRect().height() * 0.8);
+    case Qt::Key_Home:
+      return scrollTo(0);
+    case Qt::Key_End:
+      return scrollTo(drawingSize().height());
+    case Qt::Key_Escape:
+      return emit boxPicked(-1);
+    default:
+      QWidget::keyPressEvent(event);
+  }
+}
+
+void GraphCanvas::walk(int key, bool extends) {
+  const Drawing& drawing = *scene_.drawing;
+  if (scene_.selected.empty())
+    return emit boxPicked(nearestBox(drawing.layout, {camera_.center.x(), camera_.center.y()}));
+  const Direction vertical = key == Qt::Key_Up ? Direction::Up : Direction::Down;
+  const Direction horizontal = key == Qt::Key_Left ? Direction::Left : Direction::Right;
+  const int end = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
+  const int from = extends && std::ranges::count(scene_.selected, walkedTo_) > 0 ? walkedTo_ : end;
+  const int next =
+      neighbourOf(drawing, from, key == Qt::Key_Up || key == Qt::Key_Down ? vertical : horizontal);
+  if (next < 0) return;
+  walkedTo_ = next;
+  if (!extends) return emit boxPicked(next);
+  if (std::ranges::count(scene_.selected, next) == 0) emit boxesAdded({next});
 }
 
 }  // namespace gw

@@ -1,0 +1,184 @@
+#include "ui/schedule/schedule_plot.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ui/common/theme.h"
+
+namespace gw {
+namespace {
+
+/// Beyond these, the axis's own arithmetic would overflow.
+constexpr double kLargestPlotted = 1e100;
+constexpr double kMostDecades = 10;
+
+QString titleOf(ScheduleRole role) {
+  return std::array{SchedulePlot::tr("Learning rate"), SchedulePlot::tr("Momentum"),
+                    SchedulePlot::tr("Weight decay"), SchedulePlot::tr("Value")}
+      .at(static_cast<std::size_t>(role));
+}
+
+}  // namespace
+
+QColor scheduleColor(std::size_t index) {
+  const std::array colors{theme().accent, theme().changed, theme().added, theme().removed, theme().mutedText};
+  return colors.at(index % colors.size());
+}
+
+SchedulePlot::SchedulePlot(ScheduleDocument& document) : document_(document) {
+  setFocusPolicy(Qt::StrongFocus);
+  setMouseTracking(true);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  setAccessibleName(tr("Schedule plot"));
+  connect(&document, &ScheduleDocument::changed, this, &SchedulePlot::showSchedules);
+  connect(&document, &ScheduleDocument::selectionChanged, this, &SchedulePlot::showSchedules);
+  connect(&document, &ScheduleDocument::replaced, this, &SchedulePlot::fit);
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &SchedulePlot::showSchedules);
+  fit();
+}
+
+void SchedulePlot::fit() {
+  isFitted_ = true;
+  values_ = {};
+  iterations_ = wholeRun();
+  showSchedules();
+}
+
+void SchedulePlot::setLogarithmic(bool isLog) {
+  isLog_ = isLog;
+  values_ = {};
+  showSchedules();
+}
+
+std::vector<std::size_t> SchedulePlot::shownEntries() const {
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < document_.set().entries.size(); ++index) {
+    if (document_.set().entries[index].isShown || index == document_.current()) shown.push_back(index);
+  }
+  return shown;
+}
+
+/// Learning rates have the left axis to themselves, if there are any.
+bool SchedulePlot::usesRightAxis(std::size_t entry) const {
+  const auto isRate = [this](std::size_t index) {
+    return document_.set().entries[index].role == ScheduleRole::LearningRate;
+  };
+  return !isRate(entry) && std::ranges::any_of(shownEntries(), isRate);
+}
+
+double SchedulePlot::iterationsPerPosition() const {
+  return static_cast<double>(document_.run().iterationsPer(document_.schedule().unit()));
+}
+
+QPointF SchedulePlot::pixelOf(const Handle& handle) const {
+  return toPixel({handle.position * iterationsPerPosition(), handle.value}, isOnRight());
+}
+
+const QList<QPointF>& SchedulePlot::traceOf(std::size_t entry) {
+  constexpr int kColumns = 1500;
+  const Schedule& schedule = document_.set().entries[entry].schedule;
+  const auto known = traces_.find(entry);
+  if (known != traces_.end() && known->second.iterations == iterations_ &&
+      known->second.run == document_.run() && known->second.schedule == schedule)
+    return known->second.points;
+  QList<QPointF> points;
+  for (const auto [iteration, value] :
+       trace(schedule, document_.run(), iterations_.low, iterations_.high, kColumns))
+    points.emplace_back(iteration, value);
+  return traces_.insert_or_assign(entry, Traced{schedule, document_.run(), iterations_, std::move(points)})
+      .first->second.points;
+}
+
+Scale SchedulePlot::wholeRun() const {
+  const Schedule& schedule = document_.schedule();
+  double last = schedule.points().empty() ? 0 : schedule.points().back().position;
+  for (const Handle& handle : handlesOf(schedule, document_.length(), 0, HUGE_VAL, HUGE_VAL))
+    last = std::max(last, handle.position);
+  // A point far beyond the run would squeeze the run out of sight.
+  const auto steps = static_cast<double>(document_.run().steps);
+  return {0, std::max(std::clamp(last * iterationsPerPosition(), steps, 10 * steps) * 1.04, 5.0)};
+}
+
+Scale SchedulePlot::fittingValues(bool onRight) {
+  double lowest = 0;
+  double highest = 0;
+  double leastPositive = HUGE_VAL;
+  for (const std::size_t entry : shownEntries()) {
+    if (usesRightAxis(entry) != onRight) continue;
+    for (const QPointF& point : traceOf(entry)) {
+      if (!std::isfinite(point.y()) || std::abs(point.y()) > kLargestPlotted) continue;
+      lowest = std::min(lowest, point.y());
+      highest = std::max(highest, point.y());
+      if (point.y() > 1 / kLargestPlotted) leastPositive = std::min(leastPositive, point.y());
+    }
+  }
+  if (!isLog_ || onRight)
+    return {lowest,
+            highest - lowest > 1 / kLargestPlotted ? lowest + (highest - lowest) * 1.2 : kExamplePeak};
+  if (leastPositive == HUGE_VAL) return {1e-5, 1, true};
+  const double low = std::max(leastPositive, highest / std::pow(10.0, kMostDecades)) / 2;
+  return {low, highest * std::pow(highest / low, 0.2), true};
+}
+
+// The axes hold still under the pointer, and move only when a curve has left them or become flat in them.
+void SchedulePlot::showSchedules() {
+  hovered_.reset();
+  if (!drag_ && isFitted_) iterations_ = wholeRun();
+  Axes shown{.bottom = {iterations_, tr("Iteration")}};
+  const auto perEpoch = static_cast<double>(document_.run().iterationsPerEpoch());
+  shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
+
+  std::array<QStringList, 2> titles;
+  QList<Curve> curves;
+  for (const std::size_t entry : shownEntries()) {
+    curves << Curve{traceOf(entry), scheduleColor(entry), entry == document_.current() ? 2.0 : 1.25,
+                    usesRightAxis(entry)};
+    titles.at(usesRightAxis(entry) ? 1 : 0) << titleOf(document_.set().entries[entry].role);
+  }
+  for (const std::size_t side : {0, 1}) {
+    std::optional<Scale>& values = values_.at(side);
+    titles.at(side).removeDuplicates();
+    if (titles.at(side).isEmpty()) {
+      values.reset();
+      continue;
+    }
+    if (!values || (!drag_ && isFitted_)) {
+      const Scale fitting = fittingValues(side == 1);
+      const double bottom = values ? values->fractionOf(fitting.low) : -1;
+      const double top = values ? values->fractionOf(fitting.high) : 0;
+      if (bottom < 0 || top > 1.1 || top - bottom < 0.4) values = fitting;
+    }
+    const Axis axis{*values, titles.at(side).join(", ")};
+    if (side == 0) shown.left = axis;
+    if (side == 1) shown.right = axis;
+  }
+  setContent(shown, std::move(curves));
+  if (!drag_) findWarnings();
+}
+
+void SchedulePlot::findWarnings() {
+  warnings_ = warningsOf(document_.schedule(), document_.run());
+  emit warningsChanged();
+}
+
+void SchedulePlot::showIterations(Scale iterations) {
+  isFitted_ = false;
+  const double width = std::clamp(iterations.high - iterations.low, 5.0, kLastPosition);
+  const double first = std::clamp(iterations.low, 0.0, kLastPosition - width);
+  iterations_ = {first, first + width};
+  showSchedules();
+}
+
+void SchedulePlot::zoomBy(double factor, double fixedX) {
+  const double fraction = std::clamp((fixedX - plotArea().left()) / plotArea().width(), 0.0, 1.0);
+  showIterations(iterations_.zoomed(std::min(factor, (iterations_.high - iterations_.low) / 5), fraction));
+}
+
+void SchedulePlot::reveal(double position) {
+  const double iteration = position * iterationsPerPosition();
+  const double half = (iterations_.high - iterations_.low) / 2;
+  if (iteration < iterations_.low || iteration > iterations_.high)
+    showIterations({iteration - half, iteration + half});
+}
+
+}  // namespace gw
