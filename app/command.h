@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/file_gate.h"
+
 namespace gw {
 
 /// Stands in a number that no flag has set.
@@ -29,9 +31,13 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<Argument> arguments;
-  /// Runs once the targets are filled, and keeps them alive. Failures are thrown.
-  std::function<void()> run;
+  /// Runs once the targets are filled, and keeps them alive. It tells the gate of its files before any work.
+  /// Failures are thrown.
+  std::function<void(FileGate&)> run;
 };
+
+/// On standard error, unless it is empty.
+void printNote(const std::string& note);
 
 Command compareCommand();
 Command embedCommand();

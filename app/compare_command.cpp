@@ -36,7 +36,7 @@ Command compareCommand() {
           arguments->engine.after(
               {{"A", &arguments->first, "", "The model that is taken to be right", true},
                {"B", &arguments->second, "", "A model with the same inputs and outputs", true}}),
-          [arguments] { compare(*arguments); }};
+          [arguments](FileGate& /*gate*/) { compare(*arguments); }};
 }
 
 }  // namespace gw

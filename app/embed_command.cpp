@@ -16,9 +16,9 @@ struct EmbedArguments : TrainingArguments {
   CorpusOptions corpus;
 };
 
-void embed(const EmbedArguments& given) {
-  given.requireApart(given.text, given.output);
-  const LoopOptions options = given.connect(given.shards);
+void embed(const EmbedArguments& given, FileGate& gate) {
+  gate.reads(given.text, FileRole::TrainingData);
+  const LoopOptions options = given.connect(given.shards, gate);
   EmbeddingSettings settings = given.settings;
   settings.method = static_cast<EmbeddingMethod>(indexNamed(kEmbeddingMethodNames, given.method, "method"));
   settings.subsampling = numberOption(given.subsampling, "--subsampling").value_or(settings.subsampling);
@@ -28,16 +28,14 @@ void embed(const EmbedArguments& given) {
   if (given.negatives != kNotGiven) settings.negatives = given.negatives;
   settings.requireValid();
   const ScheduleSet schedules = given.schedules({});
-  if (options.writesFiles()) requireWritable(given.output);
+  if (options.writesFiles()) gate.writes(given.output, FileRole::DerivedModel);
   const auto task = std::make_shared<const EmbeddingTask>(
       std::make_shared<const Corpus>(loadCorpus(given.text, given.corpus)), settings);
   if (options.writesFiles())
     fmt::print(stderr, "{} in the vocabulary\n", formatCount(std::ssize(task->corpus().words), "word"));
-  EmbeddingLoop loop(task, schedules, options);
-  if (!given.resume.empty()) loop.resumeFrom(given.resume);
-  runToEnd(loop, "words");
-  const WordVectors vectors = loop.vectors();
-  if (options.writesFiles()) vectors.save(given.output);
+  const RunReadings end = given.runToEnd(
+      {.words = task, .wordsCheckpoint = given.resume, .schedules = schedules, .options = options});
+  if (options.writesFiles()) printNote(end.vectors->save(given.output));
   for (const auto& transport : options.transports) transport->finish();
 }
 
@@ -65,7 +63,7 @@ Command embedCommand() {
                {"--seed", &given->settings.seed, "N", "For everything that is drawn (0)"},
                {"--shards", &given->shards, "N", "Threads that hold some columns of every vector each (1)"},
                {"--frame", &given->settings.frame, "N", "Examples between two meetings of the shards (64)"}}),
-          [given] { embed(*given); }};
+          [given](FileGate& gate) { embed(*given, gate); }};
 }
 
 }  // namespace gw

@@ -71,7 +71,7 @@ VerifyOptions EngineArguments::verifyOptions() const {
 }
 
 void printNotes(const Verification& verification) {
-  for (const std::string& note : verification.notes) fmt::print(stderr, "note: {}\n", note);
+  for (const std::string& note : verification.notes) printNote(note);
 }
 
 }  // namespace gw

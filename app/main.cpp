@@ -48,7 +48,8 @@ int run(int argc, char** argv) {
   for (const Command& command : commands) {
     if (!parser.got_subcommand(command.name)) continue;
     if (!files.empty()) failUsage("'{}' stands before the subcommand", files.front());
-    command.run();
+    FileGate gate;
+    command.run(gate);
     if (std::fflush(stdout) != 0) fail("cannot write to standard output");
     return 0;
   }
@@ -61,6 +62,11 @@ int report(const char* message, ErrorKind kind) {
 }
 
 }  // namespace
+
+void printNote(const std::string& note) {
+  if (!note.empty()) fmt::print(stderr, "note: {}\n", note);
+}
+
 }  // namespace gw
 
 int main(int argc, char** argv) {

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/memory/planner.h"
+#include "core/onnx/model_file.h"
 #include "core/stages/memory_study.h"
 #include "core/stages/pipeline.h"
 #include "ui/common/picture_file.h"
@@ -57,16 +58,17 @@ PlanOptions optionsOf(const MemoryArguments& arguments) {
   return options;
 }
 
-PlanSubject subjectOf(const MemoryArguments& arguments) {
+PlanSubject subjectOf(const MemoryArguments& arguments, FileGate& gate) {
   const std::filesystem::path path = arguments.file;
   PlanSubject subject{.name = path.filename().string(), .sizes = arguments.engine.bindings()};
   if (isTableFile(path)) {
     if (subject.sizes != Bindings()) failUsage("a buffer list has no shapes to bind");
+    gate.reads(path, FileRole::BufferList);
     const BufferList list = loadBufferList(path);
     subject.list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list);
   } else {
-    const auto opened = openModel({.path = path});
-    subject.model = {opened, &opened->model};
+    subject.model = modelIn(openModel({.path = path}));
+    declareReading(gate, *subject.model);
   }
   return subject;
 }
@@ -95,15 +97,16 @@ void printPeak(const MemoryMap& map) {
              hasMore ? ", ..." : "");
 }
 
-void run(const MemoryArguments& arguments) {
+void run(const MemoryArguments& arguments, FileGate& gate) {
   const PlanOptions options = optionsOf(arguments);
   for (const std::string& output : arguments.outputs) {
     if (!isPlanFile(output) && !isPictureFile(output))
       failUsage("{} must end in .json, .csv, .h, .onnx, .svg, .png or .pdf", output);
     if (isTableFile(arguments.file) && lowerCase(output).ends_with(".onnx"))
       failUsage("a buffer list has no model to write");
+    gate.writes(output, roleOfPlanFile(output));
   }
-  const auto planned = mapPlan(subjectOf(arguments), options);
+  const auto planned = mapPlan(subjectOf(arguments, gate), options);
   const Plan& plan = planned->plan();
   const Model* model = planned->subject.model.get();
   printUnplanned(plan);
@@ -126,7 +129,7 @@ void run(const MemoryArguments& arguments) {
   arenaRun.requireNoDifference();
   for (const std::string& output : arguments.outputs) {
     if (isPlanFile(output)) {
-      exportPlan(*planned, arenaRun, output);
+      printNote(exportPlan(*planned, arenaRun, output));
     } else {
       const auto application = headlessApplication();
       exportMaps({MapScene(planned, options.capacity)}, output);
@@ -159,7 +162,7 @@ Command memoryCommand() {
        {"--repack", &arguments->repack, "", "Ignore the offsets in a buffer list"},
        {"--no-run", &arguments->noRun, "",
         "Do not run the model in the arena, which leaves its scratch unknown"}},
-      [arguments] { run(*arguments); }};
+      [arguments](FileGate& gate) { run(*arguments, gate); }};
 }
 
 }  // namespace gw

@@ -23,17 +23,6 @@ struct ReduceArguments {
   EngineArguments engine;
 };
 
-void requireOwnFile(const ReduceArguments& arguments, const std::string& modelPath) {
-  const auto resolved = [](const std::string& path) {
-    return weakly_canonical(std::filesystem::absolute(path));
-  };
-  for (const std::string& other :
-       {arguments.model, modelPath, arguments.output, arguments.output + ".data"}) {
-    if (!other.empty() && resolved(arguments.report) == resolved(other))
-      failUsage("--report would replace {}", other);
-  }
-}
-
 /// Options on the command line go before those of a project.
 ReduceOptions withArguments(ReduceOptions options, const ReduceArguments& arguments) {
   const std::optional<Level> level = arguments.level.empty() ? options.level : levelNamed(arguments.level);
@@ -48,38 +37,44 @@ ReduceOptions withArguments(ReduceOptions options, const ReduceArguments& argume
   return options;
 }
 
-void run(const ReduceArguments& arguments) {
+void run(const ReduceArguments& arguments, FileGate& gate) {
   ProjectFile file{{.model = {{.path = arguments.model}}}};
   if (isProjectFile(arguments.model)) file = loadProject(arguments.model);
   const ModelChoices& choices = file.project.model;
   if (!choices.hasModel()) fail("{}: the project has no model", arguments.model);
-  if (!arguments.report.empty()) requireOwnFile(arguments, choices.source.path.string());
+  if (isProjectFile(arguments.model)) gate.reads(arguments.model, FileRole::Project);
+  gate.reads(choices.recipe.inputsFile, FileRole::Inputs);
+  gate.reads(arguments.engine.inputs, FileRole::Inputs);
+  gate.writes(arguments.output, FileRole::Model);
+  gate.writes(arguments.report, FileRole::Report);
   VerifyOptions verifyOptions = arguments.engine.verifyOptions();
 
   const auto opened = openModel(choices.source);
-  const Recipe recipe = choices.recipeFor(opened->model, file.notes);
-  for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+  declareReading(gate, opened->model);
+  Recipe recipe = choices.recipeFor(opened->model, file.notes);
+  recipe.reduce = withArguments(recipe.reduce, arguments);
+  recipe.comparedWith.clear();
+  for (const std::string& note : file.notes) printNote(note);
   if (verifyOptions.bindings == Bindings()) verifyOptions.bindings = recipe.bindings;
   if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())
     verifyOptions.inputs = loadNpz(recipe.inputsFile);
 
-  const auto reduced = reduceModel(opened, withArguments(recipe.reduce, arguments));
-  for (const std::string& warning : reduced->reduction.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  const auto reduced = runStages(opened, recipe);
+  for (const std::string& warning : reduced->warnings) fmt::print(stderr, "warning: {}\n", warning);
   Verification verification{.reason = "verification was switched off"};
-  if (!arguments.noVerify)
-    verification = verifyReduction(reduced->original->model, reduced->reduction, verifyOptions);
+  if (!arguments.noVerify) verification = verifyReduction(reduced->input->model, *reduced, verifyOptions);
   if (verification.verdict == Verdict::Differs) {
     throw Error(ErrorKind::RequirementNotMet,
-                "nothing was written. " + explainDifference(reduced->reduction, verification));
+                "nothing was written. " + explainDifference(*reduced, verification));
   }
-  saveModel(reduced->reduction.model, arguments.output);
+  printNote(saveModel(reduced->model, arguments.output));
   if (!arguments.report.empty()) writeFileAtomically(arguments.report, formatReport(*reduced, verification));
 
-  const ModelStatistics& before = reduced->original->statistics;
+  const ModelStatistics& before = reduced->input->statistics;
   fmt::print(stderr, "{} -> {}, weights {} -> {}, {}\n", formatCount(before.nodes),
              formatCount(reduced->statistics.nodes, "node"), formatBytes(before.weightBytes),
              formatBytes(reduced->statistics.weightBytes),
-             formatCount(std::ssize(reduced->reduction.journal), "rewrite"));
+             formatCount(std::ssize(reduced->journal), "rewrite"));
   if (!arguments.noVerify) fmt::print(stderr, "{}\n", verification.summary());
   printNotes(verification);
 }
@@ -101,7 +96,7 @@ Command reduceCommand() {
             "How much one rewrite may add to the file (16384)"},
            {"--keep-rounding", &arguments->keepRounding, "", "Leave out every rule that may alter rounding"},
            {"--no-verify", &arguments->noVerify, "", "Do not compare the two models' outputs"}}),
-      [arguments] { run(*arguments); }};
+      [arguments](FileGate& gate) { run(*arguments, gate); }};
 }
 
 }  // namespace gw

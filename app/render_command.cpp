@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/layout/geometry_json.h"
+#include "core/onnx/model_file.h"
 #include "core/pictures/pictures.h"
 #include "core/stages/analysis.h"
 #include "ui/graph/canvas/box_painter.h"
@@ -36,7 +37,7 @@ bool showsDifference(const RenderArguments& arguments) {
   return view == "diff" || !arguments.against.empty();
 }
 
-void run(const RenderArguments& arguments) {
+void run(const RenderArguments& arguments, FileGate& gate) {
   const bool isDiff = showsDifference(arguments);
   const bool wantsGeometry = lowerCase(arguments.output).ends_with(".json");
   if (!wantsGeometry && !isPictureFile(arguments.output))
@@ -44,30 +45,29 @@ void run(const RenderArguments& arguments) {
 
   const auto application = headlessApplication();
   const Bindings sizes = arguments.engine.bindings();
+  gate.reads(arguments.against, FileRole::SecondModel);
+  gate.writes(arguments.output, FileRole::Export);
   const auto opened = openModel({.path = arguments.model});
+  declareReading(gate, opened->model);
   if (lowerCase(arguments.view) == "memory") {
-    const auto planned = mapPlan({opened->source.displayName(), {opened, &opened->model}, sizes}, {});
+    const auto planned = mapPlan({opened->source.displayName(), modelIn(opened), sizes}, {});
     if (const std::vector<std::string> dims = planned->plan().dimsToBind(); !dims.empty())
       failUsage("the memory map needs --dim or --shape for {}", join(dims, ", "));
     return exportMaps({MapScene(planned, std::nullopt)}, arguments.output);
   }
-  std::shared_ptr<const Stage> stage;
-  if (isDiff) {
-    const auto reduced = arguments.against.empty()
-                             ? reduceModel(opened, {})
-                             : compareWith(opened, *openModel({.path = arguments.against}));
-    stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
-  }
+  std::shared_ptr<const Moment> moment;
+  if (isDiff) moment = std::make_shared<const Moment>(runStages(opened, {.comparedWith = arguments.against}));
+  if (moment) declareDataFiles(gate, moment->model());
   const View view{.collapsed = arguments.overview ? overviewOf(outlineOf(opened->model)) : Collapsed(),
                   .isOverlay = isDiff};
-  const Picture picture = drawPictures(opened->model, stage, view, canvasMetrics()).before;
+  const Picture picture = drawPictures(opened->model, moment, view, canvasMetrics()).before;
   if (!picture.drawing) fail("{}", picture.problem);
   if (wantsGeometry)
     return writeFileAtomically(arguments.output, formatGeometry(*picture.drawing, opened->model));
 
-  Scene scene = Scene::of(picture.drawing, stage ? &stage->provenance() : nullptr);
-  scene.facts = inferShapes({opened, &opened->model}, sizes);
-  if (stage) scene.laterFacts = inferShapes({stage, &stage->model()}, sizes);
+  Scene scene = Scene::of(picture.drawing, moment ? &moment->provenance() : nullptr);
+  scene.facts = inferShapes(modelIn(opened), sizes);
+  if (moment) scene.laterFacts = inferShapes({moment, &moment->model()}, sizes);
   if (exportScene(scene, arguments.output) < kTextFromScale)
     fmt::print(stderr, "warning: the graph is too large for a PNG with text; try --overview, SVG or PDF\n");
 }
@@ -89,7 +89,7 @@ Command renderCommand() {
             "Show the difference from this model instead of the reduction"},
            {"--overview", &arguments->overview, "",
             "Collapse a large model's groups, as the window does at first"}},
-          [arguments] { run(*arguments); }};
+          [arguments](FileGate& gate) { run(*arguments, gate); }};
 }
 
 }  // namespace gw

@@ -6,7 +6,7 @@
 namespace gw {
 
 Command rulesCommand() {
-  return {"rules", "List the rewrite rules", {}, [] {
+  return {"rules", "List the rewrite rules", {}, [](FileGate& /*gate*/) {
             for (const OptimizerSet& set : standardSets()) {
               fmt::print("{}\n", set.name());
               for (const auto& [rule, create] : set.rules()) {

@@ -13,9 +13,12 @@ struct RunArguments {
   EngineArguments engine;
 };
 
-void runModel(const RunArguments& arguments) {
+void runModel(const RunArguments& arguments, FileGate& gate) {
   const RunOptions options{.threads = arguments.engine.threadCount()};
+  gate.reads(arguments.engine.inputs, FileRole::Inputs);
+  gate.writes(arguments.output, FileRole::Export);
   const Model model = loadModel(arguments.model);
+  declareReading(gate, model);
   Executor executor(model);
   const std::string& inputs = arguments.engine.inputs;
   saveNpz(executor.run(inputs.empty() ? NamedTensors() : fitToInputs(model, loadNpz(inputs)), options),
@@ -32,7 +35,7 @@ Command runCommand() {
            {"--inputs", &arguments->engine.inputs, "IN.npz", "Arrays named after the model's inputs"},
            {"-o,--output", &arguments->output, "OUT.npz", "Where to write the outputs", true},
            arguments->engine.threadsArgument()},
-          [arguments] { runModel(*arguments); }};
+          [arguments](FileGate& gate) { runModel(*arguments, gate); }};
 }
 
 }  // namespace gw

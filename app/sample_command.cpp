@@ -15,7 +15,11 @@ Command sampleCommand() {
           {{"NAME", name.get(), "",
             join(samples(), ", ", [](const Sample& sample) { return std::string(sample.name); }), true},
            {"-o,--output", output.get(), "OUT.onnx", "Where to write it", true}},
-          [name, output] { saveModel(sampleNamed(*name).build(), *output); }};
+          [name, output](FileGate& gate) {
+            const Sample& sample = sampleNamed(*name);
+            gate.writes(*output, FileRole::Model);
+            saveModel(sample.build(), *output);
+          }};
 }
 
 }  // namespace gw

@@ -97,7 +97,7 @@ NamedSchedule picked(const ScheduleArguments& arguments, const ScheduleFile& fil
   return entries.front();
 }
 
-void run(const ScheduleArguments& arguments) {
+void run(const ScheduleArguments& arguments, FileGate& gate) {
   const ScheduleExport format = formatNamed(arguments.format);
   std::vector<std::pair<std::int64_t, std::int64_t>> chosen;
   std::ranges::transform(arguments.at, std::back_inserter(chosen), parseCounters);
@@ -110,8 +110,12 @@ void run(const ScheduleArguments& arguments) {
   if (!arguments.tolerance.empty() && !(tolerance >= 0.0 && tolerance < 1.0))
     failUsage("--tolerance must be a number from 0 to below 1");
 
+  gate.writes(arguments.output, arguments.into.empty() ? FileRole::Export : FileRole::Dl4jNetwork);
+  gate.reads(arguments.into, FileRole::Dl4jNetwork);
   const ScheduleFile file = loadSchedules(arguments.file);
-  for (const std::string& remark : file.notes) fmt::print(stderr, "note: {}\n", remark);
+  gate.reads(arguments.file,
+             file.format == ScheduleFile::Format::Dl4j ? FileRole::Dl4jNetwork : FileRole::Schedule);
+  for (const std::string& remark : file.notes) printNote(remark);
   if (arguments.list) return printList(file);
   NamedSchedule entry = picked(arguments, file);
   const TrainingRun training = runOf(arguments, file, entry.schedule);
@@ -119,7 +123,7 @@ void run(const ScheduleArguments& arguments) {
 
   const std::string note =
       noteOnExport(entry, training, arguments.into.empty() ? format : ScheduleExport::Nd4j);
-  if (!note.empty()) fmt::print(stderr, "note: {}\n", note);
+  printNote(note);
 
   if (!arguments.into.empty()) {
     ScheduleSet set{training};
@@ -157,7 +161,7 @@ Command scheduleCommand() {
            {"--replace", &arguments->replace, "POINTER",
             "The schedule in MODEL that it replaces; may be repeated"},
            {"-o,--output", &arguments->output, "OUT", "Where to write, instead of standard output"}},
-          [arguments] { run(*arguments); }};
+          [arguments](FileGate& gate) { run(*arguments, gate); }};
 }
 
 }  // namespace gw

@@ -3,11 +3,11 @@
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "core/train/loop/rate_range.h"
-#include "core/train/loop/training_loop.h"
 #include "core/train/loop/updater.h"
 #include "core/train/network/model_making.h"
 #include "core/train/network/training_graph.h"
 #include "core/train/server/network_drivers.h"
+#include "core/train/session/task_assembly.h"
 #include "ui/common/image_decoder.h"
 
 namespace gw {
@@ -43,7 +43,7 @@ struct TrainArguments : TrainingArguments {
   bool findsRate = false;
 };
 
-TrainingSettings settingsOf(const TrainArguments& given, const std::optional<Checkpoint>& resumed,
+TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resumed,
                             const Transports& transports) {
   TrainingSettings settings = resumed ? resumed->settings : TrainingSettings();
   for (const auto& [number, field] : {std::pair(given.batch, &settings.batch),
@@ -75,22 +75,24 @@ TrainingSettings settingsOf(const TrainArguments& given, const std::optional<Che
 }
 
 std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, const TrainingSettings& settings,
-                                           const std::string& target) {
+                                           const std::string& target, FileGate& gate) {
   constexpr std::string_view kNewMlp = "mlp:";
   const DataSource source{given.data == "built-in" && !std::filesystem::exists(given.data) ? "" : given.data,
                           target};
   std::shared_ptr<const Model> model;
   if (!given.model.starts_with(kNewMlp)) model = std::make_shared<const Model>(loadModel(given.model));
-  const SampleShapes wanted =
-      model && adaptsToModel(source) ? TrainableModel(*model).sampleShapes() : SampleShapes();
-  const auto data = std::make_shared<const Dataset>(loadDataset(source, wanted, decodeImage));
+  if (model) declareReading(gate, *model);
+  gate.reads(source.path, FileRole::TrainingData);
+  TaskAssembly assembly{decodeImage};
+  assembly.readFor(model.get(), source);
+  declareReading(gate, *assembly.data);
   if (!model)
     model = std::make_shared<const Model>(
-        makeMlp(*data, parseHiddenWidths(given.model.substr(kNewMlp.size())), settings.seed));
-  return std::make_shared<const TrainingTask>(model, data, settings);
+        makeMlp(*assembly.data, parseHiddenWidths(given.model.substr(kNewMlp.size())), settings.seed));
+  return assembly.taskFor(model, settings);
 }
 
-ScheduleSet schedulesOf(const TrainArguments& given, const std::optional<Checkpoint>& resumed,
+ScheduleSet schedulesOf(const TrainArguments& given, const Checkpoint* resumed,
                         const TrainingSettings& settings) {
   ScheduleSet set = given.schedules(resumed ? resumed->schedules : ScheduleSet());
   const Updater& updater = updaterNamed(settings.updater);
@@ -113,40 +115,34 @@ NamedSchedule proposedSchedule(const std::shared_ptr<const TrainingTask>& task, 
   return {"Learning rate", warmUpAndCosine(*peak, task->run())};
 }
 
-void train(const TrainArguments& given) {
-  given.requireApart(given.data, given.output, given.model);
-  LoopOptions options = given.connect(given.workers);
+void train(const TrainArguments& given, FileGate& gate) {
+  LoopOptions options = given.connect(given.workers, gate);
   options.modelName = std::filesystem::path(given.model).filename();
   const Transports& transports = options.transports;
   const bool speaks = options.writesFiles();
-  const std::optional<Checkpoint> resumed =
-      given.resume.empty() ? std::nullopt : std::optional(loadCheckpoint(given.resume));
-  const TrainingSettings settings = settingsOf(given, resumed, transports);
-  ScheduleSet schedules = schedulesOf(given, resumed, settings);
-  if (speaks) requireWritable(given.output);
-  const auto task =
-      taskOf(given, settings, given.target.empty() && resumed ? resumed->data.target : given.target);
+  const auto resumed =
+      given.resume.empty() ? nullptr : std::make_shared<const Checkpoint>(loadCheckpoint(given.resume));
+  const TrainingSettings settings = settingsOf(given, resumed.get(), transports);
+  ScheduleSet schedules = schedulesOf(given, resumed.get(), settings);
   if (speaks) {
-    for (const std::string& note : task->notes) fmt::print(stderr, "note: {}\n", note);
+    gate.writes(given.output, FileRole::Model);
+    gate.writes(given.graph, FileRole::DerivedModel);
+  }
+  const auto task =
+      taskOf(given, settings, given.target.empty() && resumed ? resumed->data.target : given.target, gate);
+  if (speaks) {
+    for (const std::string& note : task->notes) printNote(note);
     fmt::print(stderr, "{} on {}, {} for validation; {}, {}\n", formatCount(task->trainedCount(), "weight"),
                formatCount(std::ssize(task->trainingSamples), "sample"),
                formatCount(std::ssize(task->validationSamples)),
                kLossNames.at(static_cast<std::size_t>(task->targets.loss)), settings.updater);
     if (!given.graph.empty())
-      saveModel(buildTrainingGraph(*task, task->graphBatch(), true).model, given.graph);
+      printNote(saveModel(buildTrainingGraph(*task, task->graphBatch(), true).model, given.graph));
   }
   if (given.findsRate) schedules.entries.push_back(proposedSchedule(task, speaks));
-  TrainingLoop loop(task, schedules, options, resumed ? &*resumed : nullptr);
-  try {
-    runToEnd(loop, "samples");
-  } catch (const Divergence& divergence) {
-    if (options.checkpointFile.empty() || !loop.lastGood()) throw;
-    throw Error(divergence.kind(),
-                fmt::format("{}. {} holds step {}; --resume it with a lower rate", divergence.what(),
-                            options.checkpointFile.string(), formatCount(loop.lastGood()->steps)));
-  }
-
-  if (speaks) saveModel(loop.trainedModel(), given.output);
+  const RunReadings end =
+      given.runToEnd({.network = task, .checkpoint = resumed, .schedules = schedules, .options = options});
+  if (speaks) printNote(saveModel(trainedModel(*task, *end.checkpoint), given.output));
   for (const auto& transport : transports) transport->finish();
 }
 
@@ -191,7 +187,7 @@ Command trainCommand() {
            {"--sharing", &given->sharing, "MODE",
             "exact sums the workers' gradients; threshold sends only large updates"},
            {"--graph", &given->graph, "FILE.onnx", "Also save the training graph, to look at"}}),
-      [given] { train(*given); }};
+      [given](FileGate& gate) { train(*given, gate); }};
 }
 
 }  // namespace gw

@@ -1,11 +1,12 @@
 #include "app/training_arguments.h"
 
 #include <cmath>
-#include <set>
 
 #include "core/base/atomic_file.h"
+#include "core/base/mapped_file.h"
 #include "core/base/text.h"
 #include "core/schedule/schedule_file.h"
+#include "core/train/loop/divergence.h"
 #include "core/train/loop/steered_schedules.h"
 
 namespace gw {
@@ -15,6 +16,46 @@ std::string describeScore(double loss, std::optional<double> accuracy) {
   if (std::isnan(loss)) return "no example to learn from";
   return fmt::format("loss {:.4g}{}", loss,
                      accuracy ? fmt::format(", accuracy {:.2f}%", 100 * *accuracy) : "");
+}
+
+/// Sums up the steps since its last line.
+struct EpochLines {
+  TrainingRun run;
+  std::string_view samplesNoun;
+  Stopwatch sinceLine;
+  double steps = 0;
+  double loss = 0;
+  double accuracy = 0;
+  double samples = 0;
+
+  void add(const StepMetrics& metrics) {
+    const std::int64_t perEpoch = run.iterationsPerEpoch();
+    // A stretch of text may yield no example.
+    if (std::isfinite(metrics.loss)) {
+      ++steps;
+      loss += metrics.loss;
+    }
+    accuracy += metrics.accuracy.value_or(0);
+    samples += static_cast<double>(
+        std::min(run.batchSize, run.datasetSize - (metrics.step - 1) % perEpoch * run.batchSize));
+    if (metrics.step < run.steps && sinceLine.seconds() <= (metrics.step % perEpoch == 0 ? 0.5 : 30)) return;
+    fmt::print(stderr, "epoch {} of {}, step {}: {}{}; {} {}/s\n", metrics.epoch, run.steps / perEpoch,
+               formatCount(metrics.step),
+               describeScore(loss / steps, metrics.accuracy ? std::optional(accuracy / steps) : std::nullopt),
+               metrics.validation
+                   ? "; validation " + describeScore(metrics.validation->loss, metrics.validation->accuracy)
+                   : "",
+               formatCount(std::llround(samples / sinceLine.seconds())), samplesNoun);
+    *this = {run, samplesNoun};
+  }
+};
+
+std::filesystem::path keepNumberedCopy(const std::filesystem::path& path) {
+  int number = 1;
+  while (exists(numberedPath(path, number))) ++number;
+  explainFailure([&] { return path.string(); },
+                 [&] { writeFileAtomically(numberedPath(path, number), MappedFile(path).bytes()); });
+  return numberedPath(path, number);
 }
 
 }  // namespace
@@ -54,21 +95,7 @@ ScheduleSet TrainingArguments::schedules(ScheduleSet inherited) const {
   return file.set;
 }
 
-void TrainingArguments::requireApart(const std::string& data, const std::string& output,
-                                     const std::string& model) const {
-  const auto placeOf = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  std::set<std::filesystem::path> taken;
-  // The output may replace the model, and a checkpoint the one that is resumed.
-  for (const std::string& path : {data, schedule, output, metrics, checkpoint.empty() ? resume : checkpoint,
-                                  model.empty() || placeOf(model) == placeOf(output) ? "" : model}) {
-    if (!path.empty() && !taken.insert(placeOf(path)).second)
-      failUsage("{} is named for two purposes, and would be overwritten", path);
-  }
-}
-
-LoopOptions TrainingArguments::connect(std::int64_t givenWorkers) const {
+LoopOptions TrainingArguments::connect(std::int64_t givenWorkers, FileGate& gate) const {
   if (workerTimeout < 1 || workerTimeout > INT32_MAX)
     failUsage("--worker-timeout must be from 1 to {}", INT32_MAX);
   if (checkpointEvery < 0) failUsage("--checkpoint-every must not be negative");
@@ -78,7 +105,12 @@ LoopOptions TrainingArguments::connect(std::int64_t givenWorkers) const {
       failUsage("mpirun started {} workers, not {}", transport->size(), givenWorkers);
     options.transports = {transport};
   }
-  if (options.writesFiles()) requireWritable(options.checkpointFile);
+  gate.reads(schedule, FileRole::Schedule);
+  gate.reads(resume, FileRole::Checkpoint);
+  if (options.writesFiles()) {
+    gate.writes(options.checkpointFile, FileRole::Checkpoint);
+    gate.writes(metrics, FileRole::Metrics);
+  }
   return options;
 }
 
@@ -95,40 +127,26 @@ void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, s
   set.entries.push_back({name, constantSchedule(*value), role});
 }
 
-void runToEnd(SteeredRun& loop, std::string_view samplesNoun) {
-  const std::int64_t perEpoch = loop.run().iterationsPerEpoch();
-  Stopwatch sinceLine;
-  double steps = 0;
-  double loss = 0;
-  double accuracy = 0;
-  double samples = 0;
-  while (!loop.isFinished()) {
-    const StepMetrics metrics = loop.advance();
-    // A stretch of text may yield no example.
-    if (std::isfinite(metrics.loss)) {
-      ++steps;
-      loss += metrics.loss;
-    }
-    accuracy += metrics.accuracy.value_or(0);
-    samples += static_cast<double>(std::min(
-        loop.run().batchSize, loop.run().datasetSize - (metrics.step - 1) % perEpoch * loop.run().batchSize));
-    const bool isDue = loop.isFinished() || sinceLine.seconds() > (metrics.step % perEpoch == 0 ? 0.5 : 30);
-    if (!isDue || !loop.options().writesFiles()) continue;
-    fmt::print(stderr, "epoch {} of {}, step {}: {}{}; {} {}/s\n", metrics.epoch, loop.run().steps / perEpoch,
-               formatCount(metrics.step),
-               describeScore(loss / steps, metrics.accuracy ? std::optional(accuracy / steps) : std::nullopt),
-               metrics.validation
-                   ? "; validation " + describeScore(metrics.validation->loss, metrics.validation->accuracy)
-                   : "",
-               formatCount(std::llround(samples / sinceLine.seconds())), samplesNoun);
-    steps = loss = accuracy = samples = 0;
-    sinceLine = {};
-  }
-  loop.keepCheckpoint();
-}
+RunReadings TrainingArguments::runToEnd(const RunStart& start) const {
+  std::error_code absent;
+  if (start.options.writesFiles() && std::filesystem::is_regular_file(checkpoint, absent) &&
+      !std::filesystem::equivalent(checkpoint, resume, absent))
+    printNote(fmt::format("the earlier checkpoint is kept as {}", keepNumberedCopy(checkpoint).string()));
 
-void requireWritable(const std::string& path) {
-  if (!path.empty()) const AtomicFile trial(path);
+  TrainingSession session(start);
+  EpochLines lines{start.run(), start.words ? "words" : "samples"};
+  try {
+    session.train(INT64_MAX, {}, [&](const StepMetrics& step) {
+      if (start.options.writesFiles()) lines.add(step);
+    });
+  } catch (const Divergence& divergence) {
+    const std::shared_ptr<const Checkpoint> lastGood = session.takeReadings()->checkpoint;
+    if (start.options.checkpointFile.empty() || !lastGood) throw;
+    throw Error(divergence.kind(),
+                fmt::format("{}. {} holds step {}; --resume it with a lower rate", divergence.what(),
+                            start.options.checkpointFile.string(), formatCount(lastGood->steps)));
+  }
+  return *session.takeReadings();
 }
 
 }  // namespace gw

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/command.h"
-#include "core/train/loop/steered_run.h"
+#include "core/train/session/training_session.h"
 
 namespace gw {
 
@@ -21,11 +21,12 @@ struct TrainingArguments {
   /// `inherited`, with what --lr or --schedule gives in the place of its schedules.
   ScheduleSet schedules(ScheduleSet inherited) const;
 
-  /// Throws a usage error if the run would write one kind of file over another.
-  void requireApart(const std::string& data, const std::string& output, const std::string& model = {}) const;
-
   /// With this process's end of the transport if mpirun started it, which then decides the number of workers.
-  LoopOptions connect(std::int64_t givenWorkers) const;
+  /// It tells the gate of these options' files.
+  LoopOptions connect(std::int64_t givenWorkers, FileGate& gate) const;
+  /// Says how it goes on standard error. A checkpoint of another run that would be replaced is kept beside
+  /// it.
+  RunReadings runToEnd(const RunStart& start) const;
 };
 
 /// Nothing if the option was not given. Throws a usage error unless it is a finite number.
@@ -33,11 +34,5 @@ std::optional<double> numberOption(const std::string& text, std::string_view opt
 
 /// Puts a constant in the place of the schedules with that role.
 void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, std::optional<double> value);
-
-/// Says how it goes on standard error, and keeps a last checkpoint.
-void runToEnd(SteeredRun& loop, std::string_view samplesNoun);
-
-/// Finds out before a long run whether its result could be written.
-void requireWritable(const std::string& path);
 
 }  // namespace gw

@@ -18,7 +18,8 @@ fs::path unusedPathBeside(const fs::path& target) {
   return target.parent_path() / fmt::format("graphwright-{:08x}{:08x}.part", entropy(), entropy());
 }
 
-AtomicFile::AtomicFile(const fs::path& target) : shownName_(target), target_(target) {
+AtomicFile::AtomicFile(const fs::path& target, const fs::path& shownName)
+    : shownName_(shownName.empty() ? target : shownName), target_(target) {
   struct stat existing{};
   const bool exists = ::stat(target.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {

@@ -9,7 +9,8 @@ namespace gw {
 /// Writes beside the target and renames on commit, so that the target is always whole: old or new.
 class AtomicFile {
  public:
-  explicit AtomicFile(const std::filesystem::path& target);
+  /// Errors name `shownName` if there is one.
+  explicit AtomicFile(const std::filesystem::path& target, const std::filesystem::path& shownName = {});
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();

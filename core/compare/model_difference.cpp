@@ -45,8 +45,8 @@ class Differ {
         values_(pairing.values, first.valueIdCount(), second.valueIdCount()),
         nodes_(keptNodes(), first.nodeIdCount(), second.nodeIdCount()) {}
 
-  Reduction run() {
-    Reduction result;
+  Derivation run() {
+    Derivation result;
     copySecond(result.model);
     result.journal = describe(result.model);
     return result;
@@ -205,7 +205,7 @@ class Differ {
 
 }  // namespace
 
-Reduction differenceBetween(const Model& first, const Model& second, const Progress& progress) {
+Derivation differenceBetween(const Model& first, const Model& second, const Progress& progress) {
   const Pairing pairing = pairModels(first, second, progress);
   return Differ(first, second, pairing).run();
 }

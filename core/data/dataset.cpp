@@ -127,6 +127,7 @@ Dataset loadDataset(const DataSource& source, const SampleShapes& wanted, const 
         data.title =
             (source.path.has_filename() ? source.path : source.path.parent_path()).filename().string();
         data.source = {absolute(source.path), source.target};
+        data.files.push_back(data.source.path);
         if (!source.target.empty() && !data.isTable())
           failUsage("only a table has a column to choose as the target");
         if (data.size() == data.heldOut) fail("it holds no samples");

@@ -46,6 +46,8 @@ struct Dataset {
   std::vector<std::string> notes;
   /// With an absolute path.
   DataSource source;
+  /// All that were read.
+  std::vector<std::filesystem::path> files;
 
   std::int64_t size() const { return targets.shape().front(); }
   bool isTable() const { return !columnNames.empty(); }

@@ -87,10 +87,12 @@ std::optional<std::string> setOf(const fs::path& path) {
   return end == std::string::npos ? std::nullopt : std::optional(name.substr(0, end));
 }
 
-std::pair<Tensor, Tensor> loadSet(const fs::path& folder, const std::string& set) {
+std::pair<Tensor, Tensor> loadSet(const fs::path& folder, const std::string& set,
+                                  std::vector<fs::path>& files) {
   const auto load = [&](const std::string& kind) {
     const fs::path path = findFile(folder, set, kind);
     if (path.empty()) fail("there is no IDX file '{}{}…' in its folder", set, kind);
+    files.push_back(path);
     return explainFailure([&] { return path.filename().string(); }, [&] { return loadIdx(path); });
   };
   std::pair<Tensor, Tensor> both{load("images"), load("labels")};
@@ -130,13 +132,13 @@ Dataset loadIdxDataset(const fs::path& path) {
   const fs::path folder = absolute(path).parent_path();
   const std::optional<std::string> set = setOf(path);
   if (!set) fail("IDX files must be named alike, with 'images' in one and 'labels' in the other");
-  auto [images, labels] = loadSet(folder, *set);
   Dataset data;
+  auto [images, labels] = loadSet(folder, *set, data.files);
   const std::size_t word = set->find("train");
   for (const char* name : {"t10k", "test"}) {
     const std::string testSet = word == std::string::npos ? "" : std::string(*set).replace(word, 5, name);
     if (testSet.empty() || data.heldOut > 0 || findFile(folder, testSet, "images").empty()) continue;
-    const auto [testImages, testLabels] = loadSet(folder, testSet);
+    const auto [testImages, testLabels] = loadSet(folder, testSet, data.files);
     images = concatenated(images, testImages);
     labels = concatenated(labels, testLabels);
     data.heldOut = testLabels.shape().front();

@@ -91,6 +91,7 @@ Dataset loadImageFolder(const fs::path& folder, ImageShape shape, const ImageDec
                  image.count());
   }
   data.inputs = {{"x", pixels, 255}};
+  data.files = listing.files;
   numberLabels(data, listing.labels);
   data.notes.push_back(
       fmt::format("Images are resized to {}×{}, and scaled to lie from 0 to 1.", shape.width, shape.height));

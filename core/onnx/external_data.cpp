@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/base/atomic_file.h"
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
 
@@ -123,8 +122,7 @@ void ExternalDataWriter::setLocation(const std::string& fileName) {
   for (const Entry& entry : entries_) entry.location->set_value(fileName);
 }
 
-void ExternalDataWriter::write(const fs::path& path, const Progress& progress) const {
-  AtomicFile file(path);
+void ExternalDataWriter::write(AtomicFile file, const Progress& progress) const {
   for (const Entry& entry : entries_) {
     progress.report(static_cast<double>(entry.offset) / static_cast<double>(size_ + 1));
     file.write(std::string(entry.offset - file.size(), '\0'));

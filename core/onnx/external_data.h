@@ -8,6 +8,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include "core/base/atomic_file.h"
 #include "core/base/mapped_file.h"
 #include "core/base/progress.h"
 #include "core/graph/node.h"
@@ -50,7 +51,7 @@ class ExternalDataWriter {
 
   bool isEmpty() const { return entries_.empty(); }
   void setLocation(const std::string& fileName);
-  void write(const std::filesystem::path& path, const Progress& progress) const;
+  void write(AtomicFile file, const Progress& progress) const;
 
  private:
   struct Entry {

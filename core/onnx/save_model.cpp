@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include <google/protobuf/arena.h>
@@ -6,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
 #include "core/graph/statistics.h"
+#include "core/onnx/file_signature.h"
 #include "core/onnx/model_file.h"
 #include "core/onnx/proto_export.h"
 
@@ -22,18 +24,44 @@ std::string encode(const onnx::ModelProto& proto) {
   return proto.SerializeAsString();
 }
 
-void refuseToReplaceSourceData(const Model& model, const fs::path& path, const fs::path& dataPath) {
+bool keepsWeightsIn(const Model& model, const fs::path& dataPath) {
   std::error_code absent;
-  const bool replacesSource = fs::equivalent(path, model.header().sourcePath, absent);
-  for (const auto& file : model.header().dataFiles) {
-    if (fs::equivalent(file->path(), path, absent) ||
-        (!replacesSource && fs::equivalent(file->path(), dataPath, absent))) {
-      fail(
-          "cannot write {}: that would replace {}, which holds the weights of the original; choose another "
-          "name",
-          path.string(), file->path().filename().string());
-    }
+  return std::ranges::any_of(model.header().dataFiles, [&](const auto& file) {
+    return fs::equivalent(file->path(), dataPath, absent);
+  });
+}
+
+/// Judged by content, since backups go by any name.
+bool isModelThatReads(const fs::path& path, const fs::path& dataPath) {
+  bool namesIt = false;
+  try {
+    const MappedFile file(path);
+    const std::string_view content = file.bytes();
+    const bool beginsWithIrVersion = content.starts_with('\x08');
+    if (content.size() > std::numeric_limits<int>::max() ||
+        (!beginsWithIrVersion && encodingOf(content) == ModelEncoding::Binary) ||
+        content.find("location") == std::string_view::npos)
+      return false;
+    namesIt = content.find(dataPath.filename().string()) != std::string_view::npos;
+    return keepsWeightsIn(loadModel(path), dataPath);
+  } catch (const Error&) {
+    return namesIt;  // Another program may still be able to read it.
   }
+}
+
+/// A model other than the one at `path` that needs the data file as it is. Empty if there is none.
+fs::path otherReaderOf(const fs::path& dataPath, const Model& model, const fs::path& path) {
+  std::error_code absent;
+  if (!fs::exists(dataPath, absent)) return {};
+  // A hard link goes on holding the old model, so only symbolic ones count as the same file.
+  const auto stays = [&](const fs::path& other) {
+    return fs::weakly_canonical(other, absent) != fs::weakly_canonical(fs::absolute(path), absent);
+  };
+  if (keepsWeightsIn(model, dataPath) && stays(model.header().sourcePath)) return model.header().sourcePath;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), absent)) {
+    if (stays(entry) && isModelThatReads(entry, dataPath)) return entry;
+  }
+  return {};
 }
 
 /// Two files cannot be replaced in one step, and the old model must never meet the new data. So the new model
@@ -41,7 +69,7 @@ void refuseToReplaceSourceData(const Model& model, const fs::path& path, const f
 void replacePair(const onnx::ModelProto& proto, ExternalDataWriter& data, const fs::path& path,
                  const fs::path& dataPath, const Progress& progress) {
   const fs::path staged = unusedPathBeside(dataPath);
-  data.write(staged, progress);
+  data.write(AtomicFile(staged, dataPath), progress);
   std::error_code error;
   try {
     data.setLocation(staged.filename().string());
@@ -52,7 +80,7 @@ void replacePair(const onnx::ModelProto& proto, ExternalDataWriter& data, const 
   }
   fs::remove(dataPath, error);
   fs::create_hard_link(staged, dataPath, error);
-  if (error) data.write(dataPath, {});  // FAT and some network shares have no hard links.
+  if (error) data.write(AtomicFile(dataPath), {});  // FAT and some network shares have no hard links.
   data.setLocation(dataPath.filename().string());
   writeFileAtomically(path, encode(proto));
   fs::remove(staged, error);
@@ -67,18 +95,27 @@ void requireDataUnchanged(const Model& model) {
   }
 }
 
+void declareDataFiles(FileGate& gate, const Model& model) {
+  for (const auto& file : model.header().dataFiles) gate.reads(file->path(), FileRole::ModelData);
+}
+
+void declareReading(FileGate& gate, const Model& model, FileRole role) {
+  gate.reads(model.header().sourcePath, role);
+  declareDataFiles(gate, model);
+}
+
 std::string serializeModel(const Model& model) {
+  requireDataUnchanged(model);
   ExternalDataWriter data(ExternalDataWriter::Policy::EmbedAll);
   onnx::ModelProto proto;
   exportModel(model, data, proto);
   return encode(proto);
 }
 
-void saveModel(const Model& model, const fs::path& path, const Progress& progress) {
+std::string saveModel(const Model& model, const fs::path& path, const Progress& progress) {
   using Policy = ExternalDataWriter::Policy;
-  const fs::path dataPath = fs::path(path) += ".data";
+
   requireDataUnchanged(model);
-  refuseToReplaceSourceData(model, path, dataPath);
 
   Policy policy = model.header().dataFiles.empty() ? Policy::EmbedAll : Policy::KeepExternal;
   if (policy == Policy::EmbedAll && statisticsOf(model).weightBytes > kMaxEmbeddedWeightBytes)
@@ -89,14 +126,29 @@ void saveModel(const Model& model, const fs::path& path, const Progress& progres
   exportModel(model, data, proto);
   progress.throwIfCancelled();
 
-  std::error_code absent;
-  if (!data.isEmpty() && fs::exists(dataPath, absent))
-    return replacePair(proto, data, path, dataPath, progress);
-  AtomicFile file(path);
-  data.setLocation(dataPath.filename().string());
-  file.write(encode(proto));
-  if (!data.isEmpty()) data.write(dataPath, progress);
-  file.commit();
+  if (data.isEmpty()) {
+    writeFileAtomically(path, encode(proto));
+    return {};
+  }
+
+  const fs::path usualPath = fs::path(path) += ".data";
+  const fs::path reader = otherReaderOf(usualPath, model, path);
+  fs::path dataPath = usualPath;
+  for (int number = 1; !reader.empty() && (number == 1 || !otherReaderOf(dataPath, model, path).empty());
+       ++number)
+    dataPath = numberedPath(usualPath, number);
+  if (std::error_code absent; fs::exists(dataPath, absent)) {
+    replacePair(proto, data, path, dataPath, progress);
+  } else {
+    AtomicFile file(path);
+    data.setLocation(dataPath.filename().string());
+    file.write(encode(proto));
+    data.write(AtomicFile(dataPath), progress);
+    file.commit();
+  }
+  if (reader.empty()) return {};
+  return fmt::format("The weights are in {}, because {} reads {}.", dataPath.filename().string(),
+                     reader.filename().string(), usualPath.filename().string());
 }
 
 }  // namespace gw

@@ -76,11 +76,11 @@ std::vector<Place> pathTo(const Model& model, GraphId graph) {
   return path;
 }
 
-Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage, View view,
+Pictures drawPictures(const Model& original, std::shared_ptr<const Moment> moment, View view,
                       const BoxMetrics& metrics, const Pictures& previous, const Progress& progress) {
-  Pictures pictures{.stage = std::move(stage), .view = std::move(view)};
+  Pictures pictures{.moment = std::move(moment), .view = std::move(view)};
   const View& shown = pictures.view;
-  const Provenance* provenance = pictures.stage ? &pictures.stage->provenance() : nullptr;
+  const Provenance* provenance = pictures.moment ? &pictures.moment->provenance() : nullptr;
   std::vector<NodeId> focus = shown.focus;
   for (const NodeId id : provenance ? shown.focus : std::vector<NodeId>())
     std::ranges::copy(provenance->inResult(id), std::back_inserter(focus));
@@ -90,7 +90,7 @@ Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage,
   pictures.outline = hasOutline
                          ? previous.outline
                          : std::make_shared<const Outline>(outlineIn(original, original, shown, focus));
-  Outline after = provenance ? outlineIn(pictures.stage->model(), original, shown, focus) : Outline();
+  Outline after = provenance ? outlineIn(pictures.moment->model(), original, shown, focus) : Outline();
   const bool isOverlaid = shown.isOverlay && provenance;
   const Outline overlay = isOverlaid ? overlayOf(*pictures.outline, std::exchange(after, {})) : Outline();
   const Outline& before = isOverlaid ? overlay : *pictures.outline;

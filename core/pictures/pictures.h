@@ -6,7 +6,7 @@
 
 #include "core/layout/correspondence.h"
 #include "core/layout/drawing.h"
-#include "core/stages/stage.h"
+#include "core/stages/moment.h"
 
 namespace gw {
 
@@ -45,7 +45,7 @@ struct Picture {
 
 struct Pictures {
   /// Null while there is no reduction.
-  std::shared_ptr<const Stage> stage;
+  std::shared_ptr<const Moment> moment;
   View view;
   /// The view's, less what it reveals.
   Collapsed collapsed;
@@ -57,7 +57,7 @@ struct Pictures {
 };
 
 /// `previous`, of the same original, spares drawing it again where the view has not changed.
-Pictures drawPictures(const Model& original, std::shared_ptr<const Stage> stage, View view,
+Pictures drawPictures(const Model& original, std::shared_ptr<const Moment> moment, View view,
                       const BoxMetrics& metrics, const Pictures& previous = {},
                       const Progress& progress = {});
 /// A model as it is first shown, with the groups of a large one collapsed.

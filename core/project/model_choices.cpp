@@ -30,7 +30,7 @@ Bindings fitting(const Bindings& wanted, const Model& model, std::vector<std::st
 
 }  // namespace
 
-ModelChoices ModelChoices::of(const OpenedModel& opened, Recipe recipe) {
+ModelChoices ModelChoices::of(const StagedModel& opened, Recipe recipe) {
   ModelChoices choices{opened.source, std::move(recipe)};
   for (const NodeId node : std::exchange(choices.recipe.reduce.pinnedNodes, {}))
     choices.pins.insert(pinOf(opened.model, node));

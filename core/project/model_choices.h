@@ -20,7 +20,7 @@ struct ModelChoices {
   Recipe recipe;
   std::set<Pin> pins;
 
-  static ModelChoices of(const OpenedModel& opened, Recipe recipe);
+  static ModelChoices of(const StagedModel& opened, Recipe recipe);
 
   /// Leaves out what does not fit that model, and adds a sentence on it to `notes`.
   Recipe recipeFor(const Model& model, std::vector<std::string>& notes) const;

@@ -18,7 +18,7 @@ namespace {
 /// proves the fixed point, however far a rule looks from its node.
 class Driver {
  public:
-  Driver(Reduction& result, const ClassReducerTable& table, const ReduceOptions& options,
+  Driver(Derivation& result, const ClassReducerTable& table, const ReduceOptions& options,
          const DriverSettings& settings)
       : result_(result),
         model_(result.model),
@@ -196,7 +196,7 @@ class Driver {
     for (const Use use : model_.value(id).uses) worklist_.push(use.node);
   }
 
-  Reduction& result_;
+  Derivation& result_;
   const Model& model_;
   const ClassReducerTable& table_;
   const DriverSettings& settings_;
@@ -224,9 +224,9 @@ Veto vetoOf(const Model& model, const Rewrite& rewrite) {
   return {rewrite.rule, rewrite.tensor, graphOfSubject(model, rewrite.subject)};
 }
 
-Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets, const ReduceOptions& options,
-                 const DriverSettings& settings) {
-  Reduction result{.model = original};
+Derivation reduce(const Model& original, const std::vector<OptimizerSet>& sets, const ReduceOptions& options,
+                  const DriverSettings& settings) {
+  Derivation result{.model = original};
   ClassReducerTable table;
   for (const OptimizerSet& set : sets) table.merge(set.createTable(options, result.failures));
 

@@ -25,7 +25,8 @@ struct NearMiss {
   std::string reason;
 };
 
-struct Reduction {
+/// A model, and the journal that led to it from another.
+struct Derivation {
   /// Ids mean the same here as in the original, and removed nodes can still be looked up.
   Model model;
   Journal journal;
@@ -48,7 +49,7 @@ struct DriverSettings {
 Veto vetoOf(const Model& model, const Rewrite& rewrite);
 
 /// Applies the sets' rules to a copy of the model until none applies anywhere.
-Reduction reduce(const Model& original, const std::vector<OptimizerSet>& sets,
-                 const ReduceOptions& options = {}, const DriverSettings& settings = {});
+Derivation reduce(const Model& original, const std::vector<OptimizerSet>& sets,
+                  const ReduceOptions& options = {}, const DriverSettings& settings = {});
 
 }  // namespace gw

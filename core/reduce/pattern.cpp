@@ -74,8 +74,11 @@ class PatternParser {
     }
     const std::string first = word();
     if (skip('=')) return {.kind = Kind::Either, .name = first, .parts = {term()}};
-    if (std::isdigit(static_cast<unsigned char>(first[0])) != 0)
-      return {.kind = Kind::Number, .number = parseNumber(first).value()};
+    if (std::isalpha(static_cast<unsigned char>(first[0])) == 0 && first[0] != '_') {
+      const std::optional<double> number = parseNumber(first);
+      require(number.has_value());
+      return {.kind = Kind::Number, .number = *number};
+    }
     if (!skip('(')) return {.name = first};
     Pattern::Term call{.kind = Kind::Operator,
                        .operatorClass = OperatorRegistry::standard().classNamed(first)};
@@ -97,7 +100,7 @@ bool standsFor(const Tensor& tensor, double number) {
   if (stored == number) return true;
   if (!isFloating(tensor.type()) || static_cast<float>(number) == number) return false;
   if (bitsOf(tensor.type()) < 32) return stored == toScalar(convert(Tensor::scalar(number), tensor.type()));
-  return std::abs(stored - number) <= 1e-6 * number;
+  return std::abs(stored - number) <= 1e-6 * std::abs(number);
 }
 
 void collectRoots(const Pattern::Term& term, std::vector<std::string>& names) {

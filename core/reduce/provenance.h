@@ -16,7 +16,7 @@ class Provenance {
  public:
   /// `result` is what the rewrites made of `original`.
   Provenance(const Model& original, const Model& result, std::span<const Rewrite> rewrites);
-  Provenance(const Model& original, const Reduction& reduction)
+  Provenance(const Model& original, const Derivation& reduction)
       : Provenance(original, reduction.model, reduction.journal) {}
 
   bool isOriginal(NodeId node) const { return !node || original_.has(node); }

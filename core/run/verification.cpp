@@ -324,7 +324,7 @@ Verification compareModels(const Model& expected, const Model& actual, const Ver
   return Verifier(expected, actual, options, progress).verify();
 }
 
-Verification verifyReduction(const Model& original, const Reduction& reduction, const VerifyOptions& options,
+Verification verifyReduction(const Model& original, const Derivation& reduction, const VerifyOptions& options,
                              const Progress& progress) {
   Verifier verifier(original, reduction.model, options, progress);
   Verification result = verifier.verify();

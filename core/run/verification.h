@@ -50,7 +50,7 @@ Verification compareModels(const Model& expected, const Model& actual, const Ver
                            const Progress& progress = {});
 
 /// Also bisects the journal for the rewrite behind a difference.
-Verification verifyReduction(const Model& original, const Reduction& reduction,
+Verification verifyReduction(const Model& original, const Derivation& reduction,
                              const VerifyOptions& options = {}, const Progress& progress = {});
 
 }  // namespace gw

@@ -26,9 +26,6 @@ bool isZipFile(const std::filesystem::path& path);
 
 enum class ScheduleExport : std::uint8_t { Own, Nd4j, PyTorch, Java, Csv };
 
-/// "iteration,epoch,value" for each iteration of the run, handed over piece by piece.
-void writeValues(const Schedule& schedule, const TrainingRun& run,
-                 const std::function<void(std::string_view)>& write, const Progress& progress = {});
 void writeSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
                    const std::function<void(std::string_view)>& write, const Progress& progress = {});
 void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,

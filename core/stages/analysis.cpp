@@ -29,29 +29,27 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
   return {both, &both->second};
 }
 
-Verification verifyWithRecipe(const ReducedModel& reduced, const Recipe& recipe, const Progress& progress) {
+Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe, const Progress& progress) {
   try {
-    requireDataUnchanged(reduced.original->model);
-    requireDataUnchanged(reduced.reduction.model);
+    requireDataUnchanged(reduced.input->model);
+    requireDataUnchanged(reduced.model);
     // One core is left for whoever is waiting.
     VerifyOptions options{.bindings = recipe.bindings, .threads = std::max(availableThreads() - 1, 1)};
     if (!recipe.inputsFile.empty()) options.inputs = loadNpz(recipe.inputsFile);
-    if (reduced.comparedWith)
-      return compareModels(reduced.original->model, reduced.reduction.model, options, progress);
-    return verifyReduction(reduced.original->model, reduced.reduction, options, progress);
+    if (reduced.isComparison()) return compareModels(reduced.input->model, reduced.model, options, progress);
+    return verifyReduction(reduced.input->model, reduced, options, progress);
   } catch (const Error& error) {
     return {.reason = error.what()};
   }
 }
 
-Costs measureCosts(const ReducedModel& reduced, const Bindings& bindings, const Verification& verification,
-                   const Progress& progress) {
-  const Model& original = reduced.original->model;
+Costs measureCosts(const StagedModel& reduced, const Bindings& bindings,
+                   const std::vector<Bindings>& verifiedSizes, const Progress& progress) {
+  const Model& original = reduced.input->model;
   requireDataUnchanged(original);
-  const Bindings sizes =
-      verification.sizes.empty() ? likelySizes(original, bindings) : verification.sizes.front();
+  const Bindings sizes = verifiedSizes.empty() ? likelySizes(original, bindings) : verifiedSizes.front();
   return {sizes, measureCost(original, sizes, progress.slice(0, 0.5)),
-          measureCost(reduced.reduction.model, sizes, progress.slice(0.5, 1))};
+          measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
 }
 
 }  // namespace gw

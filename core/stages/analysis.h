@@ -7,7 +7,7 @@
 #include "core/run/verification.h"
 #include "core/stages/pipeline.h"
 
-/// The stages that look at a model without changing it.
+/// What is derived from a model at any stage, without changing it.
 namespace gw {
 
 /// The result keeps the model alive.
@@ -15,7 +15,7 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
                                              const Bindings& bindings, const Progress& progress = {});
 
 /// A problem with the recipe's inputs file gives "not verified".
-Verification verifyWithRecipe(const ReducedModel& reduced, const Recipe& recipe,
+Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe,
                               const Progress& progress = {});
 
 struct Costs {
@@ -26,7 +26,7 @@ struct Costs {
 };
 
 /// At the first sizes that the verification ran, or else at likely ones.
-Costs measureCosts(const ReducedModel& reduced, const Bindings& bindings, const Verification& verification,
-                   const Progress& progress = {});
+Costs measureCosts(const StagedModel& reduced, const Bindings& bindings,
+                   const std::vector<Bindings>& verifiedSizes, const Progress& progress = {});
 
 }  // namespace gw

@@ -133,18 +133,25 @@ bool isPlanFile(const std::filesystem::path& path) {
   return ending == ".json" || ending == ".csv" || ending == ".h" || ending == ".onnx";
 }
 
-void exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
-                const Progress& progress) {
+FileRole roleOfPlanFile(const std::filesystem::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending == ".csv") return FileRole::BufferList;
+  return ending == ".onnx" ? FileRole::Model : FileRole::Export;
+}
+
+std::string exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
+                       const Progress& progress) {
   if (!isPlanFile(path)) failUsage("{} must end in .json, .csv, .h or .onnx", path.string());
   run.requireNoDifference();
   const std::string ending = lowerCase(path.extension().string());
   const Plan& plan = planned.plan();
   const PlanContext context{planned.subject.model.get(), planned.subject.title(), run.scratchBytes};
-  if (ending == ".json") return writeFileAtomically(path, formatPlanJson(plan, context));
-  if (ending == ".csv") return writeFileAtomically(path, formatBufferList(plan));
-  if (ending == ".h") return writeFileAtomically(path, formatPlanHeader(plan, context, path.stem().string()));
+  if (ending == ".json") writeFileAtomically(path, formatPlanJson(plan, context));
+  if (ending == ".csv") writeFileAtomically(path, formatBufferList(plan));
+  if (ending == ".h") writeFileAtomically(path, formatPlanHeader(plan, context, path.stem().string()));
+  if (ending != ".onnx") return {};
   if (!context.model) failUsage("a buffer list has no model to write to {}", path.string());
-  saveModel(inPlannedOrder(*context.model, plan), path, progress);
+  return saveModel(inPlannedOrder(*context.model, plan), path, progress);
 }
 
 }  // namespace gw

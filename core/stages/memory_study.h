@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/file_gate.h"
 #include "core/graph/bindings.h"
 #include "core/memory/buffer_list.h"
 #include "core/memory/memory_map.h"
@@ -58,8 +59,11 @@ std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject&
 
 /// Whether the name ends in .json, .csv, .h or .onnx.
 bool isPlanFile(const std::filesystem::path& path);
+/// What a file of that name is, for a plan or its picture.
+FileRole roleOfPlanFile(const std::filesystem::path& path);
 /// In the format that the name's ending says; .onnx is the model with its nodes in the planned order.
-void exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
-                const Progress& progress = {});
+/// Returns what `saveModel` has to say.
+std::string exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
+                       const Progress& progress = {});
 
 }  // namespace gw

@@ -1,56 +1,85 @@
 #include "core/stages/pipeline.h"
 
-#include "core/base/error.h"
-#include "core/compare/model_difference.h"
+#include <algorithm>
+#include <array>
+
 #include "core/onnx/model_file.h"
 #include "core/samples/samples.h"
 
 namespace gw {
+
+namespace {
+
+constexpr std::array kStages{&kReducedStage, &kComparedStage};
+
+}  // namespace
 
 std::string ModelSource::displayName() const {
   if (made) return sample;
   return sample.empty() ? path.filename().string() : std::string(sampleNamed(sample).title);
 }
 
-ReducedModel::ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result,
-                           std::optional<ModelSource> second)
-    : original(std::move(from)),
-      reduction(std::move(result)),
-      statistics(statisticsOf(reduction.model)),
-      provenance(original->model, reduction),
-      comparedWith(std::move(second)) {}
+std::filesystem::path ModelSource::pathWithoutEnding() const {
+  return std::filesystem::path(sample.empty() ? path.string() : sample).replace_extension();
+}
 
-std::map<std::string, std::int64_t> ReducedModel::rewritesByRule() const {
+StagedModel::StagedModel(ModelSource from, Model opened)
+    : Derivation{.model = std::move(opened)},
+      source(std::move(from)),
+      statistics(statisticsOf(model)),
+      provenance(model, *this) {}
+
+StagedModel::StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, Derivation result)
+    : Derivation(std::move(result)),
+      source(from->source),
+      input(from),
+      stage(&by),
+      recipe(std::move(choices)),
+      statistics(statisticsOf(model)),
+      provenance(from->model, *this) {}
+
+std::map<std::string, std::int64_t> StagedModel::rewritesByRule() const {
   std::map<std::string, std::int64_t> counts;
-  for (const Rewrite& rewrite : reduction.journal) ++counts[rewrite.rule];
+  for (const Rewrite& rewrite : journal) ++counts[rewrite.rule];
   return counts;
 }
 
-std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Progress& progress) {
+StagedModelPtr openModel(const ModelSource& source, const Progress& progress) {
   Model model = source.made             ? *source.made
                 : source.sample.empty() ? loadModel(source.path, progress)
                                         : sampleNamed(source.sample).build();
-  ModelStatistics statistics = statisticsOf(model);
-  return std::make_shared<const OpenedModel>(OpenedModel{source, std::move(model), std::move(statistics)});
+  return std::make_shared<const StagedModel>(source, std::move(model));
 }
 
-std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
-                                                const ReduceOptions& options, const Progress& progress,
-                                                const std::vector<OptimizerSet>& sets) {
-  for (const std::string& name : options.skippedRules) {
-    if (!findRule(sets, name)) failUsage("there is no rule '{}'; 'graphwright rules' lists them", name);
+StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, const Progress& progress,
+                         const std::vector<OptimizerSet>& ruleSets) {
+  std::map<const Stage*, StagedModelPtr> earlier;
+  for (StagedModelPtr one = known; one; one = one->input) earlier[one->stage] = one;
+
+  StagedModelPtr current = earlier.at(nullptr);
+  const double share = 1.0 / static_cast<double>(std::ranges::count_if(
+                                 kStages, [&](const Stage* stage) { return stage->isAskedFor(recipe); }));
+  double done = 0;
+  for (const Stage* stage : kStages) {
+    if (!stage->isAskedFor(recipe)) continue;
+    StagedModelPtr made = earlier[stage];
+    if (!made || made->input != current || !stage->isAskedTheSame(made->recipe, recipe)) {
+      requireDataUnchanged(current->model);
+      made = std::make_shared<const StagedModel>(
+          current, *stage, recipe,
+          stage->run({current->model, recipe, ruleSets, progress.slice(done, done + share)}));
+    }
+    current = std::move(made);
+    done += share;
   }
-  requireDataUnchanged(opened->model);
-  Reduction reduction = reduce(opened->model, sets, options, {.progress = progress});
-  return std::make_shared<const ReducedModel>(std::move(opened), std::move(reduction));
+  return current;
 }
 
-std::shared_ptr<const ReducedModel> compareWith(std::shared_ptr<const OpenedModel> opened,
-                                                const OpenedModel& other, const Progress& progress) {
-  requireDataUnchanged(opened->model);
-  requireDataUnchanged(other.model);
-  Reduction difference = differenceBetween(opened->model, other.model, progress);
-  return std::make_shared<const ReducedModel>(std::move(opened), std::move(difference), other.source);
+bool askTheSameOfStages(const Recipe& first, const Recipe& second) {
+  return std::ranges::all_of(kStages, [&](const Stage* stage) {
+    return stage->isAskedFor(first) ? stage->isAskedFor(second) && stage->isAskedTheSame(first, second)
+                                    : !stage->isAskedFor(second);
+  });
 }
 
 }  // namespace gw

@@ -5,15 +5,12 @@
 #include <string>
 
 #include "core/base/progress.h"
-#include "core/graph/bindings.h"
 #include "core/graph/statistics.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/provenance.h"
 #include "core/reduce/rules/standard_sets.h"
-#include "core/stages/memory_recipe.h"
+#include "core/stages/stage.h"
 
-/// The stages that both the window and the command line run. Each result is immutable and keeps the earlier
-/// ones alive, so it can be handed between threads.
 namespace gw {
 
 /// A file, a built-in sample, or a model that was made here.
@@ -25,55 +22,47 @@ struct ModelSource {
 
   /// "bert.onnx", or the sample's title.
   std::string displayName() const;
+  /// What files that are made of it are named after.
+  std::filesystem::path pathWithoutEnding() const;
 
   bool operator==(const ModelSource&) const = default;
 };
 
-/// Everything that the user chose about the open model; the rest is derived from it.
-struct Recipe {
-  ReduceOptions reduce;
-  /// For shapes, verification and costs. The reduction never relies on them.
-  Bindings bindings;
-  /// An .npz to verify with; empty for made-up inputs.
-  std::filesystem::path inputsFile;
-  /// A second model to show in place of the reduction; empty for none.
-  std::filesystem::path comparedWith;
-  MemoryRecipe memory;
+struct StagedModel;
+using StagedModelPtr = std::shared_ptr<const StagedModel>;
 
-  bool operator==(const Recipe&) const = default;
-};
+/// A model as it was opened, or as a stage left it. It is immutable and keeps the earlier ones alive, so it
+/// can be handed between threads.
+struct StagedModel : Derivation {
+  StagedModel(ModelSource from, Model opened);
+  StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, Derivation result);
+  StagedModel(const StagedModel&) = delete;
+  StagedModel& operator=(const StagedModel&) = delete;
 
-struct OpenedModel {
+  /// Of the opened model.
   ModelSource source;
-  Model model;
-  ModelStatistics statistics;
-};
-
-struct ReducedModel {
-  ReducedModel(std::shared_ptr<const OpenedModel> from, Reduction result,
-               std::optional<ModelSource> second = {});
-  ReducedModel(const ReducedModel&) = delete;
-  ReducedModel& operator=(const ReducedModel&) = delete;
-
-  std::shared_ptr<const OpenedModel> original;
-  Reduction reduction;
+  /// Both are null for the opened model.
+  StagedModelPtr input;
+  const Stage* stage = nullptr;
+  Recipe recipe;
   ModelStatistics statistics;
   Provenance provenance;
-  /// Set if `reduction` is only the difference from this other model.
-  std::optional<ModelSource> comparedWith;
 
+  bool isComparison() const { return stage == &kComparedStage; }
   /// How often each rule applied; rules that never did are absent.
   std::map<std::string, std::int64_t> rewritesByRule() const;
 };
 
-std::shared_ptr<const OpenedModel> openModel(const ModelSource& source, const Progress& progress = {});
+/// It keeps its owner alive. Null for null.
+inline std::shared_ptr<const Model> modelIn(const StagedModelPtr& staged) {
+  return {staged, staged ? &staged->model : nullptr};
+}
 
-/// Throws a usage error if the options skip a rule that does not exist.
-std::shared_ptr<const ReducedModel> reduceModel(std::shared_ptr<const OpenedModel> opened,
-                                                const ReduceOptions& options, const Progress& progress = {},
-                                                const std::vector<OptimizerSet>& sets = standardSets());
-
-std::shared_ptr<const ReducedModel> compareWith(std::shared_ptr<const OpenedModel> opened,
-                                                const OpenedModel& other, const Progress& progress = {});
+StagedModelPtr openModel(const ModelSource& source, const Progress& progress = {});
+/// Takes a model through the stages that the recipe asks for. `known` is the opened model or an earlier
+/// result for it, whose stages are used again as far as the recipe asks the same of them.
+StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, const Progress& progress = {},
+                         const std::vector<OptimizerSet>& ruleSets = standardSets());
+bool askTheSameOfStages(const Recipe& first, const Recipe& second);
 
 }  // namespace gw

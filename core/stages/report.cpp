@@ -42,7 +42,7 @@ Json describe(const Model& model, const std::vector<ValueId>& weights) {
   return list;
 }
 
-Json describeNearMisses(const Reduction& reduction) {
+Json describeNearMisses(const Derivation& reduction) {
   Json list = Json::array();
   for (const auto& [id, misses] : std::map(reduction.nearMisses.begin(), reduction.nearMisses.end())) {
     for (const NearMiss& miss : misses)
@@ -55,7 +55,7 @@ Json describeNearMisses(const Reduction& reduction) {
 
 }  // namespace
 
-std::string explainDifference(const Reduction& reduction, const Verification& verification) {
+std::string explainDifference(const Derivation& reduction, const Verification& verification) {
   std::string text = fmt::format("The reduced model {}.", verification.summary());
   if (!verification.culprit) return text;
   const Rewrite& rewrite = reduction.journal[*verification.culprit];
@@ -66,8 +66,8 @@ std::string explainDifference(const Reduction& reduction, const Verification& ve
       subject.node ? reduction.model.describe(subject.node) : reduction.model.value(subject.weight).name);
 }
 
-std::string formatReport(const ReducedModel& reduced, const Verification& verification) {
-  const Reduction& reduction = reduced.reduction;
+std::string formatReport(const StagedModel& reduced, const Verification& verification) {
+  const Derivation& reduction = reduced;
   Json rewrites = Json::array();
   for (const Rewrite& rewrite : reduction.journal) {
     rewrites.push_back({{"rule", rewrite.rule},
@@ -79,8 +79,8 @@ std::string formatReport(const ReducedModel& reduced, const Verification& verifi
   }
   const Json report{{"format", "graphwright-report"},
                     {"version", kReportVersion},
-                    {"model", reduced.original->source.displayName()},
-                    {"before", describe(reduced.original->statistics)},
+                    {"model", reduced.source.displayName()},
+                    {"before", describe(reduced.input->statistics)},
                     {"after", describe(reduced.statistics)},
                     {"verification", describe(verification)},
                     {"converged", reduction.converged},

@@ -8,9 +8,9 @@
 namespace gw {
 
 /// JSON in the format that docs/formats.md describes.
-std::string formatReport(const ReducedModel& reduced, const Verification& verification);
+std::string formatReport(const StagedModel& reduced, const Verification& verification);
 
 /// Sentences on a reduction whose outputs differ: how, from which tensor on, and through which rewrite.
-std::string explainDifference(const Reduction& reduction, const Verification& verification);
+std::string explainDifference(const Derivation& reduction, const Verification& verification);
 
 }  // namespace gw

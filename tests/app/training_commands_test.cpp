@@ -27,7 +27,8 @@ class TrainingCommandsTest : public QObject {
 
   static bool hasMpi() {
     return !QStandardPaths::findExecutable("mpirun").isEmpty() &&
-           QFile::exists(QCoreApplication::applicationDirPath() + "/../lib/libgraphwright_mpi.so");
+           QFile::exists(QCoreApplication::applicationDirPath() +
+                         "/../lib/graphwright/libgraphwright_mpi.so");
   }
 
   Finished graphwright(const QString& arguments, const QString& launcher = {}) {

@@ -67,7 +67,7 @@ Model modelOf(int nodes) {
 }
 
 Scene sceneOf(const Model& model) {
-  const Reduction reduction = reduce(model, standardSets());
+  const Derivation reduction = reduce(model, standardSets());
   const Provenance provenance(model, reduction);
   Scene scene =
       Scene::of(std::make_shared<const Drawing>(draw(outlineOf(model), {canvasMetrics()})), &provenance);

@@ -72,8 +72,8 @@ void inferShapes(std::string_view content) {
   const auto opened =
       openModel({.sample = "fuzzed", .made = std::make_shared<const Model>(parseModel(content))});
   FactTable(opened->model).inferAll();
-  const auto reduced = reduceModel(opened, {});
-  mustWork([&] { parseModel(serializeModel(reduced->reduction.model)); });
+  const auto reduced = runStages(opened, {});
+  mustWork([&] { parseModel(serializeModel(reduced->model)); });
   planFor({.model = opened->source.made}, {});
 }
 

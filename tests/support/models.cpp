@@ -64,7 +64,7 @@ QString nearMisses(const Model& model, const ReduceOptions& options) {
 }
 
 Model reduced(const Model& model, const ReduceOptions& options) {
-  const Reduction reduction = reduce(model, standardSets(), options);
+  const Derivation reduction = reduce(model, standardSets(), options);
   if (!reduction.warnings.empty()) fail("{}", reduction.warnings.front());
   return parseModel(serializeModel(reduction.model));
 }

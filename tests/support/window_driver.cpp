@@ -14,7 +14,7 @@ namespace gw::testing {
 namespace {
 
 void waitFor(const std::function<bool()>& condition, const char* what) {
-  if (!QTest::qWaitFor(condition, 60000))
+  if (!QTest::qWaitFor(condition, kPatience))
     throw std::runtime_error(std::string("gave up waiting for ") + what);
 }
 
@@ -24,9 +24,18 @@ Dialog& openDialog() {
   return *qobject_cast<Dialog*>(QApplication::activeModalWidget());
 }
 
+/// The offscreen platform remarks on everything that it cannot do, which would bury a failure.
+void dropOffscreenRemarks() {
+  static const QtMessageHandler qtTests =
+      qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+        if (!message.startsWith("This plugin does not support")) qtTests(type, context, message);
+      });
+}
+
 }  // namespace
 
 WindowDriver::WindowDriver() {
+  dropOffscreenRemarks();
   QCoreApplication::setOrganizationName("Graphwright");
   QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, pathOf("settings"));

@@ -9,6 +9,11 @@
 
 class QAbstractItemView;
 
+/// Tests wait for conditions, never for time. This only ends one that would wait for ever.
+inline constexpr int kPatience = 120'000;
+#define EVENTUALLY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, kPatience)
+#define EVENTUALLY_EQUAL(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, kPatience)
+
 namespace gw::testing {
 
 /// A shown main window with settings of its own, worked as a user would work it.

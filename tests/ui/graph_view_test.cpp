@@ -199,7 +199,7 @@ class GraphViewTest : public QObject {
     const int rows = table.model()->rowCount();
     QTest::keyClick(table.verticalScrollBar(), Qt::Key_End);
     QVERIFY(rows < 5000);
-    QTRY_VERIFY(table.model()->rowCount() > rows);
+    EVENTUALLY(table.model()->rowCount() > rows);
   }
 
   void anotherFileIsComparedAndVerified() {

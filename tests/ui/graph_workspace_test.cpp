@@ -3,6 +3,7 @@
 #include <QAbstractItemModelTester>
 #include <QClipboard>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListView>
@@ -129,6 +130,17 @@ class GraphWorkspaceTest : public QObject {
     user_->press(Qt::Key_S, Qt::ControlModifier);
     user_->chooseFile(user_->pathOf("absent/out.onnx"));
     VERIFY_CONTAINS(user_->banner(), "cannot write");
+  }
+
+  void noExportReplacesAFileThatIsOpen() {
+    const std::string before = user_->scratch().read("model.onnxtxt");
+    user_->press(Qt::Key_P, Qt::ControlModifier);
+    create_symlink(user_->scratch().path("model.onnxtxt"), user_->scratch().path("link.svg"));
+    // The dialog's own question would come before it closes.
+    user_->find<QFileDialog>().setOption(QFileDialog::DontConfirmOverwrite);
+    user_->chooseFile(user_->pathOf("link.svg"));
+    VERIFY_CONTAINS(user_->banner(), "that would replace the model");
+    QCOMPARE(user_->scratch().read("model.onnxtxt"), before);
   }
 
   void zoomKeepsThePointUnderThePointerAndIsLinked() {

@@ -21,8 +21,6 @@ using namespace gw::testing;
 class ProjectTest : public QObject {
   Q_OBJECT
 
-  static constexpr int kPatience = 30'000;
-
   static std::string graphEndingIn(const std::string& last) {
     return R"(g (float[1,1,n] x) => (float[1,1,n] y) <float[1,1,1] w = {2}, float k = {3}> {
         a = Identity(x)  c = Conv(a, w)  m = Mul(c, k)  y = )" +
@@ -57,7 +55,7 @@ class ProjectTest : public QObject {
     user_->press(Qt::Key_N, Qt::ControlModifier);
     user_->typeInto("peakRate", "0.05");
     user_->press(Qt::Key_F5);
-    QTRY_VERIFY_WITH_TIMEOUT(runs().selected() && !runs().active(), kPatience);
+    EVENTUALLY(runs().selected() && !runs().active());
   }
 
   /// It may first have to remove its recovery copy.
@@ -114,7 +112,7 @@ class ProjectTest : public QObject {
     user_->press(Qt::Key_N, Qt::ControlModifier);
     user_->typeInto("trainEpochs", "100000");
     user_->press(Qt::Key_F5);
-    QTRY_VERIFY_WITH_TIMEOUT(runs().active() && runs().active()->readings.latest.step > 0, kPatience);
+    EVENTUALLY(runs().active() && runs().active()->readings.latest.step > 0);
     saveAsStudy();
     user_->crash();
     user_->open(user_->pathOf("study.gwproject"));
@@ -140,14 +138,14 @@ class ProjectTest : public QObject {
 
   void closingWithUnsavedEditsAsksFirst() {
     openAndVeto();
-    QTRY_VERIFY(user_->window().isWindowModified());
+    EVENTUALLY(user_->window().isWindowModified());
     user_->press(Qt::Key_Q, Qt::ControlModifier);
     user_->answer(QMessageBox::Cancel);
     QVERIFY(user_->window().isVisible());
     user_->press(Qt::Key_Q, Qt::ControlModifier);
     user_->answer(QMessageBox::Save);
     user_->chooseFile(user_->pathOf("study"));
-    QTRY_VERIFY(!user_->window().isVisible());
+    EVENTUALLY(!user_->window().isVisible());
     QCOMPARE(loadProject(user_->scratch().path("study.gwproject")).project.model.recipe.reduce.vetoes.size(),
              1);
     QCOMPARE(recoveryCopies(), QStringList());
@@ -176,24 +174,24 @@ class ProjectTest : public QObject {
 
   void editsSurviveACrash() {
     openAndVeto();
-    QTRY_COMPARE(recoveryCopies().size(), 1);
+    EVENTUALLY_EQUAL(recoveryCopies().size(), 1);
     const QStringList first = recoveryCopies();
     QVERIFY(MainWindow().findChild<Banner*>("recoveryOffer")->message().isEmpty());
     user_->crash();
     VERIFY_CONTAINS(offer("recoveryOffer"), "unsaved edits");
     user_->click("restoreEdits");
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");
-    QTRY_VERIFY(user_->window().isWindowModified());
-    QTRY_VERIFY(recoveryCopies().size() == 1 && recoveryCopies() != first);
+    EVENTUALLY(user_->window().isWindowModified());
+    EVENTUALLY(recoveryCopies().size() == 1 && recoveryCopies() != first);
     user_->crash();
     user_->click("discardEdits");
-    QTRY_COMPARE(recoveryCopies(), QStringList());
+    EVENTUALLY_EQUAL(recoveryCopies(), QStringList());
   }
 
   void aChangedModelIsOfferedForReloading() {
     openAndVeto();
     user_->scratch().write("model.onnxtxt", withHeader(graphEndingIn("Tanh")));
-    QTRY_VERIFY(offer("modelOffer").contains("has changed on disk"));
+    EVENTUALLY(offer("modelOffer").contains("has changed on disk"));
     user_->click("reloadModel");
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Tanh y");
     QCOMPARE(offer("modelOffer"), "");
@@ -230,7 +228,7 @@ class ProjectTest : public QObject {
       user_->press(Qt::Key_4, Qt::ControlModifier);
       user_->press(Qt::Key_G, Qt::ControlModifier | keys);
       QCOMPARE(graph.isShowingAside(), !keys);
-      QVERIFY(graph.choices().recipe.reduce.keepsRounding);
+      QVERIFY(graph.files().choices().recipe.reduce.keepsRounding);
     }
   }
 
@@ -247,7 +245,7 @@ class ProjectTest : public QObject {
     const bool hasClosedAtOnce = user_->window().close();
     mayFinish.release(2);
     QVERIFY(!hasClosedAtOnce);
-    QTRY_VERIFY(!user_->window().isVisible());
+    EVENTUALLY(!user_->window().isVisible());
     QCOMPARE(written, 2);
   }
 };

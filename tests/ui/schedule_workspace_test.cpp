@@ -361,7 +361,7 @@ class ScheduleWorkspaceTest : public QObject {
     user_->press(Qt::Key_Q, Qt::ControlModifier);
     user_->answer(QMessageBox::Save);
     QVERIFY(saved("rates.json") == edited);
-    QVERIFY(!user_->window().isVisible());
+    EVENTUALLY(!user_->window().isVisible());
   }
 
   void aBadFileLeavesTheScheduleAlone() {

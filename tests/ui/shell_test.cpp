@@ -8,6 +8,7 @@
 #include <QSplitter>
 #include <QTest>
 
+#include "core/base/error.h"
 #include "core/schedule/nd4j_json.h"
 #include "tests/support/stored_samples.h"
 #include "tests/support/suite.h"
@@ -121,26 +122,75 @@ class ShellTest : public QObject {
     Job job;
     std::latch mayFinish(1);
     QString results;
-    job.start("slow", [&](const Progress&) {
+    auto slowResult = std::make_shared<QString>("slow");
+    const std::weak_ptr<QString> heldByTheSlowRun = slowResult;
+    job.start("slow", [&, result = std::move(slowResult)](const Progress&) {
       mayFinish.wait();
-      return [&] { results += "slow"; };
+      return [&, result] { results += *result; };
     });
     job.start("quick", [&](const Progress&) { return [&] { results += "quick"; }; });
     mayFinish.count_down();
-    QTRY_VERIFY(!job.isRunning());
-    QTest::qWait(20);
+    EVENTUALLY(!job.isRunning() && heldByTheSlowRun.expired());
     QCOMPARE(results, "quick");
+  }
+
+  void aDerivedResultFollowsItsKey() {
+    struct Halving {
+      int number;
+      static QString title() { return "Halving"; }
+      int derive(const Progress& /*progress*/) const {
+        if (number % 2 != 0) fail("{} is odd", number);
+        return number / 2;
+      }
+      bool operator==(const Halving&) const = default;
+    };
+    int settled = 0;
+    Derived<Halving, int> half([&] { ++settled; });
+    QVERIFY(half.follow(Halving{2}));
+    QVERIFY(half.follow(Halving{8}));
+    EVENTUALLY(half.get());
+    QVERIFY(!half.follow(Halving{8}));
+    QCOMPARE(*half.get(), 4);
+
+    half.follow(Halving{3}, false);
+    QVERIFY(!half.get() && !half.isRunning());
+    half.follow(Halving{3});
+    EVENTUALLY(half.failure() == "3 is odd");
+    half.follow(Halving{3});
+    QVERIFY(!half.isRunning());
+    QCOMPARE(settled, 2);
+  }
+
+  void cancellingASaveSaysHowItEnded() {
+    WindowDriver user;
+    user.openText(kGraph);
+    Job& saving = *user.window().graphWorkspace().document().files().jobs().back();
+    saving.start("Saving", [](const Progress& progress) -> Job::Finish {
+      for (;; QTest::qSleep(1)) progress.report(0.5);
+    });
+    user.press(Qt::Key_Period, Qt::ControlModifier);
+    QCOMPARE(user.banner(), "Saving was cancelled, so the file was not written.");
+
+    std::latch mayFinish(1);
+    bool wasAnnounced = false;
+    saving.start("Past stopping", [&](const Progress&) {
+      mayFinish.wait();
+      return [&] { wasAnnounced = true; };
+    });
+    QTest::keyClick(user.window().windowHandle(), Qt::Key_Period, Qt::ControlModifier);
+    mayFinish.count_down();
+    EVENTUALLY(wasAnnounced);
   }
 
   void longWorkShowsProgressAndCanBeCancelled() {
     WindowDriver user;
     user.openText(kGraph);
-    Job& reducing = *user.window().graphWorkspace().jobs().at(1);
+    Job& reducing = *user.window().graphWorkspace().jobs().at(2);
     const QSignalSpy failures(&reducing, &Job::failed);
     reducing.start("Endless", [](const Progress& progress) -> Job::Finish {
       for (;; QTest::qSleep(1)) progress.report(0.5);
     });
-    QTRY_VERIFY(user.find<JobIndicator>().isVisible());
+    EVENTUALLY(user.find<JobIndicator>().isVisible());
     QVERIFY(!user.find<QAction>("saveModel").isEnabled());
 
     user.press(Qt::Key_Period, Qt::ControlModifier);

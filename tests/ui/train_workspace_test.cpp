@@ -25,12 +25,9 @@
 
 using namespace gw;
 using namespace gw::testing;
-using State = RunRecord::State;
 
 class TrainWorkspaceTest : public QObject {
   Q_OBJECT
-
-  static constexpr int kPatience = 30'000;
 
   TrainWorkspace& workspace() { return user_->window().trainWorkspace(); }
   const RunRecord& run() { return workspace().runs().runs().at(workspace().runs().selectedIndex()); }
@@ -38,7 +35,7 @@ class TrainWorkspaceTest : public QObject {
   QString advice() { return user_->find<QLabel>("trainAdvice").text(); }
   const Schedule& schedule() { return workspace().schedule().document().schedule(); }
 
-  bool reaches(State state) {
+  bool reaches(RunState state) {
     return QTest::qWaitFor([&] { return workspace().runs().selected() && run().state == state; }, kPatience);
   }
 
@@ -87,7 +84,7 @@ class TrainWorkspaceTest : public QObject {
 
   void takeStep() {
     user_->press(Qt::Key_F10);
-    QVERIFY(reaches(State::Paused));
+    QVERIFY(reaches(RunState::Paused));
   }
 
   std::unique_ptr<WindowDriver> user_;
@@ -104,9 +101,9 @@ class TrainWorkspaceTest : public QObject {
   void oneClickTrainsASampleAfterTheFirstLaunch() {
     VERIFY_CONTAINS(advice(), "Open a model");
     clickButtonOf("trainSample");
-    QTRY_VERIFY_WITH_TIMEOUT(workspace().runs().selected() && run().readings.validation, kPatience);
+    EVENTUALLY(workspace().runs().selected() && run().readings.validation);
     user_->press(Qt::Key_F5, Qt::ShiftModifier);
-    QTRY_VERIFY_WITH_TIMEOUT(!workspace().runs().active(), kPatience);
+    EVENTUALLY(!workspace().runs().active());
     QVERIFY(run().readings.validation->accuracy > 0.15);
     QCOMPARE(user_->find<QListWidget>("dataImages").count(), 60);
     QVERIFY(user_->window().size() == QSize(1280, 720));
@@ -118,7 +115,7 @@ class TrainWorkspaceTest : public QObject {
     VERIFY_CONTAINS(advice(), "99 weights on 135 samples, with 15 for validation");
     typeInto("peakRate", "0,05");
     clickButtonOf("startTraining");
-    QVERIFY(reaches(State::Finished));
+    QVERIFY(reaches(RunState::Finished));
     VERIFY_CONTAINS(user_->summary(), "Validation accuracy 100.0%");
     showTab("trainDetails", 2);
     auto& confusion = user_->find<ConfusionView>();
@@ -139,18 +136,18 @@ class TrainWorkspaceTest : public QObject {
     typeInto("trainEpochs", "1000000");
     choose("scheduleForm", "Constant");
     user_->press(Qt::Key_F5);
-    QTRY_VERIFY_WITH_TIMEOUT(latest().step > 0, kPatience);
+    EVENTUALLY(latest().step > 0);
     QCOMPARE(latest().rates.rate, 1e-3);
     VERIFY_CONTAINS(user_->find<QLabel>("trainProgress").text(), "left");
     auto& plot = user_->find<LiveSchedulePlot>();
     WindowDriver::drag(plot, plot.toPixel({0, 1e-3}).toPoint(), plot.toPixel({0, 4e-4}).toPoint());
     QCOMPARE(schedule().valueAt(0), 4e-4);
-    QTRY_COMPARE_WITH_TIMEOUT(latest().rates.rate, 4e-4, kPatience);
-    QCOMPARE(run().state, State::Running);
+    EVENTUALLY_EQUAL(latest().rates.rate, 4e-4);
+    QCOMPARE(run().state, RunState::Running);
     QVERIFY(!user_->find<QLineEdit>("trainBatch").isEnabled());
 
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Paused));
+    QVERIFY(reaches(RunState::Paused));
     const std::int64_t paused = latest().step;
     user_->press(Qt::Key_Z, Qt::ControlModifier);
     takeStep();
@@ -164,7 +161,7 @@ class TrainWorkspaceTest : public QObject {
     QCOMPARE((std::array{ran.valueAt(0, 0), ran.valueAt(paused - 1, 0), ran.valueAt(paused, 0)}),
              (std::array{1e-3, 4e-4, 1e-3}));
     clickButtonOf("stopTraining");
-    QCOMPARE(run().state, State::Stopped);
+    QCOMPARE(run().state, RunState::Stopped);
   }
 
   void followsWhatIsDrawnInTheSchedulesWorkspace() {
@@ -215,7 +212,7 @@ class TrainWorkspaceTest : public QObject {
     for (const char* seed : {"1", "2"}) {
       typeInto("trainSeed", seed);
       user_->press(Qt::Key_F5);
-      QVERIFY(reaches(State::Finished));
+      QVERIFY(reaches(RunState::Finished));
     }
     auto& list = user_->find<QTreeWidget>("runs");
     auto& loss = user_->find<CurvePlot>("lossPlot");
@@ -223,7 +220,7 @@ class TrainWorkspaceTest : public QObject {
     user_->press(Qt::Key_F2);
     QTest::keyClicks(QApplication::focusWidget(), "<b>second");
     user_->press(Qt::Key_Return);
-    QTRY_COMPARE(loss.legend().at(1).label, "<b>second");
+    EVENTUALLY_EQUAL(loss.legend().at(1).label, "<b>second");
     QCOMPARE(loss.shownCurves().size(), 4);
     const QList<QPointF> smooth = loss.shownCurves().front().points;
     QTest::keyClick(&user_->find<QSlider>("smoothing"), Qt::Key_Home);
@@ -267,14 +264,14 @@ class TrainWorkspaceTest : public QObject {
     choose("updater", "SGD");
     typeInto("peakRate", "1e30");
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Diverged));
+    QVERIFY(reaches(RunState::Diverged));
     VERIFY_CONTAINS(user_->banner(), "the first tensor that is not finite is");
     VERIFY_CONTAINS(advice(), "last good checkpoint is of step 0");
     clickButtonOf("goBack");
     user_->waitUntilIdle();
     typeInto("peakRate", "0.1");
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Finished));
+    QVERIFY(reaches(RunState::Finished));
   }
 
   void aRunSurvivesQuitting() {
@@ -291,12 +288,12 @@ class TrainWorkspaceTest : public QObject {
     user_->waitUntilIdle();
     QCOMPARE(latest().step, 3);
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Finished));
+    QVERIFY(reaches(RunState::Finished));
     const NamedTensors first = run().readings.checkpoint->arrays;
     user_->open(user_->pathOf("two.gwcheckpoint"));
     QCOMPARE(latest().step, 2);
     user_->press(Qt::Key_F5);
-    QVERIFY(reaches(State::Finished));
+    QVERIFY(reaches(RunState::Finished));
     QVERIFY(run().readings.checkpoint->arrays == first);
   }
 
@@ -313,6 +310,18 @@ class TrainWorkspaceTest : public QObject {
     user_->press(Qt::Key_G, Qt::ControlModifier | Qt::ShiftModifier);
     user_->waitUntilIdle();
     QCOMPARE(user_->window().graphWorkspace().documentName(), "flowers MLP");
+  }
+
+  void showingTheTrainingGraphKeepsTheModelsHistory() {
+    makeFlowerMlp();
+    GraphDocument& graph = user_->window().graphWorkspace().document();
+    graph.setRecipe({.reduce = {.skippedRules = {"identity"}}}, "Switch Off");
+    user_->press(Qt::Key_G, Qt::ControlModifier);
+    QVERIFY(graph.isShowingAside() && !graph.history().canUndo());
+    user_->press(Qt::Key_W, Qt::ControlModifier);
+    QCOMPARE(graph.recipe().reduce.skippedRules.size(), 1);
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(graph.recipe().reduce.skippedRules.size(), 0);
   }
 
   void showsWhatEachWorkerDoes() {
@@ -333,10 +342,10 @@ class TrainWorkspaceTest : public QObject {
     elsewhere.keepCheckpoint();
     user_->press(Qt::Key_1, Qt::ControlModifier);
     user_->open(user_->pathOf("ranks.csv"));
-    QTRY_COMPARE(latest().step, 1);
-    QCOMPARE(run().state, State::Followed);
+    EVENTUALLY_EQUAL(latest().step, 1);
+    QCOMPARE(run().state, RunState::Followed);
     finish(elsewhere);
-    QVERIFY(reaches(State::Finished));
+    QVERIFY(reaches(RunState::Finished));
     QCOMPARE(user_->find<CurvePlot>("lossPlot").shownCurves().front().points.size(), 43);
     QCOMPARE(user_->find<QTreeWidget>("workerLoads").topLevelItemCount(), 2);
   }
@@ -350,7 +359,7 @@ class TrainWorkspaceTest : public QObject {
     typeInto("shards", "2");
     choose("method", "CBOW");
     user_->press(Qt::Key_F5);
-    QVERIFY2(reaches(State::Finished), qPrintable(user_->banner() + advice() + user_->summary()));
+    QVERIFY2(reaches(RunState::Finished), qPrintable(user_->banner() + advice() + user_->summary()));
     const QList<QPointF> loss = user_->find<CurvePlot>("lossPlot").shownCurves().front().points;
     QVERIFY(loss.last().y() < 0.7 * loss.first().y());
     typeInto("lookUp", "B3");

@@ -22,16 +22,25 @@ void Job::start(const QString& title, Work work) {
   running_ = true;
   title_ = title;
   percent_ = 0;
-  threads_[generation_] = std::jthread([this, generation = generation_, work = std::move(work)](
-                                           const std::stop_token& stop) { run(stop, generation, work); });
+  threads_[generation_] =
+      std::jthread([this, generation = generation_, title, work = std::move(work)](
+                       const std::stop_token& stop) { run(stop, generation, title, work); });
   emit stateChanged();
 }
 
 void Job::cancel() {
+  if (isWriting()) {
+    threads_.at(generation_).request_stop();
+  } else if (running_) {
+    abandon();
+    emit cancelled();
+    emit stateChanged();
+  }
+}
+
+void Job::discard() {
   if (!running_) return;
-  waiting_.clear();
   abandon();
-  emit cancelled();
   emit stateChanged();
 }
 
@@ -43,7 +52,7 @@ void Job::abandon() {
 
 // The only part that runs off the GUI thread. It touches `this` solely to post to it, which the destructor
 // waits for.
-void Job::run(const std::stop_token& stop, std::uint64_t generation, const Work& work) {
+void Job::run(const std::stop_token& stop, std::uint64_t generation, const QString& title, const Work& work) {
   std::atomic<int> shown = 0;  // The work may report from several threads.
   const Progress progress(stop, [&](double fraction) {
     const int percent = static_cast<int>(fraction * 100);
@@ -59,8 +68,10 @@ void Job::run(const std::stop_token& stop, std::uint64_t generation, const Work&
   try {
     finish = work(progress);
     hasWorked = true;
+  } catch (const Cancelled&) {
+    finish = [this, title] { emit failed(tr("%1 was cancelled, so the file was not written.").arg(title)); };
   } catch (const std::bad_alloc&) {
-    finish = [this] { emit failed(tr("There is not enough memory for this: %1").arg(title_)); };
+    finish = [this, title] { emit failed(tr("There is not enough memory for this: %1").arg(title)); };
   } catch (const std::exception& error) {
     finish = [this, message = QString::fromUtf8(error.what())] { emit failed(message); };
   }

@@ -35,7 +35,10 @@ class Job : public QObject {
   ~Job() override;
 
   void start(const QString& title, Work work);
+  /// At the user's wish. A run that writes may be past stopping, so it goes on to report how it ended.
   void cancel();
+  /// For a result that is no longer wanted; `cancelled` is not signalled.
+  void discard();
 
   bool isRunning() const { return running_; }
   bool isWriting() const { return running_ && kind_ == Kind::Writing; }
@@ -47,12 +50,12 @@ class Job : public QObject {
   void stateChanged();
   void failed(const QString& message);
   void cancelled();
-  /// After its result or its failure, but not after cancelling.
+  /// After its result or its failure, but not after `cancelled`.
   void ended(bool hasWorked);
   void posted(QPrivateSignal);
 
  private:
-  void run(const std::stop_token& stop, std::uint64_t generation, const Work& work);
+  void run(const std::stop_token& stop, std::uint64_t generation, const QString& title, const Work& work);
   void complete(std::uint64_t generation, const Finish& finish, bool hasWorked);
   void abandon();
   void post(Finish action);

@@ -81,4 +81,10 @@ double roundStep(double least) {
   return 10 * power;
 }
 
+void paintBand(QPainter& painter, QPointF from, QPointF to) {
+  painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(QRectF(from, to).normalized());
+}
+
 }  // namespace gw

@@ -37,4 +37,7 @@ void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, con
 /// The smallest of 1, 2 and 5 times a power of ten that is at least `least`.
 double roundStep(double least);
 
+/// The outline of what a drag is about to select.
+void paintBand(QPainter& painter, QPointF from, QPointF to);
+
 }  // namespace gw

@@ -161,8 +161,10 @@ void askForDirectory(QWidget* parent, const QString& title,
 }
 
 void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
-               const std::function<void(const QString&)>& onChosen) {
-  QFileDialog* dialog = fileDialog(parent, title, filters, onChosen);
+               FileRole role, const std::function<void(const QString&)>& onChosen) {
+  QFileDialog* dialog = fileDialog(parent, title, filters, [=](const QString& path) {
+    if (dynamic_cast<GateKeeper&>(*parent->window()).admits(path, role)) onChosen(path);
+  });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
   dialog->selectFile(suggestion);

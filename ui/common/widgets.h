@@ -6,6 +6,8 @@
 #include <QKeySequence>
 #include <QString>
 
+#include "core/base/file_gate.h"
+
 class QAction;
 class QHBoxLayout;
 class QLabel;
@@ -52,12 +54,21 @@ QToolButton* toolButton(QAction* action);
 void askAboutEdits(QWidget* parent, const QString& title, const QString& question,
                    const std::function<void()>& save, const std::function<void()>& discard);
 
+/// A window that knows which files are open in it.
+class GateKeeper {
+ public:
+  virtual ~GateKeeper() = default;
+  /// It tells the user why not.
+  virtual bool admits(const QString& path, FileRole role) = 0;
+};
+
 /// These return at once and call back only if a file is chosen. They start in the folder used last.
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,
                const std::function<void(const QString&)>& onChosen);
 void askForDirectory(QWidget* parent, const QString& title,
                      const std::function<void(const QString&)>& onChosen);
+/// A name that the window's gate refuses ends in a message instead.
 void askToSave(QWidget* parent, const QString& title, const QString& filters, const QString& suggestion,
-               const std::function<void(const QString&)>& onChosen);
+               FileRole role, const std::function<void(const QString&)>& onChosen);
 
 }  // namespace gw

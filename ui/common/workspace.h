@@ -1,10 +1,9 @@
 #pragma once
 
-#include <QAction>
 #include <QList>
 #include <QWidget>
 
-#include "ui/common/widgets.h"
+#include "ui/common/action_set.h"
 
 class QUndoStack;
 
@@ -17,15 +16,10 @@ class Workspace : public QWidget {
   Q_OBJECT
 
  public:
-  struct Actions {
-    QList<QAction*> file;
-    QList<QAction*> edit;
-    QList<QAction*> view;
-    QList<QAction*> run;
-  };
-
   virtual QUndoStack& history() = 0;
-  virtual Actions menuActions() const = 0;
+  virtual MenuActions menuActions() const = 0;
+  /// The files that what it shows came from, which saving must not replace by a slip.
+  virtual void declareReads(FileGate& gate) const = 0;
   virtual QList<Job*> jobs() { return {}; }
 
   /// For the title bar and the status bar; either may be empty.
@@ -43,14 +37,6 @@ class Workspace : public QWidget {
   void fileSaved(const QString& path);
   /// A file that the window cannot open again.
   void exported(const QString& path);
-
- protected:
-  /// Makes an action and lists it in a menu.
-  QAction* add(QList<QAction*>& menu, const char* name, const QString& text, const QKeySequence& keys,
-               const std::function<void()>& run) {
-    return menu.emplace_back(makeAction(this, name, text, keys, run));
-  }
-  QAction* action(const char* name) const { return findChild<QAction*>(name); }
 };
 
 }  // namespace gw

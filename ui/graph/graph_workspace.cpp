@@ -15,6 +15,7 @@
 #include "ui/graph/canvas/box_painter.h"
 #include "ui/graph/canvas/scene_export.h"
 #include "ui/graph/document/rewrite_choices.h"
+#include "ui/graph/document/selected.h"
 #include "ui/graph/inspector/inspector.h"
 #include "ui/graph/inspector/weight_panel.h"
 #include "ui/graph/panels/cost_panel.h"
@@ -60,52 +61,70 @@ QList<Job*> GraphWorkspace::jobs() {
 }
 
 void GraphWorkspace::createActions() {
-  save_ = add(actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
-              [this] { askForModelName(tr("Save Reduced Model"), ".reduced.onnx", &GraphDocument::save); });
-  extract_ = add(actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E, [this] {
-    askForModelName(tr("Extract Subgraph"), ".part.onnx", &GraphDocument::extractSelection);
-  });
+  save_ = actions_.add(
+      actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
+      [this] {
+        askForModelName(tr("Save Reduced Model"), ".reduced.onnx", FileRole::Model, &ModelFiles::save);
+      },
+      [this] { return document_.files().canSave(); });
+  QAction* extract = actions_.add(
+      actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E,
+      [this] {
+        askForModelName(tr("Extract Subgraph"), ".part.onnx", FileRole::DerivedModel,
+                        &ModelFiles::extractSelection);
+      },
+      [this] { return static_cast<bool>(document_.selection().node); });
   QAction* picture =
-      add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
+      actions_.add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
         askToSave(this, tr("Export Picture"),
                   tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
-                  document_.suggestedPath(".svg"), [this](const QString& path) { exportPicture(path); });
+                  document_.files().suggestedPath(".svg"), FileRole::Export,
+                  [this](const QString& path) { exportPicture(path); });
       });
-  add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
+  actions_.add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
     askToOpen(this, tr("Compare With"), tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
-              [this](const QString& path) { document_.compareWith(path); });
+              [this](const QString& path) { document_.files().compareWith(path); });
   });
-  stopComparing_ = add(actions_.file, "stopComparing", tr("S&top Comparing"),
-                       Qt::CTRL | Qt::SHIFT | Qt::Key_D, [this] { stopComparing(); });
-  add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W, [this] { document_.close(); });
+  QAction* stop = actions_.add(
+      actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
+      [this] { stopComparing(); }, [this] { return document_.isComparing(); });
+  actions_.add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
+               [this] { document_.files().close(); });
 
   QAction* name =
-      add(actions_.edit, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
-  QAction* image = add(actions_.edit, "copyPicture", tr("Copy as &Image"), Qt::CTRL | Qt::SHIFT | Qt::Key_C,
-                       [this] { copyPicture(); });
-  add(actions_.edit, "find", tr("&Find…"), QKeySequence::Find,
-      [this] { findBar_->begin(comparison_->activeSide()); });
-  veto_ = add(actions_.edit, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
-              [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); });
-  pin_ = add(actions_.edit, "pinNodes", tr("&Pin"), Qt::Key_P,
-             [this] { togglePins(document_, document_.selectedOriginals()); });
-  add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
-      [this] { verification_->editSizes(); });
+      actions_.add(actions_.edit, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
+  QAction* image = actions_.add(actions_.edit, "copyPicture", tr("Copy as &Image"),
+                                Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this] { copyPicture(); });
+  actions_.add(actions_.edit, "find", tr("&Find…"), QKeySequence::Find,
+               [this] { findBar_->begin(comparison_->activeSide()); });
+  QAction* veto = actions_.add(
+      actions_.edit, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
+      [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); },
+      [this] { return !document_.isComparing() && rewriteInQuestion(document_); });
+  pin_ = actions_.add(
+      actions_.edit, "pinNodes", tr("&Pin"), Qt::Key_P,
+      [this] { togglePins(document_, selectedOriginals(document_)); },
+      [this] { return !document_.isComparing() && document_.selection().node; });
+  actions_.add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
+               [this] { verification_->editSizes(); });
 
-  add(actions_.view, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8, [this] { rewrites_->step(1); });
-  add(actions_.view, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
-      [this] { rewrites_->step(-1); });
-  QAction* costs = add(actions_.view, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
+  actions_.add(actions_.view, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8, [this] { rewrites_->step(1); });
+  actions_.add(actions_.view, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
+               [this] { rewrites_->step(-1); });
+  QAction* costs = actions_.add(actions_.view, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
   costs->setCheckable(true);
   connect(costs, &QAction::toggled, costs_, &QWidget::setVisible);
 
-  add(actions_.run, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5, [this] { document_.reduce(); });
-  add(actions_.run, "verifyWith", tr("Verify With &Inputs…"), {}, [this] { verification_->askForInputs(); });
+  actions_.add(actions_.run, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5,
+               [this] { document_.reduce(); });
+  actions_.add(actions_.run, "verifyWith", tr("Verify With &Inputs…"), {},
+               [this] { verification_->askForInputs(); });
 
   viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  rewrites_->addAction(veto_);
-  const QList<QAction*> forCanvas = viewActions_->forCanvas() + QList{separator(this), pin_, veto_, extract_,
+  rewrites_->addAction(veto);
+  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop});
+  const QList<QAction*> forCanvas = viewActions_->forCanvas() + QList{separator(this), pin_, veto,  extract,
                                                                       separator(this), name, image, picture};
   for (const Side side : {Side::Before, Side::After}) {
     comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -113,8 +132,8 @@ void GraphWorkspace::createActions() {
   }
 }
 
-Workspace::Actions GraphWorkspace::menuActions() const {
-  Actions all = actions_;
+MenuActions GraphWorkspace::menuActions() const {
+  MenuActions all = actions_;
   all.view = viewActions_->forMenu() + all.view;
   all.run += timeline_->steps();
   return all;
@@ -150,8 +169,7 @@ QWidget* GraphWorkspace::createPage() {
 void GraphWorkspace::connectDocument() {
   connect(findBar_, &FindBar::closed, this,
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
-  connect(inspector_, &Inspector::actionRequested, this,
-          [this](const QString& name) { findChild<QAction*>(name)->trigger(); });
+
   connect(inspector_, &Inspector::weightRequested, weight_, &WeightPanel::showWeight);
   connect(&document_, &GraphDocument::modelChanged, weight_, &WeightPanel::dismiss);
   connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::updateActions);
@@ -163,8 +181,8 @@ void GraphWorkspace::connectDocument() {
   const ModelAnalysis* analysis = &document_.analysis();
   connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::showContradiction);
   connect(analysis, &ModelAnalysis::verificationChanged, this, &GraphWorkspace::showDifference);
-  connect(&document_, &GraphDocument::choicesDropped, this, &Workspace::warned);
-  connect(&document_, &GraphDocument::saved, this, &Workspace::fileSaved);
+  connect(&document_.files(), &ModelFiles::noted, this, &Workspace::warned);
+  connect(&document_.files(), &ModelFiles::saved, this, &Workspace::fileSaved);
   connect(&document_, &GraphDocument::modelChanged, this, [this] {
     updateActions();
     if (!document_.opened()) return;
@@ -174,9 +192,8 @@ void GraphWorkspace::connectDocument() {
   });
   connect(&document_, &GraphDocument::reductionChanged, this, [this] {
     updateActions();
-    const ReducedModel* reduced = document_.reduced();
-    if (reduced && !reduced->reduction.warnings.empty())
-      emit warned(qt(join(reduced->reduction.warnings, "\n")));
+    const StagedModel* reduced = document_.reduced();
+    if (reduced && !reduced->warnings.empty()) emit warned(qt(join(reduced->warnings, "\n")));
   });
   for (Job* job : jobs()) {
     connect(job, &Job::failed, this, &Workspace::failed);
@@ -185,16 +202,8 @@ void GraphWorkspace::connectDocument() {
 }
 
 void GraphWorkspace::updateActions() {
-  const Selection& selection = document_.selection();
-  const bool isReduction = !document_.isComparing();
-  const QHash<const QAction*, bool> conditions{{save_, document_.canSave()},
-                                               {extract_, static_cast<bool>(selection.node)},
-                                               {pin_, isReduction && selection.node},
-                                               {veto_, isReduction && rewriteInQuestion(document_)},
-                                               {stopComparing_, !isReduction}};
-  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run)
-    action->setEnabled(conditions.value(action, document_.opened() != nullptr));
-  pin_->setText(arePinned(document_, document_.selectedOriginals()) ? tr("Un&pin") : tr("&Pin"));
+  actions_.update();
+  pin_->setText(arePinned(document_, selectedOriginals(document_)) ? tr("Un&pin") : tr("&Pin"));
   emit summaryChanged();
 }
 
@@ -215,13 +224,13 @@ void GraphWorkspace::showDifference() {
   if (document_.isComparing())
     return emit warned(tr("The second model %1.").arg(qt(verification->summary())));
   document_.select({.rewrite = verification->culprit});
-  emit failed(qt(explainDifference(document_.reduced()->reduction, *verification)));
+  emit failed(qt(explainDifference(*document_.reduced(), *verification)));
 }
 
-void GraphWorkspace::askForModelName(const QString& title, const QString& suffix,
-                                     void (GraphDocument::*write)(const QString&)) {
-  askToSave(this, title, tr("ONNX models (*.onnx)"), document_.suggestedPath(suffix),
-            [this, write](const QString& path) { (document_.*write)(path); });
+void GraphWorkspace::askForModelName(const QString& title, const QString& suffix, FileRole role,
+                                     void (ModelFiles::*write)(const QString&)) {
+  askToSave(this, title, tr("ONNX models (*.onnx)"), document_.files().suggestedPath(suffix), role,
+            [this, write](const QString& path) { (document_.files().*write)(path); });
 }
 
 void GraphWorkspace::exportPicture(const QString& path) {

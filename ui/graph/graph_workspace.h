@@ -29,7 +29,8 @@ class GraphWorkspace : public Workspace {
   GraphDocument& document() { return document_; }
 
   QUndoStack& history() override { return document_.history(); }
-  Actions menuActions() const override;
+  MenuActions menuActions() const override;
+  void declareReads(FileGate& gate) const override { document_.files().declareReads(gate); }
   QList<Job*> jobs() override;
   QString documentName() const override;
   QString summary() const override;
@@ -42,8 +43,8 @@ class GraphWorkspace : public Workspace {
 
   void showContradiction();
   void showDifference();
-  void askForModelName(const QString& title, const QString& suffix,
-                       void (GraphDocument::*write)(const QString&));
+  void askForModelName(const QString& title, const QString& suffix, FileRole role,
+                       void (ModelFiles::*write)(const QString&));
   void exportPicture(const QString& path);
   void copyName();
   void copyPicture();
@@ -61,12 +62,9 @@ class GraphWorkspace : public Workspace {
   WeightPanel* weight_;
   ViewActions* viewActions_ = nullptr;
   Job exporting_{Job::Kind::Writing};
-  Actions actions_;
+  ActionSet actions_{*this, [this] { return document_.opened() != nullptr; }};
   QAction* save_ = nullptr;
-  QAction* extract_ = nullptr;
-  QAction* veto_ = nullptr;
   QAction* pin_ = nullptr;
-  QAction* stopComparing_ = nullptr;
   /// So that each is announced once, however often the shapes are inferred again.
   QString shownContradiction_;
 };

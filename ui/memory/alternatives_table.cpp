@@ -63,16 +63,15 @@ void AlternativesTable::list() {
   for (const Alternative alternative : listed_) {
     TextTableModel::Row& row = rows.emplace_back();
     row.cells << titleOf(alternative, document_.recipe(), document_.graph().isComparing());
-    const auto bytes = document_.alternativeBytes().find(alternative);
-    if (!planned || bytes == document_.alternativeBytes().end()) {
+    const std::optional<std::int64_t> bytes = document_.arenaBytesOf(alternative);
+    if (!planned || !bytes) {
       row.cells << "…";
     } else if (!planned->plan().dimsToBind().empty()) {
       row.cells << tr("unknown");
     } else {
-      row.cells << qt(formatBytes(bytes->second))
-                << changeBetween(planned->plan().arenaBytes(), bytes->second);
-      row.toolTip = qt(formatCount(bytes->second, "byte"));
-      if (bytes->second < planned->plan().arenaBytes()) row.color = theme().added;
+      row.cells << qt(formatBytes(*bytes)) << changeBetween(planned->plan().arenaBytes(), *bytes);
+      row.toolTip = qt(formatCount(*bytes, "byte"));
+      if (*bytes < planned->plan().arenaBytes()) row.color = theme().added;
     }
   }
   rows_->setRows(rows.size(), [rows](std::size_t row) { return rows[row]; });

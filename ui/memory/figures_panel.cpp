@@ -87,7 +87,7 @@ void FiguresPanel::showPlan() {
 }
 
 void FiguresPanel::showRun() {
-  const std::optional<ArenaRun>& run = document_.arenaRun();
+  const std::optional<ArenaRun> run = document_.arenaRun();
   scratch_->setText(tr("unknown"));
   if (run && run->scratchBytes) {
     const QString bytes = qt(formatBytes(*run->scratchBytes));

@@ -52,26 +52,40 @@ MemoryWorkspace::~MemoryWorkspace() {
 }
 
 void MemoryWorkspace::createActions() {
-  add(actions_.file, "exportPlan", tr("&Export Plan…"), Qt::CTRL | Qt::Key_E, [this] {
-    askToExport(tr("Export Plan"), tr("JSON (*.json);;C header (*.h);;MiniMalloc buffer list (*.csv)"),
-                ".plan.json");
-  });
-  add(actions_.file, "saveOrderedModel", tr("&Save Model in Planned Order…"), QKeySequence::Save, [this] {
-    askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"), ".ordered.onnx");
-  });
-  QAction* picture = add(actions_.file, "exportMap", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
-    askToExport(tr("Export Picture"), tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
-                ".memory.svg");
-  });
-  add(actions_.file, "closeList", tr("&Close Buffer List"), Qt::CTRL | Qt::Key_W,
-      [this] { document_.closeList(); });
+  const auto isOfModel = [this] { return isOpen() && !document_.list(); };
+  actions_.add(
+      actions_.file, "exportPlan", tr("&Export Plan…"), Qt::CTRL | Qt::Key_E,
+      [this] {
+        askToExport(tr("Export Plan"), tr("JSON (*.json);;C header (*.h);;MiniMalloc buffer list (*.csv)"),
+                    ".plan.json", document_.list() ? FileRole::BufferList : FileRole::Export);
+      },
+      [this] { return document_.isCurrent(); });
+  actions_.add(
+      actions_.file, "saveOrderedModel", tr("&Save Model in Planned Order…"), QKeySequence::Save,
+      [this] {
+        askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"), ".ordered.onnx",
+                    FileRole::Model);
+      },
+      [this] { return document_.isCurrent() && !document_.list(); });
+  QAction* picture = actions_.add(
+      actions_.file, "exportMap", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P,
+      [this] {
+        askToExport(tr("Export Picture"), tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
+                    ".memory.svg", FileRole::Export);
+      },
+      [this] { return document_.isCurrent() && !maps_->scenes().empty(); });
+  actions_.add(
+      actions_.file, "closeList", tr("&Close Buffer List"), Qt::CTRL | Qt::Key_W,
+      [this] { document_.closeList(); }, [this] { return document_.list() != nullptr; });
 
-  QAction* name =
-      add(actions_.edit, "copyTensorName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
-  add(actions_.edit, "bindMemorySizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
-      [this] { sizes_->editFirst(); });
-  add(actions_.edit, "editBudget", tr("Set Bud&get"), Qt::CTRL | Qt::Key_L,
-      [this] { planner_->editBudget(); });
+  QAction* name = actions_.add(
+      actions_.edit, "copyTensorName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); },
+      [this] { return document_.planned() && !document_.selectedIn(*document_.planned()).empty(); });
+  actions_.add(
+      actions_.edit, "bindMemorySizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
+      [this] { sizes_->editFirst(); }, isOfModel);
+  actions_.add(actions_.edit, "editBudget", tr("Set Bud&get"), Qt::CTRL | Qt::Key_L,
+               [this] { planner_->editBudget(); });
 
   MapCanvas& map = maps_->canvas();
   const auto zoom = [this, &map](double steps, double bytes) {
@@ -79,24 +93,27 @@ void MemoryWorkspace::createActions() {
     map.zoomBy(steps, bytes,
                {frame.xOf(static_cast<double>(document_.cursor()) + 0.5), frame.plot.center().y()});
   };
-  QAction* fit = add(actions_.view, "fitMap", tr("&Fit"), Qt::Key_F, [&map] { map.setZoom({}); });
-  add(actions_.view, "zoomMapIn", tr("Zoom &In"), QKeySequence::ZoomIn, [zoom] { zoom(2, 1); });
-  add(actions_.view, "zoomMapOut", tr("Zoom &Out"), QKeySequence::ZoomOut, [zoom] { zoom(0.5, 1); });
-  add(actions_.view, "zoomBytesIn", tr("Zoom In on &Bytes"), Qt::CTRL | Qt::Key_Up, [zoom] { zoom(1, 2); });
-  add(actions_.view, "zoomBytesOut", tr("Zoom Out of B&ytes"), Qt::CTRL | Qt::Key_Down,
-      [zoom] { zoom(1, 0.5); });
-  QAction* peak = add(actions_.view, "goToPeak", tr("Go to &Peak"), Qt::Key_P, [this, &map] {
+  QAction* fit = actions_.add(actions_.view, "fitMap", tr("&Fit"), Qt::Key_F, [&map] { map.setZoom({}); });
+  actions_.add(actions_.view, "zoomMapIn", tr("Zoom &In"), QKeySequence::ZoomIn, [zoom] { zoom(2, 1); });
+  actions_.add(actions_.view, "zoomMapOut", tr("Zoom &Out"), QKeySequence::ZoomOut, [zoom] { zoom(0.5, 1); });
+  actions_.add(actions_.view, "zoomBytesIn", tr("Zoom In on &Bytes"), Qt::CTRL | Qt::Key_Up,
+               [zoom] { zoom(1, 2); });
+  actions_.add(actions_.view, "zoomBytesOut", tr("Zoom Out of B&ytes"), Qt::CTRL | Qt::Key_Down,
+               [zoom] { zoom(1, 0.5); });
+  QAction* peak = actions_.add(actions_.view, "goToPeak", tr("Go to &Peak"), Qt::Key_P, [this, &map] {
     document_.setCursor(std::nullopt);
     map.reveal(document_.cursor());
   });
-  QAction* show =
-      add(actions_.view, "showInGraph", tr("Show in G&raph"), Qt::Key_G, [this] { emit graphRequested(); });
-  add(actions_.run, "planAgain", tr("&Plan Again"), Qt::Key_F5, [this] { document_.restart(); });
+  showInGraph_ = actions_.add(
+      actions_.view, "showInGraph", tr("Show in G&raph"), Qt::Key_G, [this] { emit graphRequested(); },
+      isOfModel);
+  actions_.add(actions_.run, "planAgain", tr("&Plan Again"), Qt::Key_F5, [this] { document_.restart(); });
 
   for (const std::size_t side : {0, 1}) {
     maps_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
-    maps_->canvas(side).addActions({show, name, separator(this), fit, peak, separator(this), picture});
-    connect(&maps_->canvas(side), &MapCanvas::openRequested, show, &QAction::trigger);
+    maps_->canvas(side).addActions(
+        {showInGraph_, name, separator(this), fit, peak, separator(this), picture});
+    connect(&maps_->canvas(side), &MapCanvas::openRequested, showInGraph_, &QAction::trigger);
   }
 }
 
@@ -104,7 +121,7 @@ QWidget* MemoryWorkspace::createPage() {
   sizesPane_ = column({headerBar(tr("Sizes")), sizes_});
   plotPane_ = new SizePlotPanel(document_);
   auto* tensors = new TensorLists(document_);
-  connect(tensors, &TensorLists::openRequested, findChild<QAction*>("showInGraph"), &QAction::trigger);
+  connect(tensors, &TensorLists::openRequested, showInGraph_, &QAction::trigger);
 
   QWidget* left = column({headerBar(tr("Planner")), planner_, sizesPane_});
   left->layout()->setAlignment(Qt::AlignTop);
@@ -123,20 +140,11 @@ QWidget* MemoryWorkspace::createPage() {
 
 void MemoryWorkspace::refresh() {
   const bool isList = document_.list() != nullptr;
-  const bool isOpen = isList || document_.graph().opened();
-  pages_->setCurrentIndex(isOpen ? 1 : 0);
+
+  pages_->setCurrentIndex(isOpen() ? 1 : 0);
   sizesPane_->setVisible(!isList);
   plotPane_->setVisible(!isList);
-  const bool hasSelection = document_.planned() && !document_.selectedIn(*document_.planned()).empty();
-  const QHash<QString, bool> conditions{{"saveOrderedModel", document_.isCurrent() && !isList},
-                                        {"exportPlan", document_.isCurrent()},
-                                        {"exportMap", document_.isCurrent() && !maps_->scenes().empty()},
-                                        {"closeList", isList},
-                                        {"copyTensorName", hasSelection},
-                                        {"bindMemorySizes", isOpen && !isList},
-                                        {"showInGraph", isOpen && !isList}};
-  for (QAction* action : actions_.file + actions_.edit + actions_.view + actions_.run)
-    action->setEnabled(conditions.value(action->objectName(), isOpen));
+  actions_.update();
   emit summaryChanged();
 }
 
@@ -149,11 +157,12 @@ void MemoryWorkspace::hideEvent(QHideEvent* /*event*/) {
   document_.setShowing(false);
 }
 
-void MemoryWorkspace::askToExport(const QString& title, const QString& filters, const QString& suffix) {
+void MemoryWorkspace::askToExport(const QString& title, const QString& filters, const QString& suffix,
+                                  FileRole role) {
   const QString stem = document_.list()
                            ? qt(std::filesystem::path(document_.planned()->subject.name).stem().string())
-                           : document_.graph().suggestedPath({});
-  askToSave(this, title, filters, stem + suffix, [this](const QString& path) { exportTo(path); });
+                           : document_.graph().files().suggestedPath({});
+  askToSave(this, title, filters, stem + suffix, role, [this](const QString& path) { exportTo(path); });
 }
 
 void MemoryWorkspace::exportTo(const QString& path) {
@@ -163,7 +172,7 @@ void MemoryWorkspace::exportTo(const QString& path) {
   const GraphDocument& graph = document_.graph();
   const bool isReduced =
       planned->subject.model && graph.sideOf(*planned->subject.model) == Side::After && !graph.isComparing();
-  if (path.endsWith(".onnx", Qt::CaseInsensitive) && isReduced && !graph.canSave())
+  if (path.endsWith(".onnx", Qt::CaseInsensitive) && isReduced && !graph.files().canSave())
     return emit failed(
         tr("%1 was not saved, because the reduction is still being verified or changes the outputs.")
             .arg(path));
@@ -173,9 +182,16 @@ void MemoryWorkspace::exportTo(const QString& path) {
   exporting_.start(tr("Exporting"),
                    [this, planned, path, scenes, captions = maps_->captions(),
                     run = document_.arenaRun().value_or(ArenaRun())](const Progress& progress) {
-                     isPictureFile(toPath(path)) ? exportMaps(scenes, toPath(path), captions)
-                                                 : exportPlan(*planned, run, toPath(path), progress);
-                     return [this, path] { emit exported(path); };
+                     QString note;
+                     if (isPictureFile(toPath(path))) {
+                       exportMaps(scenes, toPath(path), captions);
+                     } else {
+                       note = qt(exportPlan(*planned, run, toPath(path), progress));
+                     }
+                     return [this, path, note] {
+                       emit exported(path);
+                       if (!note.isEmpty()) emit warned(note);
+                     };
                    });
 }
 

@@ -23,7 +23,8 @@ class MemoryWorkspace : public Workspace {
   MemoryDocument& document() { return document_; }
 
   QUndoStack& history() override { return document_.graph().history(); }
-  Actions menuActions() const override { return actions_; }
+  MenuActions menuActions() const override { return actions_; }
+  void declareReads(FileGate& gate) const override { gate.reads(document_.listPath(), FileRole::BufferList); }
   QList<Job*> jobs() override { return document_.jobs() << &exporting_; }
   QString documentName() const override;
   QString summary() const override;
@@ -40,8 +41,9 @@ class MemoryWorkspace : public Workspace {
  private:
   void createActions();
   QWidget* createPage();
+  bool isOpen() const { return document_.list() || document_.graph().opened(); }
   void refresh();
-  void askToExport(const QString& title, const QString& filters, const QString& suffix);
+  void askToExport(const QString& title, const QString& filters, const QString& suffix, FileRole role);
   void exportTo(const QString& path);
   void copyName();
 
@@ -53,7 +55,8 @@ class MemoryWorkspace : public Workspace {
   QWidget* plotPane_ = nullptr;
   MapsView* maps_;
   Job exporting_{Job::Kind::Writing};
-  Actions actions_;
+  ActionSet actions_{*this, [this] { return isOpen(); }};
+  QAction* showInGraph_ = nullptr;
 };
 
 }  // namespace gw

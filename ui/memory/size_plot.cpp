@@ -143,7 +143,7 @@ void SizePlotPanel::refresh() {
   dims_->addItems(dims);
   dims_->setCurrentText(qt(document_.plottedDim()));
   dims_->setEnabled(!dims.isEmpty());
-  const std::optional<std::vector<ArenaAtSize>>& points = document_.plot();
+  const std::vector<ArenaAtSize>* points = document_.plot();
   if (dims.isEmpty()) {
     note_->setText(document_.planned() ? tr("There is no dynamic dimension to vary.")
                                        : tr("There is no plan yet."));

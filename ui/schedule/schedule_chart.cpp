@@ -1,4 +1,4 @@
-#include "ui/schedule/schedule_plot.h"
+#include "ui/schedule/schedule_chart.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,8 +13,8 @@ constexpr double kLargestPlotted = 1e100;
 constexpr double kMostDecades = 10;
 
 QString titleOf(ScheduleRole role) {
-  return std::array{SchedulePlot::tr("Learning rate"), SchedulePlot::tr("Momentum"),
-                    SchedulePlot::tr("Weight decay"), SchedulePlot::tr("Value")}
+  return std::array{ScheduleChart::tr("Learning rate"), ScheduleChart::tr("Momentum"),
+                    ScheduleChart::tr("Weight decay"), ScheduleChart::tr("Value")}
       .at(static_cast<std::size_t>(role));
 }
 
@@ -25,32 +25,29 @@ QColor scheduleColor(std::size_t index) {
   return colors.at(index % colors.size());
 }
 
-SchedulePlot::SchedulePlot(ScheduleDocument& document) : document_(document) {
-  setFocusPolicy(Qt::StrongFocus);
-  setMouseTracking(true);
+ScheduleChart::ScheduleChart(const ScheduleDocument& document) : document_(document) {
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAccessibleName(tr("Schedule plot"));
-  connect(&document, &ScheduleDocument::changed, this, &SchedulePlot::showSchedules);
-  connect(&document, &ScheduleDocument::selectionChanged, this, &SchedulePlot::showSchedules);
-  connect(&document, &ScheduleDocument::replaced, this, &SchedulePlot::fit);
-  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &SchedulePlot::showSchedules);
-  fit();
+  connect(&document, &ScheduleDocument::changed, this, &ScheduleChart::showSchedules);
+  connect(&document, &ScheduleDocument::selectionChanged, this, &ScheduleChart::showSchedules);
+  connect(&document, &ScheduleDocument::replaced, this, &ScheduleChart::fit);
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &ScheduleChart::showSchedules);
 }
 
-void SchedulePlot::fit() {
+void ScheduleChart::fit() {
   isFitted_ = true;
   values_ = {};
   iterations_ = wholeRun();
   showSchedules();
 }
 
-void SchedulePlot::setLogarithmic(bool isLog) {
+void ScheduleChart::setLogarithmic(bool isLog) {
   isLog_ = isLog;
   values_ = {};
   showSchedules();
 }
 
-std::vector<std::size_t> SchedulePlot::shownEntries() const {
+std::vector<std::size_t> ScheduleChart::shownEntries() const {
   std::vector<std::size_t> shown;
   for (std::size_t index = 0; index < document_.set().entries.size(); ++index) {
     if (document_.set().entries[index].isShown || index == document_.current()) shown.push_back(index);
@@ -59,22 +56,22 @@ std::vector<std::size_t> SchedulePlot::shownEntries() const {
 }
 
 /// Learning rates have the left axis to themselves, if there are any.
-bool SchedulePlot::usesRightAxis(std::size_t entry) const {
+bool ScheduleChart::usesRightAxis(std::size_t entry) const {
   const auto isRate = [this](std::size_t index) {
     return document_.set().entries[index].role == ScheduleRole::LearningRate;
   };
   return !isRate(entry) && std::ranges::any_of(shownEntries(), isRate);
 }
 
-double SchedulePlot::iterationsPerPosition() const {
+double ScheduleChart::iterationsPerPosition() const {
   return static_cast<double>(document_.run().iterationsPer(document_.schedule().unit()));
 }
 
-QPointF SchedulePlot::pixelOf(const Handle& handle) const {
+QPointF ScheduleChart::pixelOf(const Handle& handle) const {
   return toPixel({handle.position * iterationsPerPosition(), handle.value}, isOnRight());
 }
 
-const QList<QPointF>& SchedulePlot::traceOf(std::size_t entry) {
+const QList<QPointF>& ScheduleChart::traceOf(std::size_t entry) {
   constexpr int kColumns = 1500;
   const Schedule& schedule = document_.set().entries[entry].schedule;
   const auto known = traces_.find(entry);
@@ -89,7 +86,7 @@ const QList<QPointF>& SchedulePlot::traceOf(std::size_t entry) {
       .first->second.points;
 }
 
-Scale SchedulePlot::wholeRun() const {
+Scale ScheduleChart::wholeRun() const {
   const Schedule& schedule = document_.schedule();
   double last = schedule.points().empty() ? 0 : schedule.points().back().position;
   for (const Handle& handle : handlesOf(schedule, document_.length(), 0, HUGE_VAL, HUGE_VAL))
@@ -99,7 +96,7 @@ Scale SchedulePlot::wholeRun() const {
   return {0, std::max(std::clamp(last * iterationsPerPosition(), steps, 10 * steps) * 1.04, 5.0)};
 }
 
-Scale SchedulePlot::fittingValues(bool onRight) {
+Scale ScheduleChart::fittingValues(bool onRight) {
   double lowest = 0;
   double highest = 0;
   double leastPositive = HUGE_VAL;
@@ -121,9 +118,8 @@ Scale SchedulePlot::fittingValues(bool onRight) {
 }
 
 // The axes hold still under the pointer, and move only when a curve has left them or become flat in them.
-void SchedulePlot::showSchedules() {
-  hovered_.reset();
-  if (!drag_ && isFitted_) iterations_ = wholeRun();
+void ScheduleChart::showSchedules() {
+  if (!isHeld_ && isFitted_) iterations_ = wholeRun();
   Axes shown{.bottom = {iterations_, tr("Iteration")}};
   const auto perEpoch = static_cast<double>(document_.run().iterationsPerEpoch());
   shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
@@ -142,7 +138,7 @@ void SchedulePlot::showSchedules() {
       values.reset();
       continue;
     }
-    if (!values || (!drag_ && isFitted_)) {
+    if (!values || (!isHeld_ && isFitted_)) {
       const Scale fitting = fittingValues(side == 1);
       const double bottom = values ? values->fractionOf(fitting.low) : -1;
       const double top = values ? values->fractionOf(fitting.high) : 0;
@@ -153,15 +149,42 @@ void SchedulePlot::showSchedules() {
     if (side == 1) shown.right = axis;
   }
   setContent(shown, std::move(curves));
-  if (!drag_) findWarnings();
-}
-
-void SchedulePlot::findWarnings() {
+  if (isHeld_) return;
   warnings_ = warningsOf(document_.schedule(), document_.run());
   emit warningsChanged();
 }
 
-void SchedulePlot::showIterations(Scale iterations) {
+/// Points that would sit on top of each other appear when zoomed in.
+std::vector<Handle> ScheduleChart::visibleHandles() const {
+  const double perPixel = positionsPerPixel();
+  std::vector<Handle> handles =
+      handlesOf(document_.schedule(), document_.length(), iterations_.low / iterationsPerPosition(),
+                iterations_.high / iterationsPerPosition(),
+                document_.part().points().size() > 100 ? 14 * perPixel : perPixel / 2);
+  std::erase_if(handles, [this](const Handle& handle) {
+    return !std::isfinite(handle.value) || !plotArea().adjusted(-1, -1, 1, 1).contains(pixelOf(handle));
+  });
+  return handles;
+}
+
+void ScheduleChart::setHeld(bool isHeld) {
+  isHeld_ = isHeld;
+  if (!isHeld) showSchedules();
+}
+
+void ScheduleChart::zoomValuesBy(double factor, double fixedY) {
+  std::optional<Scale>& values = values_.at(isOnRight() ? 1 : 0);
+  const Scale zoomed = values->zoomed(
+      factor, values->isLog ? std::clamp((plotArea().bottom() - fixedY) / plotArea().height(), 0.0, 1.0) : 0);
+  if (zoomed.high > kLargestPlotted ||
+      zoomed.high - zoomed.low < std::max(1 / kLargestPlotted, std::abs(zoomed.high) * 1e-9) ||
+      (zoomed.isLog && zoomed.low < 1 / kLargestPlotted))
+    return;
+  values = zoomed;
+  showIterations(iterations_);
+}
+
+void ScheduleChart::showIterations(Scale iterations) {
   isFitted_ = false;
   const double width = std::clamp(iterations.high - iterations.low, 5.0, kLastPosition);
   const double first = std::clamp(iterations.low, 0.0, kLastPosition - width);
@@ -169,12 +192,12 @@ void SchedulePlot::showIterations(Scale iterations) {
   showSchedules();
 }
 
-void SchedulePlot::zoomBy(double factor, double fixedX) {
+void ScheduleChart::zoomBy(double factor, double fixedX) {
   const double fraction = std::clamp((fixedX - plotArea().left()) / plotArea().width(), 0.0, 1.0);
   showIterations(iterations_.zoomed(std::min(factor, (iterations_.high - iterations_.low) / 5), fraction));
 }
 
-void SchedulePlot::reveal(double position) {
+void ScheduleChart::reveal(double position) {
   const double iteration = position * iterationsPerPosition();
   const double half = (iterations_.high - iterations_.low) / 2;
   if (iteration < iterations_.low || iteration > iterations_.high)

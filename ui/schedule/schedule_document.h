@@ -56,6 +56,7 @@ class ScheduleDocument : public QObject {
   /// Halfway to the point after the selected one, or beyond the last.
   void addPointAfterSelection();
   void changePoint(std::size_t index, SchedulePoint point);
+  bool hasPoints() const { return part().kind().points != ScheduleKind::Points::None; }
   bool canRemovePoints() const;
   void removePoints();
   /// Rows with position 0 replace the points; others join them.

@@ -41,6 +41,11 @@ QString ScheduleFiles::suggestedPath(const QString& suffix) const {
   return (path_.isEmpty() ? QString("schedule") : file.path() + '/' + file.baseName()) + suffix;
 }
 
+void ScheduleFiles::declareReads(FileGate& gate) const {
+  gate.reads(toPath(path_), format_ == Format::Dl4j ? FileRole::Dl4jNetwork : FileRole::Schedule);
+  gate.reads(toPath(dl4jOriginal_), FileRole::Dl4jNetwork);
+}
+
 void ScheduleFiles::startNew() {
   settleEdits([this] { restore(std::nullopt); });
 }
@@ -109,7 +114,7 @@ void ScheduleFiles::save(const std::function<void()>& then) {
 
 void ScheduleFiles::askToSaveAs(const std::function<void()>& then) {
   askToSave(&workspace_, tr("Save Schedules"), tr("Graphwright schedules (*.json)"),
-            suggestedPath(".schedules.json"),
+            suggestedPath(".schedules.json"), FileRole::Schedule,
             [this, then](const QString& path) { write(path, Format::Own, then); });
 }
 
@@ -125,7 +130,7 @@ void ScheduleFiles::askToSaveDl4jCopy(const std::function<void()>& then) {
   }
   const QString ending = QFileInfo(dl4jOriginal_).suffix();
   askToSave(&workspace_, tr("Save DL4J Copy"), tr("DL4J networks (*.%1)").arg(ending),
-            suggestedPath(".edited." + ending),
+            suggestedPath(".edited." + ending), FileRole::Dl4jNetwork,
             [this, then](const QString& path) { write(path, Format::Dl4j, then); });
 }
 
@@ -160,7 +165,7 @@ void ScheduleFiles::write(const QString& path, Format format, const std::functio
 void ScheduleFiles::askToExport() {
   askToSave(&workspace_, tr("Export Schedule"),
             tr("ND4J JSON (*.json);;PyTorch module (*.py);;Java code (*.java);;Values (*.csv)"),
-            suggestedPath(".nd4j.json"), [this](const QString& path) {
+            suggestedPath(".nd4j.json"), FileRole::Export, [this](const QString& path) {
               writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
                                                run = document_.run()](const Progress& progress) {
                 exportSchedule(entry, run, exportFormatOf(path), toPath(path), progress);

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/base/file_gate.h"
 #include "ui/common/job.h"
 #include "ui/schedule/schedule_document.h"
 
@@ -38,6 +39,7 @@ class ScheduleFiles : public QObject {
   /// Schedules without a file of their own count as saved once a project has them.
   void noteStored(const std::optional<ScheduleSet>& set);
 
+  void declareReads(FileGate& gate) const;
   QList<Job*> jobs() { return {&reading_, &writing_}; }
 
  private:

@@ -2,7 +2,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/schedule/schedule_plot.h"
+#include "ui/schedule/schedule_chart.h"
 
 namespace gw {
 

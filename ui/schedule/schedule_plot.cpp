@@ -1,11 +1,14 @@
-// How the plot answers the pointer and the keys.
+
+
+#include "ui/schedule/schedule_plot.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <QMouseEvent>
 
-#include "ui/schedule/schedule_plot.h"
+#include "ui/common/painting.h"
+#include "ui/schedule/schedule_overlay.h"
 
 namespace gw {
 namespace {
@@ -18,6 +21,38 @@ constexpr double kFreePixels = 0.5;
 constexpr double kNudgePixels = 6;
 
 }  // namespace
+
+SchedulePlot::SchedulePlot(ScheduleDocument& document) : ScheduleChart(document), document_(document) {
+  setFocusPolicy(Qt::StrongFocus);
+  setMouseTracking(true);
+  fit();
+}
+
+void SchedulePlot::showSchedules() {
+  hovered_.reset();
+  ScheduleChart::showSchedules();
+}
+
+QStringList SchedulePlot::readout() const {
+  return pointer_ ? ScheduleOverlay(*this).readoutAt(*pointer_) : QStringList();
+}
+
+void SchedulePlot::paintOverlay(QPainter& painter) const {
+  const ScheduleOverlay overlay(*this);
+  overlay.paintMarks(painter, isSavingPicture());
+  if (isSavingPicture()) return;
+  if (!drag_) overlay.paintWarnings(painter);
+  overlay.paintHandles(painter, hovered_);
+  if (drag_ && drag_->isBand && pointer_) paintBand(painter, drag_->pressed, *pointer_);
+
+  std::optional<Handle> described = hovered_;
+  if (drag_ && drag_->grip)
+    described = handleOf(document_.schedule(), drag_->grip->leader.id, document_.length());
+  if (!described && !drag_ && !readout().isEmpty()) return overlay.paintCrosshair(painter, *pointer_);
+  if (!described && document_.selection().size() == 1)
+    described = handleOf(document_.schedule(), *document_.selection().begin(), document_.length());
+  if (described) overlay.paintDescription(painter, *described);
+}
 
 std::optional<Handle> SchedulePlot::handleAt(QPointF pixel) const {
   std::optional<Handle> nearest;
@@ -42,7 +77,7 @@ SchedulePlot::Grip SchedulePlot::gripOn(const Handle& leader) const {
 
 /// With snapping, the end of the run and of an epoch come before a round number.
 Aim SchedulePlot::positionAim(double x, double slackPixels) const {
-  const double perPixel = (iterations_.high - iterations_.low) / plotArea().width() / iterationsPerPosition();
+  const double perPixel = positionsPerPixel();
   const double wanted = std::clamp(toValue({x, 0}).x() / iterationsPerPosition(), 0.0, kLastPosition);
   const double perEpoch = static_cast<double>(document_.run().iterationsPerEpoch()) / iterationsPerPosition();
   if (slackPixels >= kSnapPixels) {
@@ -57,7 +92,7 @@ Aim SchedulePlot::positionAim(double x, double slackPixels) const {
 
 Aim SchedulePlot::valueAim(double y, double slackPixels) const {
   // The foot of a linear axis stops the pointer, so that a slip makes nothing negative.
-  const bool stops = !isLog_ || isOnRight();
+  const bool stops = !isLogarithmic() || isOnRight();
   const double wanted = toValue({0, stops ? std::min(y, plotArea().bottom()) : y}, isOnRight()).y();
   const double above =
       toValue({0, (stops ? std::min(y, plotArea().bottom()) : y) - slackPixels}, isOnRight()).y();
@@ -130,7 +165,8 @@ void SchedulePlot::mousePressEvent(QMouseEvent* event) {
   if (handle && !selection.contains(handle->id)) document_.select({handle->id});
   if (event->button() == Qt::RightButton) return;
   drag_ =
-      Drag{event->position(), iterations_, handle ? std::optional(gripOn(*handle)) : std::nullopt, extends};
+      Drag{event->position(), iterations(), handle ? std::optional(gripOn(*handle)) : std::nullopt, extends};
+  setHeld(true);
 }
 
 void SchedulePlot::mouseMoveEvent(QMouseEvent* event) {
@@ -160,13 +196,12 @@ void SchedulePlot::mouseReleaseEvent(QMouseEvent* event) {
   if (drag->isBand) selectInBand(QRectF(drag->pressed, event->position()).normalized());
   if (!drag->isBand && !drag->hasMoved)
     document_.select(drag->grip ? std::set{drag->grip->leader.id} : std::set<HandleId>());
-  showSchedules();
+  setHeld(false);
 }
 
 void SchedulePlot::mouseDoubleClickEvent(QMouseEvent* event) {
   const QPointF pixel = event->position();
-  if (handleAt(pixel) || document_.part().kind().points == ScheduleKind::Points::None)
-    return mousePressEvent(event);
+  if (handleAt(pixel) || !document_.hasPoints()) return mousePressEvent(event);
   if (event->button() != Qt::LeftButton || !plotArea().contains(pixel)) return;
   const auto roundest = [](const Aim& aim) { return aim.roundest(); };
   const double slack = snaps_ ? kSnapPixels : kFreePixels;
@@ -186,16 +221,7 @@ void SchedulePlot::wheelEvent(QWheelEvent* event) {
   if (drag_) return;
   const double factor = std::pow(1.2, event->angleDelta().y() / 120.0);
   if (!(event->modifiers() & Qt::ControlModifier)) return zoomBy(factor, event->position().x());
-  std::optional<Scale>& values = values_.at(isOnRight() ? 1 : 0);
-  const Scale zoomed = values->zoomed(
-      factor, values->isLog
-                  ? std::clamp((plotArea().bottom() - event->position().y()) / plotArea().height(), 0.0, 1.0)
-                  : 0);
-  if (zoomed.high > 1e100 || zoomed.high - zoomed.low < std::max(1e-100, std::abs(zoomed.high) * 1e-9) ||
-      (zoomed.isLog && zoomed.low < 1e-100))
-    return;
-  values = zoomed;
-  showIterations(iterations_);
+  zoomValuesBy(factor, event->position().y());
 }
 
 void SchedulePlot::keyPressEvent(QKeyEvent* event) {
@@ -208,8 +234,7 @@ void SchedulePlot::keyPressEvent(QKeyEvent* event) {
   const std::optional<Handle> leader =
       handleOf(document_.schedule(), *document_.selection().begin(), document_.length());
   if (!leader) return;
-  const double onePosition =
-      plotArea().width() * iterationsPerPosition() / (iterations_.high - iterations_.low);
+  const double onePosition = 1 / positionsPerPixel();
   moveBy(gripOn(*leader), {across * std::max(kNudgePixels, onePosition), down * kNudgePixels},
          kNudgePixels / 3, -1);
 }

@@ -1,39 +1,22 @@
 #pragma once
 
-#include <map>
-
-#include "core/schedule/trace.h"
-#include "ui/common/plot.h"
-#include "ui/schedule/schedule_document.h"
+#include "ui/schedule/schedule_chart.h"
 
 namespace gw {
 
-/// The colour of the schedule with that index, in the plot and in the list.
-QColor scheduleColor(std::size_t index);
-
-/// The shown schedules over the iterations of the run, with handles on the current one.
-class SchedulePlot : public Plot {
+/// Lets the pointer and the keys move the handles of the current schedule.
+class SchedulePlot : public ScheduleChart {
   Q_OBJECT
 
  public:
   explicit SchedulePlot(ScheduleDocument& document);
 
-  void fit();
-  void setLogarithmic(bool isLog);
   void setSnapping(bool snaps) { snaps_ = snaps; }
-  void zoomBy(double factor, double fixedX);
-  /// Pans until a position of the current schedule is in view.
-  void reveal(double position);
-
-  QPointF pixelOf(const Handle& handle) const;
   /// The lines of the read-out at the pointer; none while it is outside the plot.
   QStringList readout() const;
-  const std::vector<ScheduleWarning>& warnings() const { return warnings_; }
-
- signals:
-  void warningsChanged();
 
  protected:
+  void showSchedules() override;
   void paintOverlay(QPainter& painter) const override;
   bool event(QEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -62,29 +45,6 @@ class SchedulePlot : public Plot {
     int gesture = newGesture();
   };
 
-  struct Traced {
-    Schedule schedule;
-    TrainingRun run;
-    Scale iterations;
-    QList<QPointF> points;
-  };
-
-  std::vector<std::size_t> shownEntries() const;
-  bool usesRightAxis(std::size_t entry) const;
-  bool isOnRight() const { return usesRightAxis(document_.current()); }
-  double iterationsPerPosition() const;
-  const QList<QPointF>& traceOf(std::size_t entry);
-  Scale wholeRun() const;
-  Scale fittingValues(bool onRight);
-  void showSchedules();
-  void showIterations(Scale iterations);
-  void findWarnings();
-
-  std::vector<Handle> visibleHandles() const;
-  void paintMarks(QPainter& painter) const;
-  void paintHandles(QPainter& painter) const;
-  void paintReadout(QPainter& painter, const QStringList& lines, QPointF at) const;
-
   std::optional<Handle> handleAt(QPointF pixel) const;
   Grip gripOn(const Handle& leader) const;
   Aim positionAim(double x, double slackPixels) const;
@@ -94,15 +54,7 @@ class SchedulePlot : public Plot {
   void selectNeighbour(int direction);
 
   ScheduleDocument& document_;
-  bool isLog_ = false;
   bool snaps_ = true;
-  /// Until the user zooms or pans, the axes follow the schedules.
-  bool isFitted_ = true;
-  Scale iterations_;
-  /// Left and right.
-  std::array<std::optional<Scale>, 2> values_;
-  std::map<std::size_t, Traced> traces_;
-  std::vector<ScheduleWarning> warnings_;
   std::optional<QPointF> pointer_;
   std::optional<Handle> hovered_;
   std::optional<Drag> drag_;

@@ -1,11 +1,8 @@
 #include "ui/schedule/schedule_workspace.h"
 
 #include <QBoxLayout>
-#include <QClipboard>
 #include <QFileInfo>
-#include <QGuiApplication>
 #include <QLineEdit>
-#include <QMenu>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
@@ -13,8 +10,6 @@
 
 #include "core/base/text.h"
 #include "core/schedule/editing.h"
-#include "core/schedule/presets.h"
-#include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/typed_numbers.h"
 #include "ui/common/widgets.h"
@@ -29,11 +24,10 @@ namespace gw {
 ScheduleWorkspace::ScheduleWorkspace()
     : files_(document_, *this),
       plot_(new SchedulePlot(document_)),
+      actions_(*this, document_, files_, *plot_),
       warnings_(plainLabel()),
       tolerance_(new QLineEdit("1")) {
-  createFileActions();
-  createEditActions();
-  createViewActions();
+  connect(actions_.turnIntoMap, &QAction::triggered, this, &ScheduleWorkspace::turnIntoMap);
   QSplitter* columns =
       splitter("schedulePanes", Qt::Horizontal, {createListPane(), createPlotPane(), createFormPane()});
   columns->setStretchFactor(1, 1);
@@ -60,96 +54,24 @@ ScheduleWorkspace::~ScheduleWorkspace() {
   delete page_;  // Its widgets read the document, which as a member would go first.
 }
 
-void ScheduleWorkspace::createFileActions() {
-  QList<QAction*>& menu = actions_.file;
-  add(menu, "newSchedule", tr("&New Schedule"), QKeySequence::New, [this] { files_.startNew(); });
-  add(menu, "addFromFile", tr("Add &From File…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
-      [this] { files_.askToAdd(); });
-  add(menu, "saveSchedule", tr("&Save"), QKeySequence::Save, [this] { files_.save(); });
-  add(menu, "saveScheduleAs", tr("Save Schedules &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
-      [this] { files_.askToSaveAs(); });
-  add(menu, "saveDl4jCopy", tr("Save &DL4J Copy…"), {}, [this] { files_.askToSaveDl4jCopy(); });
-  add(menu, "exportSchedule", tr("&Export Schedule…"), Qt::CTRL | Qt::Key_E,
-      [this] { files_.askToExport(); });
-  add(menu, "exportPlot", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
-    askToSave(this, tr("Export Picture"), tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
-              files_.suggestedPath(".svg"), [this](const QString& path) { exportPicture(path); });
-  });
-}
-
-void ScheduleWorkspace::createEditActions() {
-  QList<QAction*>& menu = actions_.edit;
-  add(menu, "copyPoints", tr("&Copy Points"), QKeySequence::Copy,
-      [this] { QGuiApplication::clipboard()->setText(document_.pointsAsText()); });
-  add(menu, "pastePoints", tr("&Paste Points"), QKeySequence::Paste,
-      [this] { document_.paste(QGuiApplication::clipboard()->text()); });
-  add(menu, "selectHandles", tr("Select A&ll"), QKeySequence::SelectAll, [this] {
-    std::set<HandleId> all;
-    for (const Handle& handle : handlesOf(document_.schedule(), document_.length())) all.insert(handle.id);
-    document_.select(std::move(all));
-  });
-  add(menu, "addPoint", tr("&Add Point"), Qt::Key_Insert, [this] {
-    document_.addPointAfterSelection();
-  })->setIcon(icon("add"));
-  add(menu, "deletePoint", tr("&Delete Points"), QKeySequence::Delete, [this] {
-    document_.removePoints();
-  })->setIcon(icon("remove"));
-  menu << separator(this);
-
-  auto* presets = new QMenu(tr("Add &Schedule"), this);
-  presets->setObjectName("presets");
-  presets->setIcon(icon("add"));
-  const std::vector<NamedSchedule> examples = schedulePresets({});
-  for (std::size_t index = 0; index < examples.size(); ++index)
-    presets->addAction(qt(examples[index].name), this,
-                       [this, index] { document_.addSchedule(schedulePresets(document_.run())[index]); });
-  presets->addSeparator();
-  presets->addAction(action("addFromFile"));
-  menu << presets->menuAction();
-  add(menu, "duplicateSchedule", tr("Dupl&icate Schedule"), Qt::CTRL | Qt::Key_D,
-      [this] { document_.addSchedule(document_.entry()); });
-  add(menu, "removeSchedule", tr("Remo&ve Schedule"), Qt::SHIFT | Qt::Key_Delete, [this] {
-    document_.removeSchedule();
-  })->setIcon(icon("remove"));
-  add(menu, "copyToSameRole", tr("Use for All With &This Role"), Qt::CTRL | Qt::Key_R,
-      [this] { document_.copyToSameRole(); });
-  add(menu, "turnIntoMap", tr("Turn Into a &Map"), Qt::CTRL | Qt::Key_M, [this] { turnIntoMap(); });
-}
-
-void ScheduleWorkspace::createViewActions() {
-  QList<QAction*>& menu = actions_.view;
-  add(menu, "fitSchedule", tr("&Fit"), Qt::Key_F, [this] { plot_->fit(); });
-  add(menu, "zoomScheduleIn", tr("Zoom &In"), QKeySequence::ZoomIn,
-      [this] { plot_->zoomBy(1.5, plot_->plotArea().center().x()); });
-  add(menu, "zoomScheduleOut", tr("Zoom &Out"), QKeySequence::ZoomOut,
-      [this] { plot_->zoomBy(1 / 1.5, plot_->plotArea().center().x()); });
-  add(menu, "logAxis", tr("&Log Axis"), Qt::CTRL | Qt::Key_L, [this] {
-    plot_->setLogarithmic(action("logAxis")->isChecked());
-  })->setCheckable(true);
-  QAction* snap = add(menu, "snap", tr("S&nap"), Qt::CTRL | Qt::Key_G,
-                      [this] { plot_->setSnapping(action("snap")->isChecked()); });
-  snap->setCheckable(true);
-  snap->setChecked(true);
-}
-
 QWidget* ScheduleWorkspace::createListPane() {
   auto* list = new ScheduleList(document_);
-  list->addActions({action("duplicateSchedule"), action("removeSchedule"), action("copyToSameRole")});
+  list->addActions({actions_.duplicate, actions_.remove, actions_.copyToSameRole});
   QHBoxLayout* header = nullptr;
   QWidget* pane =
       column({headerBar(tr("Schedules"), &header), list, headerBar(tr("Run")), new RunForm(document_)});
-  QToolButton* presets = toolButton(findChild<QMenu*>("presets")->menuAction());
+  QToolButton* presets = toolButton(actions_.addPreset);
   presets->setPopupMode(QToolButton::InstantPopup);
   header->addStretch();
   header->addWidget(presets);
-  header->addWidget(toolButton(action("removeSchedule")));
+  header->addWidget(toolButton(actions_.remove));
   return pane;
 }
 
 QWidget* ScheduleWorkspace::createPlotPane() {
   plot_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  plot_->addActions({action("addPoint"), action("deletePoint"), action("copyPoints"), action("pastePoints"),
-                     separator(this), action("fitSchedule"), action("exportPlot")});
+  plot_->addActions({actions_.addPoint, actions_.deletePoints, actions_.copyPoints, actions_.pastePoints,
+                     separator(this), actions_.fit, actions_.exportPicture});
   warnings_->setObjectName("scheduleWarnings");
   warnings_->setProperty("role", "warning");
   warnings_->setWordWrap(true);
@@ -159,14 +81,15 @@ QWidget* ScheduleWorkspace::createPlotPane() {
   QHBoxLayout* header = nullptr;
   QWidget* pane = column({headerBar(tr("Curve"), &header), plot_, warnings_});
   header->addWidget(hint, 1);
-  for (const char* name : {"snap", "logAxis", "fitSchedule"}) header->addWidget(toolButton(action(name)));
+  for (QAction* action : {actions_.snap, actions_.logAxis, actions_.fit})
+    header->addWidget(toolButton(action));
   return pane;
 }
 
 QWidget* ScheduleWorkspace::createFormPane() {
   QWidget* content = column({new ScheduleForm(document_)});
   auto* stack = qobject_cast<QBoxLayout*>(content->layout());
-  stack->addWidget(new PointsPanel(document_, {action("addPoint"), action("deletePoint")}), 1);
+  stack->addWidget(new PointsPanel(document_, {actions_.addPoint, actions_.deletePoints}), 1);
   stack->addStretch();
   auto* scroll = new QScrollArea;
   scroll->setFrameShape(QFrame::NoFrame);
@@ -190,18 +113,7 @@ QWidget* ScheduleWorkspace::createFormPane() {
 }
 
 void ScheduleWorkspace::updateActions() {
-  const bool hasPoints = document_.part().kind().points != ScheduleKind::Points::None;
-  const bool isFromDl4j = std::ranges::any_of(
-      document_.set().entries, [](const NamedSchedule& entry) { return !entry.pointer.empty(); });
-  const bool hasOthers = document_.set().entries.size() > 1;
-  for (const auto& [name, isEnabled] : {std::pair("addPoint", hasPoints),
-                                        {"copyPoints", hasPoints},
-                                        {"deletePoint", document_.canRemovePoints()},
-                                        {"removeSchedule", hasOthers},
-                                        {"copyToSameRole", hasOthers},
-                                        {"saveDl4jCopy", isFromDl4j}}) {
-    action(name)->setEnabled(isEnabled);
-  }
+  actions_.update();
   emit summaryChanged();
 }
 
@@ -228,15 +140,6 @@ void ScheduleWorkspace::turnIntoMap() {
           document_.editEntry(tr("Turn Into a Map"), [&](NamedSchedule& entry) { entry.schedule = map; });
         };
       });
-}
-
-void ScheduleWorkspace::exportPicture(const QString& path) {
-  try {
-    plot_->saveAsPicture(toPath(path));
-    emit exported(path);
-  } catch (const Error& error) {
-    emit failed(qt(error.what()));
-  }
 }
 
 QString ScheduleWorkspace::documentName() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/common/workspace.h"
+#include "ui/schedule/schedule_actions.h"
 #include "ui/schedule/schedule_files.h"
 
 class QLabel;
@@ -22,32 +23,29 @@ class ScheduleWorkspace : public Workspace {
   ScheduleFiles& files() { return files_; }
 
   QUndoStack& history() override { return document_.history(); }
-  Actions menuActions() const override { return actions_; }
+  MenuActions menuActions() const override { return actions_; }
+  void declareReads(FileGate& gate) const override { files_.declareReads(gate); }
   QList<Job*> jobs() override { return files_.jobs() << &converting_; }
   QString documentName() const override;
   QString summary() const override;
   bool hasUnsavedEdits() const override { return document_.hasUnsavedEdits(); }
 
  private:
-  void createFileActions();
-  void createEditActions();
-  void createViewActions();
   QWidget* createListPane();
   QWidget* createPlotPane();
   QWidget* createFormPane();
   void updateActions();
   void showWarnings();
   void turnIntoMap();
-  void exportPicture(const QString& path);
 
   ScheduleDocument document_;
   ScheduleFiles files_;
   Job converting_;
   SchedulePlot* plot_;
+  ScheduleActions actions_;
   QLabel* warnings_;
   QLineEdit* tolerance_;
   QWidget* page_ = nullptr;
-  Actions actions_;
 };
 
 }  // namespace gw

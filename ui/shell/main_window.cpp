@@ -11,13 +11,14 @@
 #include <QToolBar>
 #include <QUndoGroup>
 
+#include "core/base/error.h"
 #include "ui/common/banner.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
-#include "ui/common/widgets.h"
 #include "ui/graph/graph_workspace.h"
 #include "ui/memory/memory_workspace.h"
 #include "ui/schedule/schedule_workspace.h"
+#include "ui/shell/file_kinds.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/model_watch.h"
@@ -64,7 +65,7 @@ MainWindow::MainWindow()
   menus_ =
       new Menus(this, *histories_, switches_->actions(), createProjectActions(), indicator_->cancelAction());
   connect(memory_, &MemoryWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
-  connect(train_, &TrainWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
+  connect(&train_->commands(), &TrainCommands::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);
   connect(menus_, &Menus::fileChosen, this, &MainWindow::openFile);
   connect(menus_, &Menus::sampleChosen, this, &MainWindow::openSample);
@@ -165,10 +166,6 @@ void MainWindow::showWorkspace(Workspace* workspace) {
   showSummary();
 }
 
-void MainWindow::showModelWorkspace() {
-  if (&currentWorkspace() == schedules_) showWorkspace(graph_);
-}
-
 void MainWindow::showSummary() {
   Workspace& workspace = currentWorkspace();
   histories_->addStack(&workspace.history());
@@ -184,32 +181,30 @@ void MainWindow::showSummary() {
 }
 
 void MainWindow::openFile(const QString& path) {
-  const QString absolute = QFileInfo(path).absoluteFilePath();
-  const std::filesystem::path file = toPath(absolute);
-  // A .txt file may also be a model in ONNX text.
-  const bool isTable = isTableFile(file) && !path.endsWith(".txt", Qt::CaseInsensitive);
-  const bool isBufferList = isTableFile(file) && holdsBufferList(file);
-  if (isProjectFile(file)) {
-    project_->open(absolute);
-  } else if (TrainWorkspace::alwaysOpens(file) ||
-             (isTable && !isBufferList && &currentWorkspace() == train_)) {
-    showWorkspace(train_);
-    train_->open(absolute);
-  } else if (isBufferList) {
-    showWorkspace(memory_);
-    memory_->document().openList(absolute);
-  } else if (isTable || path.endsWith(".json", Qt::CaseInsensitive) || isZipFile(file)) {
-    showWorkspace(schedules_);
-    schedules_->files().open(absolute);
-  } else {
-    showModelWorkspace();
-    graph_->document().open({.path = file});
-  }
+  openByKind(*this, QFileInfo(path).absoluteFilePath());
 }
 
 void MainWindow::openSample(const QString& name) {
-  showModelWorkspace();
-  graph_->document().open({.sample = name.toStdString()});
+  openModel({.sample = name.toStdString()});
+}
+
+void MainWindow::openModel(const ModelSource& source) {
+  if (&currentWorkspace() == schedules_) showWorkspace(graph_);
+  graph_->document().files().open(source);
+}
+
+bool MainWindow::admits(const QString& path, FileRole role) {
+  try {
+    FileGate gate;
+    gate.reads(toPath(project_->path()), FileRole::Project);
+    for (const Workspace* workspace : std::initializer_list<Workspace*>{graph_, memory_, schedules_, train_})
+      workspace->declareReads(gate);
+    gate.writes(toPath(path), role);
+    return true;
+  } catch (const Error& error) {
+    banner_->showError(qt(error.what()));
+    return false;
+  }
 }
 
 void MainWindow::noteRecentFile(const QString& path) {
@@ -218,11 +213,9 @@ void MainWindow::noteRecentFile(const QString& path) {
 }
 
 void MainWindow::askWhatToOpen() {
-  askToOpen(
-      this, tr("Open"),
-      tr("Models, projects, schedules and data (*.gwproject *.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto "
-         "*.json *.csv *.tsv *.zip *.bin *.npz *.gwcheckpoint);;All files (*)"),
-      [this](const QString& path) { openFile(path); });
+  askToOpen(this, tr("Open"),
+            tr("Models, projects, schedules and data (%1);;All files (*)").arg(patternsOfKnownFiles()),
+            [this](const QString& path) { openFile(path); });
 }
 
 /// The window then closes by itself, unless the file could not be written.
@@ -236,8 +229,7 @@ bool MainWindow::waitForWriting() {
   };
   disconnect(closingAfterJob_);
   closingAfterJob_ = connect(*writing, &Job::ended, this, closeIfDone);
-  connect(
-      *writing, &Job::cancelled, this, [this] { disconnect(closingAfterJob_); }, Qt::SingleShotConnection);
+
   return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <QMainWindow>
 
+#include "ui/common/widgets.h"
+
 class QActionGroup;
 class QLabel;
 class QStackedWidget;
@@ -16,6 +18,7 @@ class JobIndicator;
 class MemoryWorkspace;
 class Menus;
 class ModelWatch;
+struct ModelSource;
 class ProjectSession;
 class ScheduleWorkspace;
 class TrainWorkspace;
@@ -23,23 +26,30 @@ class WelcomePage;
 class Workspace;
 
 /// Holds the workspaces, and what they share: menus, messages, progress and the way files come in.
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public GateKeeper {
   Q_OBJECT
 
  public:
   MainWindow();
   ~MainWindow() override;
 
-  /// Tables other than buffer lists and metrics are data while Train is showing, and otherwise schedules, as
-  /// JSON and zips are. What no workspace claims is tried as a model.
   void openFile(const QString& path);
   void openSample(const QString& name);
+  void openModel(const ModelSource& source);
+  bool admits(const QString& path, FileRole role) override;
 
   GraphWorkspace& graphWorkspace() { return *graph_; }
   MemoryWorkspace& memoryWorkspace() { return *memory_; }
   ScheduleWorkspace& scheduleWorkspace() { return *schedules_; }
   TrainWorkspace& trainWorkspace() { return *train_; }
+  ProjectSession& project() { return *project_; }
   Workspace& currentWorkspace() const;
+  /// Brings it to the front, and gives it back.
+  template <class Page>
+  Page& showing(Page& workspace) {
+    showWorkspace(&workspace);
+    return workspace;
+  }
   bool isBusy() const;
 
  protected:
@@ -52,7 +62,7 @@ class MainWindow : public QMainWindow {
   QList<QAction*> createProjectActions();
   void addWorkspace(Workspace* workspace, const char* name, const QString& title);
   void showWorkspace(Workspace* workspace);
-  void showModelWorkspace();
+
   void showSummary();
   void noteRecentFile(const QString& path);
   void noteSaved(const QString& path);

@@ -54,7 +54,7 @@ Menus::Menus(QMainWindow* window, QUndoGroup& histories, const QList<QAction*>& 
   addHelpEntries(window->menuBar()->addMenu(tr("&Help")));
 }
 
-void Menus::show(const Workspace::Actions& actions) {
+void Menus::show(const MenuActions& actions) {
   file_.show(actions.file);
   edit_.show(actions.edit);
   view_.show(actions.view);

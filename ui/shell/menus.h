@@ -18,7 +18,7 @@ class Menus : public QObject {
   Menus(QMainWindow* window, QUndoGroup& histories, const QList<QAction*>& workspaceSwitches,
         const QList<QAction*>& projectActions, QAction* cancel);
 
-  void show(const Workspace::Actions& actions);
+  void show(const MenuActions& actions);
 
  signals:
   void openRequested();

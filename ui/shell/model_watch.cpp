@@ -12,7 +12,7 @@
 namespace gw {
 namespace {
 
-QString stampOf(const OpenedModel& opened) {
+QString stampOf(const StagedModel& opened) {
   std::vector paths{opened.source.path};
   for (const auto& file : opened.model.header().dataFiles) paths.push_back(file->path());
   QString stamp;
@@ -30,14 +30,14 @@ ModelWatch::ModelWatch(GraphDocument& document, Banner& banner) : document_(docu
   looking_.setInterval(500);
   connect(&looking_, &QTimer::timeout, this, &ModelWatch::look);
   connect(&document, &GraphDocument::modelChanged, this, &ModelWatch::startOver);
-  connect(&document, &GraphDocument::modelMissed, this, [this](const QString& reason) {
+  connect(&document.files(), &ModelFiles::modelMissed, this, [this](const QString& reason) {
     offerToLocate(tr("The project's model is not open. %1. Your choices for it are kept.").arg(reason));
   });
 }
 
 void ModelWatch::startOver() {
   banner_.hide();
-  const OpenedModel* opened = document_.opened();
+  const StagedModel* opened = document_.opened();
   if (!opened || opened->source.path.empty()) return looking_.stop();
   announced_ = previous_ = stampOf(*opened);
   looking_.start();
@@ -57,7 +57,7 @@ void ModelWatch::look() {
 
 void ModelWatch::offerToLocate(const QString& message) {
   const auto locate = [this] {
-    askToOpen(&banner_, tr("Locate %1").arg(qt(document_.choices().source.displayName())),
+    askToOpen(&banner_, tr("Locate %1").arg(qt(document_.files().choices().source.displayName())),
               tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
               [this](const QString& path) { reopen(path); });
   };
@@ -65,9 +65,9 @@ void ModelWatch::offerToLocate(const QString& message) {
 }
 
 void ModelWatch::reopen(const QString& path) {
-  ModelChoices choices = document_.choices();
+  ModelChoices choices = document_.files().choices();
   choices.source = {.path = toPath(path)};
-  document_.reopen(choices);
+  document_.files().reopen(choices);
 }
 
 }  // namespace gw

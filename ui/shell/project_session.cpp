@@ -21,7 +21,7 @@ ProjectSession::ProjectSession(GraphDocument& graph, ScheduleWorkspace& schedule
       offers_(offers),
       blank_(snapshot()),
       saved_(blank_) {
-  graph.setGuard([this](const ModelSource& next, const auto& proceed) { guardModel(next, proceed); });
+  graph.files().setGuard([this](const ModelSource& next, const auto& proceed) { guardModel(next, proceed); });
   connect(&graph, &GraphDocument::modelChanged, this, &ProjectSession::leaveProjectOfOtherModel);
   connect(&graph, &GraphDocument::recipeChanged, this, &ProjectSession::noteEdit);
   connect(&schedules.document(), &ScheduleDocument::changed, this, &ProjectSession::noteEdit);
@@ -43,7 +43,7 @@ ProjectSession::ProjectSession(GraphDocument& graph, ScheduleWorkspace& schedule
 }
 
 ProjectSession::~ProjectSession() {
-  graph_.setGuard({});
+  graph_.files().setGuard({});
 }
 
 QString ProjectSession::name() const {
@@ -51,7 +51,7 @@ QString ProjectSession::name() const {
 }
 
 Project ProjectSession::snapshot() const {
-  return {graph_.choices(), schedules_.files().stored(), train_.stored()};
+  return {graph_.files().choices(), schedules_.files().stored(), train_.stored()};
 }
 
 bool ProjectSession::hasUnsavedEdits() const {
@@ -154,7 +154,7 @@ void ProjectSession::readWhole(const QString& path, const std::function<void(con
 void ProjectSession::apply(const Project& project, const QString& path) {
   path_ = path;
   leavesWith_.reset();
-  graph_.replace(project.model);
+  graph_.files().replace(project.model);
   schedules_.files().restore(project.schedules);
   train_.restore(project.training);
   saved_ = snapshot();
@@ -169,10 +169,10 @@ void ProjectSession::save(const std::function<void()>& then) {
 void ProjectSession::askToSaveAs(const std::function<void()>& then) {
   QString suggestion = path_;
   if (suggestion.isEmpty())
-    suggestion =
-        graph_.opened() ? graph_.suggestedPath(Project::kExtension) : tr("untitled") + Project::kExtension;
+    suggestion = graph_.opened() ? graph_.files().suggestedPath(Project::kExtension)
+                                 : tr("untitled") + Project::kExtension;
   askToSave(offers_.window(), tr("Save Project"), tr("Graphwright projects (*%1)").arg(Project::kExtension),
-            suggestion, [this, then](const QString& path) {
+            suggestion, FileRole::Project, [this, then](const QString& path) {
               // Only the ending tells a project from a schedule, and it guards a model against a slip.
               if (isProjectFile(toPath(path))) return write(path, then);
               if (!QFileInfo::exists(path + Project::kExtension))
@@ -219,7 +219,7 @@ void ProjectSession::settleEdits(const std::function<void()>& proceed) {
 void ProjectSession::guardModel(const ModelSource& next, const std::function<void()>& proceed) {
   // The answer to the question may be the project's first save.
   const auto leaves = [this, next] { return !path_.isEmpty() && !next.made; };
-  const ModelChoices choices = graph_.choices();
+  const ModelChoices choices = graph_.files().choices();
   const auto go = [this, next, leaves, proceed] {
     leavesWith_ = leaves() ? std::optional(next) : std::nullopt;
     proceed();
@@ -230,7 +230,7 @@ void ProjectSession::guardModel(const ModelSource& next, const std::function<voi
 }
 
 void ProjectSession::leaveProjectOfOtherModel() {
-  if (std::exchange(leavesWith_, std::nullopt) != graph_.choices().source) return;
+  if (std::exchange(leavesWith_, std::nullopt) != graph_.files().choices().source) return;
   path_.clear();
   saved_ = snapshot();
   announce();

@@ -24,6 +24,7 @@ class ProjectSession : public QObject {
 
   /// Empty until it is saved.
   QString name() const;
+  const QString& path() const { return path_; }
   /// Without a project file, the Schedules workspace answers for its own edits.
   bool hasUnsavedEdits() const;
   /// The same as of a moment ago, and cheap enough to ask at any time.

@@ -14,14 +14,12 @@ class RunControl : public QObject {
   Q_OBJECT
 
  public:
-  using MakeLoop = std::function<std::unique_ptr<SteeredRun>()>;
-
   RunControl();
-  ~RunControl() override;
 
   const std::vector<RunRecord>& runs() const { return runs_; }
   /// Null if there is none.
   const RunRecord* active() const;
+  bool isRunning() const { return active() && active()->state == RunState::Running; }
   const RunRecord* selected() const { return selected_ < runs_.size() ? &runs_[selected_] : nullptr; }
   std::size_t selectedIndex() const { return selected_; }
   void select(std::size_t index);
@@ -32,8 +30,8 @@ class RunControl : public QObject {
   /// In the place of all runs, an active one too.
   void restore(const std::vector<StoredRun>& runs);
 
-  /// Adds a run that is paused before its next step. The loop is made on the training thread.
-  void begin(RunRecord record, MakeLoop makeLoop);
+  /// Adds a run that is paused before its next step.
+  void begin(const RunStart& start);
   void resume();
   void step();
   void pause();
@@ -53,12 +51,10 @@ class RunControl : public QObject {
   void failed(const QString& message);
 
  private:
-  struct Live;
-
   void add(RunRecord record);
   RunRecord* findRun(const std::function<bool(const RunRecord&)>& matches);
   void launch(std::int64_t steps);
-  void halt(RunRecord::State state);
+  void halt();
   void look();
   void readFollowed();
   void endFollowing();
@@ -66,7 +62,7 @@ class RunControl : public QObject {
   std::vector<RunRecord> runs_;
   std::size_t selected_ = 0;
   std::size_t runsSoFar_ = 0;
-  std::shared_ptr<Live> live_;
+  std::shared_ptr<TrainingSession> session_;
   std::shared_ptr<MetricsFollower> followed_;
   std::function<void()> afterStopping_;
   QTimer looking_;

@@ -8,11 +8,11 @@ namespace gw {
 using End = StoredRun::End;
 
 StoredRun RunRecord::stored() const {
-  const End early = state == State::Diverged ? End::Diverged : End::Stopped;
-  const Checkpoint* lagging = state == State::Running ? readings.checkpoint.get() : nullptr;
+  const End early = state == RunState::Diverged ? End::Diverged : End::Stopped;
+  const Checkpoint* lagging = state == RunState::Running ? readings.checkpoint.get() : nullptr;
   return {.id = id,
           .name = name.toStdString(),
-          .end = state == State::Finished ? End::Finished : early,
+          .end = state == RunState::Finished ? End::Finished : early,
           .isShown = isShown,
           .steps = lagging ? lagging->steps : readings.latest.step,
           .totalSteps = readings.totalSteps,
@@ -26,9 +26,9 @@ StoredRun RunRecord::stored() const {
 }
 
 RunRecord RunRecord::of(const StoredRun& run) {
-  const State early = run.end == End::Diverged ? State::Diverged : State::Stopped;
+  const RunState early = run.end == End::Diverged ? RunState::Diverged : RunState::Stopped;
   RunRecord record{.name = qt(run.name),
-                   .state = run.end == End::Finished ? State::Finished : early,
+                   .state = run.end == End::Finished ? RunState::Finished : early,
                    .isShown = run.isShown,
                    .readings = {.history = run.history,
                                 .latest = {.step = run.steps},

@@ -3,36 +3,21 @@
 #include <QString>
 
 #include "core/project/project.h"
+#include "core/train/session/training_session.h"
 #include "core/train/task/task.h"
 
 namespace gw {
 
 /// What is known of a run, kept after it has ended so that it can be compared and saved.
 struct RunRecord {
-  enum class State : std::uint8_t { Running, Paused, Stopped, Finished, Diverged, Followed };
-
-  /// The part that changes while it runs.
-  struct Readings {
-    RunHistory history;
-    StepMetrics latest;
-    std::int64_t totalSteps = 0;
-    std::optional<Evaluation> validation;
-    /// Over the last moments, and for each worker too.
-    std::optional<double> secondsPerStep;
-    std::optional<SteeredSchedules> schedules;
-    std::shared_ptr<const Checkpoint> checkpoint;
-    /// As they were when it last halted.
-    std::shared_ptr<const WordVectors> vectors;
-  };
-
   QString name;
-  State state = State::Paused;
+  RunState state = RunState::Paused;
   bool isShown = true;
   /// Stays with it when others are removed.
   std::size_t colorIndex = 0;
   /// Null for word vectors, for a run in another process and for one that came from a project.
   std::shared_ptr<const TrainingTask> task;
-  Readings readings;
+  RunReadings readings;
   std::vector<std::string> classNames;
   /// As in a stored run.
   std::uint64_t id = 0;
@@ -44,7 +29,7 @@ struct RunRecord {
   StoredRun stored() const;
   static RunRecord of(const StoredRun& run);
 
-  bool isActive() const { return state == State::Running || state == State::Paused; }
+  bool isActive() const { return state == RunState::Running || state == RunState::Paused; }
 };
 
 }  // namespace gw

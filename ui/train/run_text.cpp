@@ -29,20 +29,20 @@ QString stateTextOf(const RunRecord& run) {
 }
 
 QString progressTextOf(const RunRecord& run) {
-  const RunRecord::Readings& now = run.readings;
+  const RunReadings& now = run.readings;
   QStringList parts{stateTextOf(run)};
   if (now.totalSteps > 0)
     parts << QObject::tr("step %1 of %2")
                  .arg(qt(formatCount(now.latest.step)), qt(formatCount(now.totalSteps)));
   if (now.latest.epoch > 0) parts << QObject::tr("epoch %1").arg(now.latest.epoch);
-  if (run.state == RunRecord::State::Running && now.secondsPerStep)
+  if (run.state == RunState::Running && now.secondsPerStep)
     parts << QObject::tr("%1 left").arg(
         durationText(*now.secondsPerStep * static_cast<double>(now.totalSteps - now.latest.step)));
   return parts.join(", ");
 }
 
 QString scoreTextOf(const RunRecord& run) {
-  const RunRecord::Readings& now = run.readings;
+  const RunReadings& now = run.readings;
   const auto number = [](double value) { return qt(formatNumber(roundToDigits(value, 3))); };
   QStringList parts;
   if (!now.history.loss.points().empty())

@@ -6,31 +6,11 @@
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "core/schedule/schedule_file.h"
-#include "core/train/server/network_drivers.h"
 #include "ui/common/image_decoder.h"
 #include "ui/common/text.h"
 #include "ui/common/workspace.h"
 
 namespace gw {
-namespace {
-
-std::shared_ptr<const TrainingTask> taskOf(const Checkpoint& checkpoint,
-                                           const std::shared_ptr<const Model>& open,
-                                           const std::string& openName, const Progress& progress) {
-  if (!checkpoint.model && (!open || openName != checkpoint.modelName))
-    fail("open {} first; it is too large to be in the checkpoint", checkpoint.modelName);
-  // Resuming with the model that is open leaves it open, with its file and the choices for it.
-  const bool isOpen = !checkpoint.model || (open && openName == checkpoint.modelName &&
-                                            serializeModel(*open) == serializeModel(*checkpoint.model));
-  const std::shared_ptr<const Model> model = isOpen ? open : checkpoint.model;
-  const auto data = std::make_shared<const Dataset>(
-      loadDataset(checkpoint.data, TrainableModel(*model, progress).sampleShapes(), decodeImage, progress));
-  // A saved model takes its standardising and its labels from the data.
-  checkpoint.requireData(*data, data->fingerprint());
-  return std::make_shared<const TrainingTask>(model, data, checkpoint.settings, progress);
-}
-
-}  // namespace
 
 TrainFiles::TrainFiles(TrainSetup& setup, const RunControl& runs, Workspace& workspace)
     : setup_(setup), runs_(runs), workspace_(workspace) {
@@ -76,49 +56,61 @@ void TrainFiles::useData(const QString& path) {
 }
 
 void TrainFiles::askToWrite(const QString& title, const QString& filters, const QString& suffix,
-                            bool canBeOpened,
-                            const std::function<void(const std::filesystem::path&, const Progress&)>& write) {
-  const ModelSource& source = setup_.modelSource();
-  std::filesystem::path like = source.sample.empty() ? source.path : std::filesystem::path(source.sample);
-  if (setup_.choices().trainsWords) like = setup_.choices().text;
-  askToSave(&workspace_, title, filters, qt((like.parent_path() / like.stem()).string()) + suffix,
-            [=, this](const QString& path) {
-              writing_.start(tr("Saving"), [=, this](const Progress& progress) {
-                write(toPath(path), progress);
-                return [=, this] {
-                  canBeOpened || path.endsWith(".onnx") ? emit workspace_.fileSaved(path)
-                                                        : emit workspace_.exported(path);
-                };
-              });
-            });
+                            FileRole role, const Write& write) {
+  std::filesystem::path like = setup_.modelSource().pathWithoutEnding();
+  if (setup_.choices().trainsWords) like = std::filesystem::path(setup_.choices().text).replace_extension();
+  askToSave(&workspace_, title, filters, qt(like.string()) + suffix, role, [=, this](const QString& path) {
+    writing_.start(tr("Saving"), [=, this](const Progress& progress) {
+      return [=, this, note = qt(write(toPath(path), progress))] {
+        const bool canBeOpened =
+            role == FileRole::Model || role == FileRole::Checkpoint || path.endsWith(".onnx");
+        canBeOpened ? emit workspace_.fileSaved(path) : emit workspace_.exported(path);
+        if (!note.isEmpty()) emit workspace_.warned(note);
+      };
+    });
+  });
+}
+
+void TrainFiles::declareReads(FileGate& gate) const {
+  gate.reads(setup_.choices().data.path, FileRole::TrainingData);
+  gate.reads(setup_.choices().text, FileRole::TrainingData);
+  if (setup_.data()) declareReading(gate, *setup_.data());
+  // A run may be of a model that is no longer open.
+  for (const RunRecord& run : runs_.runs()) {
+    if (run.task) declareDataFiles(gate, *run.task->opened);
+  }
 }
 
 void TrainFiles::askToSaveResult() {
   const RunRecord& run = *runs_.selected();
   if (const auto vectors = run.readings.vectors) {
-    return askToWrite(tr("Save Word Vectors"), tr("word2vec text (*.txt);;ONNX lookup model (*.onnx)"),
-                      ".vectors.txt", false,
-                      [vectors](const std::filesystem::path& path, const Progress&) { vectors->save(path); });
+    return askToWrite(
+        tr("Save Word Vectors"), tr("word2vec text (*.txt);;ONNX lookup model (*.onnx)"), ".vectors.txt",
+        FileRole::DerivedModel,
+        [vectors](const std::filesystem::path& path, const Progress&) { return vectors->save(path); });
   }
-  askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), ".trained.onnx", true,
+  askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), ".trained.onnx", FileRole::Model,
              [task = taskOfSelected(), checkpoint = run.readings.checkpoint](
                  const std::filesystem::path& path, const Progress& progress) {
-               saveModel(task(progress)->modelWith(weightsIn(checkpoint->arrays)), path, progress);
+               return saveModel(trainedModel(*task(progress), *checkpoint), path, progress);
              });
 }
 
 void TrainFiles::askToSaveCheckpoint() {
   askToWrite(tr("Save Checkpoint"), tr("Checkpoint (*%1)").arg(Checkpoint::kExtension),
-             Checkpoint::kExtension, true,
-             [checkpoint = runs_.selected()->readings.checkpoint](
-                 const std::filesystem::path& path, const Progress&) { saveCheckpoint(*checkpoint, path); });
+             Checkpoint::kExtension, FileRole::Checkpoint,
+             [checkpoint = runs_.selected()->readings.checkpoint](const std::filesystem::path& path,
+                                                                  const Progress&) {
+               saveCheckpoint(*checkpoint, path);
+               return std::string();
+             });
 }
 
 void TrainFiles::askToExportSchedule() {
-  const RunRecord::Readings& now = runs_.selected()->readings;
+  const RunReadings& now = runs_.selected()->readings;
   askToWrite(tr("Export Schedule as It Ran"),
              tr("Graphwright schedule (*.json);;Table of values (*.csv);;PyTorch scheduler (*.py)"),
-             ".schedule.json", false,
+             ".schedule.json", FileRole::Export,
              [schedules = *now.schedules, steps = now.latest.step](const std::filesystem::path& path,
                                                                    const Progress& progress) {
                TrainingRun run = schedules.set().run;
@@ -129,25 +121,27 @@ void TrainFiles::askToExportSchedule() {
                                   ? ScheduleExport::Csv
                                   : (ending == ".py" ? ScheduleExport::PyTorch : ScheduleExport::Own),
                               path, progress);
+               return std::string();
              });
 }
 
 TrainFiles::TaskSource TrainFiles::taskOfSelected() const {
   return [task = runs_.selected()->task, checkpoint = runs_.selected()->readings.checkpoint,
           open = setup_.model(), name = setup_.modelSource().displayName()](const Progress& progress) {
-    return task ? task : taskOf(*checkpoint, open, name, progress);
+    return task ? task : TaskAssembly{decodeImage}.taskOf(*checkpoint, open, name, progress);
   };
 }
 
 void TrainFiles::readCheckpoint(const QString& path) {
-  reading_.start(tr("Reading the checkpoint"),
-                 [this, path, open = setup_.model(),
-                  name = setup_.modelSource().displayName()](const Progress& progress) {
-                   const auto checkpoint = std::make_shared<const Checkpoint>(loadCheckpoint(toPath(path)));
-                   return [this, checkpoint, task = taskOf(*checkpoint, open, name, progress)] {
-                     emit checkpointRead(task, checkpoint);
-                   };
-                 });
+  reading_.start(
+      tr("Reading the checkpoint"), [this, path, open = setup_.model(),
+                                     name = setup_.modelSource().displayName()](const Progress& progress) {
+        const auto checkpoint = std::make_shared<const Checkpoint>(loadCheckpoint(toPath(path)));
+        return
+            [this, checkpoint, task = TaskAssembly{decodeImage}.taskOf(*checkpoint, open, name, progress)] {
+              emit checkpointRead(task, checkpoint);
+            };
+      });
 }
 
 void TrainFiles::recallCheckpoint() {

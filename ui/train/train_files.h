@@ -36,6 +36,7 @@ class TrainFiles : public QObject {
   using TaskSource = std::function<std::shared_ptr<const TrainingTask>(const Progress&)>;
   TaskSource taskOfSelected() const;
 
+  void declareReads(FileGate& gate) const;
   QList<Job*> jobs() { return {&reading_, &writing_}; }
 
  signals:
@@ -43,8 +44,10 @@ class TrainFiles : public QObject {
                       const std::shared_ptr<const gw::Checkpoint>& checkpoint);
 
  private:
-  void askToWrite(const QString& title, const QString& filters, const QString& suffix, bool canBeOpened,
-                  const std::function<void(const std::filesystem::path&, const Progress&)>& write);
+  /// Returns what the user should know of it, if anything.
+  using Write = std::function<std::string(const std::filesystem::path&, const Progress&)>;
+  void askToWrite(const QString& title, const QString& filters, const QString& suffix, FileRole role,
+                  const Write& write);
 
   TrainSetup& setup_;
   const RunControl& runs_;

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "ui/common/image_decoder.h"
 #include "ui/common/text.h"
 
 namespace gw {
@@ -52,7 +51,7 @@ void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task) {
   taken.trainsWords = false;
   taken.data = task->data->source;
   taken.network = task->settings;
-  result_ = {task->data, taken.data, task->model.sampleShapes(), task->model.trainables, task};
+  result_ = {{decodeImage, task->data, taken.data, task->model.sampleShapes(), task->model.trainables}, task};
   choices_.reset(std::move(taken));
   isOutdated_ = false;
   emit changed();
@@ -69,7 +68,7 @@ void TrainSetup::setAwake(bool isAwake) {
 }
 
 void TrainSetup::reload() {
-  result_ = {};
+  result_ = {{decodeImage}};
   outdate();
 }
 
@@ -107,26 +106,9 @@ void TrainSetup::prepare() {
 
 void TrainSetup::Result::prepareNetwork(const std::shared_ptr<const Model>& model,
                                         const TrainChoices& choices, const Progress& progress) {
-  SampleShapes wanted;
-  std::exception_ptr untrainable;
+  readFor(model.get(), choices.data, progress);
   try {
-    if (const auto trainable = model ? std::make_unique<TrainableModel>(*model, progress) : nullptr) {
-      trainables = trainable->trainables;
-      wanted = trainable->sampleShapes();
-    }
-  } catch (const Error&) {
-    // The data is still worth having, since a new MLP can be made for it.
-    untrainable = std::current_exception();
-  }
-  if (!data || (adaptsToModel(choices.data) && wanted != shapes)) {
-    data.reset();
-    data = std::make_shared<const Dataset>(loadDataset(choices.data, wanted, decodeImage, progress));
-    source = choices.data;
-    shapes = wanted;
-  }
-  if (untrainable) std::rethrow_exception(untrainable);
-  try {
-    if (model) task = std::make_shared<const TrainingTask>(model, data, choices.network, progress);
+    if (model) task = taskFor(model, choices.network, progress);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Invalid || !choices.data.path.empty()) throw;
     fail("{}. No built-in data suits this model, so choose your own under Data.", error.what());

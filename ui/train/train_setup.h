@@ -4,7 +4,9 @@
 
 #include "core/project/train_choices.h"
 #include "core/stages/pipeline.h"
+#include "core/train/session/task_assembly.h"
 #include "core/train/task/task.h"
+#include "ui/common/image_decoder.h"
 #include "ui/common/job.h"
 #include "ui/common/undoable.h"
 
@@ -53,12 +55,7 @@ class TrainSetup : public QObject {
   void refused(const QString& reason);
 
  private:
-  struct Result {
-    std::shared_ptr<const Dataset> data;
-    /// What the data was read for.
-    DataSource source;
-    SampleShapes shapes;
-    std::vector<Trainable> trainables;
+  struct Result : TaskAssembly {
     std::shared_ptr<const TrainingTask> task;
     std::shared_ptr<const Corpus> corpus;
     std::pair<std::filesystem::path, CorpusOptions> corpusSource;
@@ -76,7 +73,7 @@ class TrainSetup : public QObject {
   Undoable<TrainChoices> choices_;
   std::shared_ptr<const Model> model_;
   ModelSource modelSource_;
-  Result result_;
+  Result result_{{decodeImage}};
   bool isAwake_ = false;
   bool isOutdated_ = true;
   Job job_;

@@ -1,6 +1,5 @@
 #include "ui/train/train_workspace.h"
 
-#include <QFile>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
@@ -10,8 +9,6 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
-#include "core/data/readers.h"
-#include "core/train/loop/updater.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/graph/document/graph_document.h"
@@ -21,16 +18,18 @@
 #include "ui/train/run_text.h"
 #include "ui/train/setup_panel.h"
 
-// How the workspace is put together and kept up to date. Its commands are in train_commands.cpp.
 namespace gw {
 
 TrainWorkspace::TrainWorkspace(GraphDocument& graph, const ScheduleDocument& drawn)
-    : graph_(graph), schedule_(drawn), files_(setup_, runs_, *this), history_(&setup_.history()) {
-  createFileActions();
-  createRunActions();
-  panel_ = new SetupPanel(setup_, schedule_,
-                          {action("chooseData"), action("chooseFolder"), action("chooseText"),
-                           action("newMlp"), action("findRate")});
+    : graph_(graph),
+      schedule_(drawn),
+      files_(setup_, runs_, *this),
+      commands_(graph, setup_, schedule_, runs_, files_, *this),
+      actions_(*this, graph),
+      history_(&setup_.history()) {
+  panel_ = new SetupPanel(
+      setup_, schedule_,
+      {actions_.chooseData, actions_.chooseFolder, actions_.chooseText, actions_.newMlp, actions_.findRate});
   QSplitter* columns =
       splitter("trainPanes", Qt::Horizontal, {panel_, createChartsPane(), createDetailsPane()});
   columns->setStretchFactor(1, 1);
@@ -51,15 +50,20 @@ TrainWorkspace::~TrainWorkspace() {
 
 void TrainWorkspace::connectParts() {
   connect(&graph_, &GraphDocument::modelChanged, this, &TrainWorkspace::followModel);
-  connect(&setup_, &TrainSetup::changed, this, &TrainWorkspace::followSetup);
+  connect(&setup_, &TrainSetup::changed, this, &TrainWorkspace::showState);
   connect(&setup_, &TrainSetup::refused, this, &Workspace::failed);
   connect(&schedule_.document(), &ScheduleDocument::refused, this, &Workspace::failed);
-  connect(&schedule_, &TrainSchedule::changed, this, [this] { runs_.steer(schedules()); });
-  connect(&runs_, &RunControl::listChanged, this, &TrainWorkspace::followSetup);
+  for (const auto change : {&ScheduleDocument::changed, &ScheduleDocument::selectionChanged})
+    connect(&schedule_.document(), change, this, [this] { actions_.update(); });
+  connect(&runs_, &RunControl::listChanged, this, &TrainWorkspace::showState);
   connect(&runs_, &RunControl::readingsChanged, this, &TrainWorkspace::showProgress);
   connect(&runs_, &RunControl::failed, this, &Workspace::failed);
-  connect(&deriving_, &Job::failed, this, &Workspace::failed);
-  connect(&files_, &TrainFiles::checkpointRead, this, &TrainWorkspace::beginFrom);
+  // What was typed last counts, even without Enter.
+  connect(&commands_, &TrainCommands::aboutToTrain, this, [this] { charts_->schedulePlot().setFocus(); });
+  connect(&commands_, &TrainCommands::rateTested, charts_, &ChartsView::showRangeTest);
+  connect(actions_.newMlp, &QAction::triggered, this, [this] { commands_.makeMlp(panel_->hiddenWidths()); });
+  connect(actions_.logLoss, &QAction::triggered, charts_, &ChartsView::setLogarithmic);
+  connect(actions_.fitRates, &QAction::triggered, this, [this] { charts_->schedulePlot().fit(); });
   for (QUndoStack* stack : {&setup_.history(), &schedule_.document().history()}) {
     connect(stack, &QUndoStack::indexChanged, this, [this, stack] {
       if (stack->count() == 0) return;
@@ -73,8 +77,7 @@ void TrainWorkspace::connectParts() {
 QWidget* TrainWorkspace::createChartsPane() {
   charts_ = new ChartsView(schedule_.document(), runs_);
   charts_->schedulePlot().setContextMenuPolicy(Qt::ActionsContextMenu);
-  charts_->schedulePlot().addActions(
-      {action("addRatePoint"), action("deleteRatePoint"), action("exportAsRun")});
+  charts_->schedulePlot().addActions({actions_.addRatePoint, actions_.deleteRatePoint, actions_.exportAsRun});
   progress_ = new ElidedLabel("muted");
   progress_->setObjectName("trainProgress");
   auto* smoothing = new QSlider(Qt::Horizontal);
@@ -90,15 +93,15 @@ QWidget* TrainWorkspace::createChartsPane() {
   QWidget* bar = headerBar({}, &header);
   header->itemAt(0)->widget()->hide();
   header->setSpacing(4);
-  for (const char* name : {"startTraining", "stepTraining", "stopTraining"}) {
-    QToolButton* button = toolButton(action(name));
+  for (QAction* action : {actions_.startTraining, actions_.stepTraining, actions_.stopTraining}) {
+    QToolButton* button = toolButton(action);
     if (header->count() == 1) button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     header->addWidget(button);
   }
   header->addWidget(progress_, 1);
   header->addWidget(plainLabel(tr("Smooth"), "muted"));
   header->addWidget(smoothing);
-  header->addWidget(toolButton(action("logLoss")));
+  header->addWidget(toolButton(actions_.logLoss));
 
   advice_ = plainLabel();
   advice_->setObjectName("trainAdvice");
@@ -110,8 +113,8 @@ QWidget* TrainWorkspace::createChartsPane() {
   auto* row = new QHBoxLayout(footer);
   row->setContentsMargins(10, 6, 6, 6);
   row->addWidget(advice_, 1);
-  for (const char* name : {"trainSample", "resumeLast", "goBack", "saveTrained"}) {
-    row->addWidget(offers_.emplace_back(toolButton(action(name))));
+  for (QAction* action : {actions_.trainSample, actions_.resumeLast, actions_.goBack, actions_.saveTrained}) {
+    row->addWidget(offers_.emplace_back(toolButton(action)));
     offers_.back()->setAutoRaise(false);
   }
   return column({bar, charts_, footer});
@@ -137,12 +140,12 @@ QWidget* TrainWorkspace::createDetailsPane() {
   });
   QWidget* list = runList(runs_);
   list->setContextMenuPolicy(Qt::ActionsContextMenu);
-  list->addActions({action("saveTrained"), action("openResult"), action("saveCheckpoint"),
-                    action("exportAsRun"), action("removeRun")});
+  list->addActions({actions_.saveTrained, actions_.openResult, actions_.saveCheckpoint, actions_.exportAsRun,
+                    actions_.removeRun});
   QHBoxLayout* header = nullptr;
   QWidget* bar = headerBar(tr("Runs"), &header);
   header->addStretch();
-  header->addWidget(toolButton(action("removeRun")));
+  header->addWidget(toolButton(actions_.removeRun));
   tabs->setFixedHeight(bar->height());
   QSplitter* parts = splitter("trainSide", Qt::Vertical, {column({bar, list}), column({tabs, pages})});
   parts->setStretchFactor(1, 1);
@@ -159,19 +162,6 @@ void TrainWorkspace::hideEvent(QHideEvent* /*event*/) {
   setup_.setAwake(false);
 }
 
-bool TrainWorkspace::alwaysOpens(const std::filesystem::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  std::error_code unreadable;
-  if (is_directory(path, unreadable) || ending == ".npz" || ending == Checkpoint::kExtension) return true;
-  return is_regular_file(path, unreadable) && (isMetricsFile(path) || isIdxFile(path));
-}
-
-void TrainWorkspace::open(const QString& path) {
-  if (isMetricsFile(toPath(path))) return runs_.follow(path);
-  path.endsWith(Checkpoint::kExtension, Qt::CaseInsensitive) ? files_.readCheckpoint(path)
-                                                             : files_.useData(path);
-}
-
 Training TrainWorkspace::stored() const {
   Training training{.choices = setup_.choices(), .schedule = schedule_.stored()};
   if (training.schedule) training.form = schedule_.form();
@@ -180,34 +170,21 @@ Training TrainWorkspace::stored() const {
 }
 
 void TrainWorkspace::restore(const Training& training) {
-  waiting_ = {};
-  deriving_.cancel();
+  commands_.abandon();
   setup_.restore(training.choices);
   runs_.restore(training.runs);
   schedule_.restore(training.form, training.schedule);
 }
 
 void TrainWorkspace::followModel() {
-  if (graph_.isShowingAside()) return showState();
+  // Showing a model aside and coming back leaves the one that is trained as it is.
+  if (graph_.isShowingAside() || graph_.finalModel(Side::Before) == setup_.model()) return showState();
   setup_.setModel(graph_.finalModel(Side::Before), graph_.opened() ? graph_.opened()->source : ModelSource());
-}
-
-void TrainWorkspace::followSetup() {
-  using enum TrainSchedule::Form;
-  if (const std::optional<TrainingRun> run = setup_.run(); run && !runs_.active()) {
-    const bool trainsWords = setup_.choices().trainsWords;
-    schedule_.fitTo(*run, trainsWords ? Linear : WarmUpAndCosine,
-                    trainsWords ? EmbeddingSettings::kDefaultRate
-                                : updaterNamed(setup_.choices().network.updater).defaults.rate);
-  }
-  if (!setup_.problem().isEmpty()) waiting_ = {};
-  if (waiting_ && setup_.run()) std::exchange(waiting_, {})();
-  showState();
 }
 
 QString TrainWorkspace::advice() const {
   const RunRecord* run = runs_.selected();
-  if (run && run->state == RunRecord::State::Diverged && run->readings.checkpoint && !runs_.active())
+  if (run && run->state == RunState::Diverged && run->readings.checkpoint && !runs_.active())
     return tr("The last good checkpoint is of step %1. Go back to it, lower the rate and resume.")
         .arg(qt(formatCount(run->readings.checkpoint->steps)));
   if (const Checkpoint* going = runs_.active() ? runs_.active()->readings.checkpoint.get() : nullptr;
@@ -229,45 +206,16 @@ QString TrainWorkspace::advice() const {
 void TrainWorkspace::showState() {
   const RunRecord* active = runs_.active();
   const RunRecord* run = runs_.selected();
-  const bool isRunning = active && active->state == RunRecord::State::Running;
+  const bool isRunning = runs_.isRunning();
   const bool trainsWords = setup_.choices().trainsWords;
-  const bool mayBegin = !active && setup_.problem().isEmpty() &&
-                        (trainsWords ? !setup_.choices().text.empty() : setup_.model() != nullptr);
-  // While it runs, its checkpoint lags behind what the charts show.
-  const bool hasResult =
-      run && run->state != RunRecord::State::Running && (run->readings.checkpoint || run->readings.vectors);
-  for (const auto& [name, isEnabled] :
-       {std::pair("startTraining", active || mayBegin),
-        {"stepTraining", (active || mayBegin) && !isRunning},
-        {"stopTraining", active != nullptr},
-        {"findRate", mayBegin && !trainsWords},
-        {"newMlp", !active && !trainsWords && setup_.data()},
-        {"trainSample", !active},
-        {"chooseData", !active},
-        {"chooseFolder", !active},
-        {"chooseText", !active},
-        {"reloadData", !active},
-        {"openCheckpoint", !active},
-        {"resumeLast",
-         !active && isVisible() && QFile::exists(qt(TrainFiles::lastCheckpointPath().string()))},
-        {"goBack",
-         !active && hasResult && run->readings.checkpoint && run->state != RunRecord::State::Finished},
-        {"saveTrained", hasResult},
-        {"openResult", hasResult},
-        {"saveCheckpoint", hasResult && run->readings.checkpoint},
-        {"exportAsRun", run && run->readings.schedules && run->readings.latest.step > 0},
-        {"removeRun", run && !run->isActive()},
-        {"showTrainingGraph", setup_.task() != nullptr},
-        {"showModel", graph_.isShowingAside()}}) {
-    action(name)->setEnabled(isEnabled);
-  }
-  action("startTraining")->setText(isRunning ? tr("&Pause") : (active ? tr("&Resume") : tr("&Start")));
-  action("startTraining")->setIcon(icon(isRunning ? "pause" : "play"));
-  action("saveTrained")
-      ->setText(run && run->readings.vectors ? tr("&Save Word Vectors…") : tr("&Save Trained Model…"));
+  actions_.update();
+  actions_.startTraining->setText(isRunning ? tr("&Pause") : (active ? tr("&Resume") : tr("&Start")));
+  actions_.startTraining->setIcon(icon(isRunning ? "pause" : "play"));
+  actions_.saveTrained->setText(run && run->readings.vectors ? tr("&Save Word Vectors…")
+                                                             : tr("&Save Trained Model…"));
   const bool isFresh = !setup_.model() && !trainsWords && !run;
-  const std::array isOffered{isFresh, !run && !trainsWords, run && run->state == RunRecord::State::Diverged,
-                             run && run->state != RunRecord::State::Diverged};
+  const std::array isOffered{isFresh, !run && !trainsWords, run && run->state == RunState::Diverged,
+                             run && run->state != RunState::Diverged};
   for (qsizetype index = 0; index < offers_.size(); ++index)
     offers_[index]->setVisible(isOffered.at(index) && offers_[index]->defaultAction()->isEnabled());
   advice_->setText(advice());

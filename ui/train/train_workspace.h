@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ui/common/workspace.h"
-#include "ui/train/train_files.h"
+#include "ui/train/train_actions.h"
+#include "ui/train/train_commands.h"
 
 class QLabel;
 class QToolButton;
@@ -26,70 +27,43 @@ class TrainWorkspace : public Workspace {
   TrainSchedule& schedule() { return schedule_; }
   RunControl& runs() { return runs_; }
 
-  /// Whether the file is data, a checkpoint or metrics whatever the window is showing.
-  static bool alwaysOpens(const std::filesystem::path& path);
-  void open(const QString& path);
+  TrainFiles& files() { return files_; }
+  TrainCommands& commands() { return commands_; }
 
   Training stored() const;
   void restore(const Training& training);
 
   /// Of the choices or of the schedule, whichever was edited last.
   QUndoStack& history() override { return *history_; }
-  Actions menuActions() const override { return actions_; }
-  QList<Job*> jobs() override { return files_.jobs() << &setup_.job() << &deriving_; }
+  MenuActions menuActions() const override { return actions_; }
+  void declareReads(FileGate& gate) const override { files_.declareReads(gate); }
+  QList<Job*> jobs() override { return files_.jobs() << &setup_.job() << &commands_.job(); }
   QString documentName() const override;
   QString summary() const override;
-
- signals:
-  void graphRequested();
 
  protected:
   void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
 
  private:
-  /// What becomes of a model that was made here.
-  enum class Showing : std::uint8_t { Here, InGraph, Aside };
-
-  void createFileActions();
-  void createRunActions();
   QWidget* createChartsPane();
   QWidget* createDetailsPane();
   void connectParts();
 
   void followModel();
-  void followSetup();
+
   void showState();
   void showProgress();
   QString advice() const;
-
-  ScheduleSet schedules();
-  LoopOptions loopOptions() const;
-  void whenReady(std::function<void()> proceed);
-  void startOrPause();
-  void proceed(bool takesOneStep);
-  void beginRun();
-  void beginFrom(const std::shared_ptr<const TrainingTask>& task,
-                 const std::shared_ptr<const Checkpoint>& checkpoint);
-  void resume(const std::shared_ptr<const TrainingTask>& task,
-              const std::shared_ptr<const Checkpoint>& checkpoint);
-  void findRate();
-  void makeMlp();
-  void showTrainingGraph();
-  void openResult();
-  void showMade(const QString& title, const std::string& name,
-                const std::function<Model(const Progress&)>& make, Showing showing);
 
   GraphDocument& graph_;
   TrainSetup setup_;
   TrainSchedule schedule_;
   RunControl runs_;
   TrainFiles files_;
-  Job deriving_;
+  TrainCommands commands_;
+  TrainActions actions_;
   QUndoStack* history_;
-  /// What the user asked for while the task was still being prepared.
-  std::function<void()> waiting_;
-  Actions actions_;
   SetupPanel* panel_ = nullptr;
   ChartsView* charts_ = nullptr;
   QLabel* progress_ = nullptr;

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/train/loop/divergence.h"
 #include "core/train/loop/trainer.h"
 #include "core/train/loop/updater.h"
-#include "core/train/server/network_drivers.h"
 
 namespace gw {
 

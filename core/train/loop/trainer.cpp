@@ -5,13 +5,6 @@
 #include "core/train/task/sample_order.h"
 
 namespace gw {
-namespace {
-
-std::optional<double> accuracyIn(const TrainingResult& result) {
-  return result.totals[2] > 0 ? std::optional(result.totals[1] / result.totals[2]) : std::nullopt;
-}
-
-}  // namespace
 
 Trainer::Trainer(std::shared_ptr<const TrainingTask> task, const Transports& transports)
     : task_(std::move(task)),
@@ -43,8 +36,8 @@ StepMetrics Trainer::step(const StepRates& rates, const Progress& progress) {
   TrainingResult result = workers_.dispatch(message);
   return {++steps_,
           orderedEpoch_ + 1,
-          result.totals[0],
-          accuracyIn(result),
+          result.totals.loss,
+          result.totals.accuracy(),
           rates,
           static_cast<double>(message.samples.size()) / stopwatch.seconds(),
           std::move(result.workers),
@@ -57,7 +50,9 @@ Evaluation Trainer::evaluate(std::span<const std::int64_t> samples, const Progre
   message.progress = progress;
   message.samples = samples;
   const TrainingResult result = workers_.dispatch(message);
-  return {result.totals[0], accuracyIn(result), {result.totals.begin() + 3, result.totals.end()}};
+  return {result.totals.loss,
+          result.totals.accuracy(),
+          {result.totals.confusion.begin(), result.totals.confusion.end()}};
 }
 
 void Trainer::restore(std::int64_t steps, const NamedTensors& arrays) {

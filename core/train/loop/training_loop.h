@@ -19,8 +19,6 @@ class TrainingLoop : public SteeredRun {
   /// The newest from which a further step succeeded, or that was asked for. Null before the first step.
   const std::shared_ptr<const Checkpoint>& lastGood() const { return lastGood_; }
 
-  Model trainedModel() const { return trainer_.trainedModel(); }
-
  private:
   StepMetrics takeStep(const StepRates& rates, const Progress& progress) override;
   void resume(const Checkpoint& checkpoint);

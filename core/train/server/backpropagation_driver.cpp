@@ -26,17 +26,17 @@ class BackpropagationDriver : public TrainingDriver {
     const BatchRunner::Work work{own, static_cast<float>(scale / terms),
                                  seedAt(task_.settings.seed, -1 - step), own.data() - message.samples.data(),
                                  message.progress};
-    std::vector<double> totals =
+    Totals totals =
         findGradients(work, static_cast<float>(own.size()) / static_cast<float>(message.samples.size()));
-    totals.front() /= scale;
+    totals.loss /= scale;
     const double seconds = stopwatch.seconds();
     const double norm = updates_->finishGradients();
-    totals.push_back(norm);
+    totals.gradientLength = norm;
     TrainingResult result =
         resultOverWorkers(message.key, std::move(totals), static_cast<double>(own.size()), seconds);
-    if (!std::isfinite(result.totals.front() + result.totals.back()))
+    if (!std::isfinite(result.totals.loss + result.totals.gradientLength))
       throw Divergence(step + 1, firstBadTensor(work));
-    result.totals.pop_back();
+
     result.updateSizes = updates_->apply(step, message.rates, norm);
     for (std::size_t index = 0; index < task_.trained.size(); ++index) {
       if (!std::isfinite(result.updateSizes[index]))
@@ -56,8 +56,8 @@ class BackpropagationDriver : public TrainingDriver {
   }
 
   /// `share` is this worker's part of the batch.
-  std::vector<double> findGradients(const BatchRunner::Work& work, float share) {
-    std::vector<double> totals(3);
+  Totals findGradients(const BatchRunner::Work& work, float share) {
+    Totals totals;
     updates_->clearGradients();
     nextStatistics_.clear();
     runner_->run(work, [&](std::span<const BatchRunner::Slice> round) {
@@ -65,11 +65,9 @@ class BackpropagationDriver : public TrainingDriver {
       for (const BatchRunner::Slice& slice : round) {
         gradients.push_back(
             std::span(slice.outputs).subspan(TrainingGraph::kFirstGradient, task_.trained.size()));
-        totals[0] += slice.loss();
-        runner_->forEachGuess(slice, [&](std::int64_t truth, std::int64_t guess) {
-          totals[1] += truth == guess ? 1 : 0;
-          ++totals[2];
-        });
+        totals.loss += slice.loss();
+        runner_->forEachGuess(
+            slice, [&](std::int64_t truth, std::int64_t guess) { totals.countGuess(truth, guess); });
       }
       updates_->addGradients(gradients, round.front().samples.size() == work.samples.size());
       // A model with statistics runs as one slice.

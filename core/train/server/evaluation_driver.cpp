@@ -20,17 +20,16 @@ class EvaluationDriver : public TrainingDriver {
     const auto terms = static_cast<double>(std::max<std::int64_t>(task_.targets.termsIn(all), 1));
     const std::int64_t classes = std::ssize(task_.targets.classNames);
     const std::int64_t batch = ceilDivide(task_.settings.batch, transport().size());
-    std::vector<double> totals(3 + classes * classes);
+    Totals totals{.confusion = std::vector<double>(classes * classes)};
     for (std::int64_t first = 0; first < std::ssize(own); first += batch) {
       runner_->run({.samples = own.subspan(first, std::min(batch, std::ssize(own) - first)),
                     .progress = message.progress},
                    [&](std::span<const BatchRunner::Slice> round) {
                      for (const BatchRunner::Slice& slice : round) {
-                       totals[0] += slice.loss() / terms;
+                       totals.loss += slice.loss() / terms;
                        runner_->forEachGuess(slice, [&](std::int64_t truth, std::int64_t guess) {
-                         totals[1] += truth == guess ? 1 : 0;
-                         ++totals[2];
-                         if (std::max(truth, guess) < classes) ++totals[3 + truth * classes + guess];
+                         totals.countGuess(truth, guess);
+                         if (std::max(truth, guess) < classes) ++totals.confusion[truth * classes + guess];
                        });
                      }
                    });

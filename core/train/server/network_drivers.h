@@ -6,7 +6,7 @@
 
 namespace gw {
 
-/// One step on a batch. The totals are the loss, the rows that were guessed right, and the rows with a class.
+/// One step on a batch.
 struct BackpropagationMessage : TrainingMessage {
   static constexpr std::string_view kType = "backpropagation";
   std::string_view type() const override { return kType; }
@@ -15,8 +15,7 @@ struct BackpropagationMessage : TrainingMessage {
   StepRates rates;
 };
 
-/// Scores samples without training. The totals are the same three, and then the confusion matrix, with a row
-/// for each true class.
+/// Scores samples without training.
 struct EvaluationMessage : TrainingMessage {
   static constexpr std::string_view kType = "evaluation";
   std::string_view type() const override { return kType; }

@@ -22,18 +22,25 @@ std::vector<double> TrainingDriver::sumOverWorkers(TaskKey key, const std::vecto
   return clipboard_->unpin(key).value();
 }
 
-TrainingResult TrainingDriver::resultOverWorkers(TaskKey key, std::vector<double> part, double samples,
+TrainingResult TrainingDriver::resultOverWorkers(TaskKey key, Totals part, double samples,
                                                  double seconds) const {
-  const std::size_t count = part.size();
-  // Each worker has places of its own, where the others add zero.
-  for (int worker = 0; worker < transport_->size(); ++worker) {
-    for (const double figure : {samples, seconds, static_cast<double>(transport_->bytesSent())})
-      part.push_back(worker == transport_->rank() ? figure : 0);
-  }
-  TrainingResult result{sumOverWorkers(key, part)};
-  for (std::size_t at = count; at < result.totals.size(); at += 3)
-    result.workers.push_back({result.totals[at], result.totals[at + 1], result.totals[at + 2]});
-  result.totals.resize(count);
+  // Each worker has a load of its own, where the others add zero.
+  TrainingResult result{std::move(part), std::vector<WorkerLoad>(transport_->size())};
+  result.workers[transport_->rank()] = {samples, seconds, static_cast<double>(transport_->bytesSent())};
+  const auto forEachFigure = [&result](const auto& visit) {
+    Totals& totals = result.totals;
+    for (double* figure : {&totals.loss, &totals.examples, &totals.rightGuesses, &totals.gradientLength})
+      visit(*figure);
+    for (double& count : totals.confusion) visit(count);
+    for (WorkerLoad& load : result.workers) {
+      for (double* figure : {&load.samples, &load.seconds, &load.bytesSent}) visit(*figure);
+    }
+  };
+  std::vector<double> figures;
+  forEachFigure([&](double figure) { figures.push_back(figure); });
+  figures = sumOverWorkers(key, figures);
+  auto next = figures.begin();
+  forEachFigure([&](double& figure) { figure = *next++; });
   return result;
 }
 

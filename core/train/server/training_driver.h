@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string_view>
 
 #include "core/base/progress.h"
@@ -29,9 +30,28 @@ struct WorkerLoad {
   double bytesSent = 0;
 };
 
+/// What is summed over the workers. A driver fills in those that it has.
+struct Totals {
+  double loss = 0;
+  /// Rows with a class, or examples of words.
+  double examples = 0;
+  double rightGuesses = 0;
+  /// Only to find out together whether any worker's is not finite.
+  double gradientLength = 0;
+  /// With a row for each true class.
+  std::vector<double> confusion;
+
+  void countGuess(std::int64_t truth, std::int64_t guess) {
+    ++examples;
+    rightGuesses += truth == guess ? 1 : 0;
+  }
+  std::optional<double> accuracy() const {
+    return examples > 0 ? std::optional(rightGuesses / examples) : std::nullopt;
+  }
+};
+
 struct TrainingResult {
-  /// Summed over the workers. The message's driver says what they are.
-  std::vector<double> totals;
+  Totals totals;
   std::vector<WorkerLoad> workers;
   /// For each array that was trained, the length of its update over its own.
   std::vector<double> updateSizes;
@@ -67,8 +87,7 @@ class TrainingDriver {
 
   /// Waits for every worker's part.
   std::vector<double> sumOverWorkers(TaskKey key, const std::vector<double>& part) const;
-  TrainingResult resultOverWorkers(TaskKey key, std::vector<double> part, double samples,
-                                   double seconds) const;
+  TrainingResult resultOverWorkers(TaskKey key, Totals part, double samples, double seconds) const;
 
  private:
   const ServerConfiguration* configuration_ = nullptr;

@@ -37,7 +37,7 @@ class WordDriver : public TrainingDriver {
     learnFrame();
     // All shards have found the same loss, so only the first reports it.
     const double share = transport().rank() == 0 ? 1 : 0;
-    return resultOverWorkers(message.key, {share * loss_, share * examples_},
+    return resultOverWorkers(message.key, {.loss = share * loss_, .examples = share * examples_},
                              static_cast<double>(message.tokens.size()), stopwatch.seconds());
   }
 

@@ -5,7 +5,7 @@
 
 namespace gw {
 
-/// A stretch of the corpus to learn from. The totals are the summed loss and the number of examples.
+/// A stretch of the corpus to learn from. Its loss is the sum over the examples.
 struct WordsMessage : TrainingMessage {
   explicit WordsMessage(EmbeddingMethod chosen) : method(chosen) {}
   std::string_view type() const override {

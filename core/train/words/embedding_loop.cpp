@@ -36,8 +36,8 @@ StepMetrics EmbeddingLoop::takeStep(const StepRates& rates, const Progress& prog
       std::span(task_->corpus().tokens).subspan(first, std::min(run().batchSize, run().datasetSize - first));
   message.rate = rates.rate;
   TrainingResult result = shards_.dispatch(message);
-  if (std::isnan(result.totals[0])) throw Divergence(stepsDone() + 1, "the table of word vectors");
-  return {.loss = result.totals[0] / result.totals[1],
+  if (std::isnan(result.totals.loss)) throw Divergence(stepsDone() + 1, "the table of word vectors");
+  return {.loss = result.totals.loss / result.totals.examples,
           .rates = rates,
           .samplesPerSecond = static_cast<double>(message.tokens.size()) / stopwatch.seconds(),
           .workers = std::move(result.workers)};

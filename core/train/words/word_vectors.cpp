@@ -66,7 +66,7 @@ WordVectors WordVectors::fromArrays(NamedTensors arrays) {
   return read;
 }
 
-void WordVectors::save(const std::filesystem::path& path) const {
+std::string WordVectors::save(const std::filesystem::path& path) const {
   if (lowerCase(path.extension().string()) == ".onnx") return saveModel(asModel(), path);
   const std::size_t width = vectors.shape()[1];
   AtomicFile file(path);
@@ -78,6 +78,7 @@ void WordVectors::save(const std::filesystem::path& path) const {
   }
   file.write(text);
   file.commit();
+  return {};
 }
 
 }  // namespace gw

@@ -30,7 +30,7 @@ struct WordVectors {
   static WordVectors fromArrays(NamedTensors arrays);
 
   /// That model if the name ends in .onnx, and otherwise word2vec's text format.
-  void save(const std::filesystem::path& path) const;
+  std::string save(const std::filesystem::path& path) const;
 };
 
 }  // namespace gw

@@ -66,10 +66,10 @@ class GroupsTest : public QObject {
   }
 
   void anOverlayHasTheNodesAndEdgesOfBothModels() {
-    const auto opened = std::make_shared<const OpenedModel>(
-        OpenedModel{.model = modelOf("g (float x) => (y) { a = Neg(x) b = Neg(a) y = Sin(b) }")});
-    const auto stage = std::make_shared<const Stage>(reduceModel(opened, {}), 1);
-    const auto drawing = drawPictures(opened->model, stage, {.isOverlay = true}, {}).before.drawing;
+    const auto opened = std::make_shared<const StagedModel>(
+        ModelSource(), modelOf("g (float x) => (y) { a = Neg(x) b = Neg(a) y = Sin(b) }"));
+    const auto moment = std::make_shared<const Moment>(runStages(opened, {}), 1);
+    const auto drawing = drawPictures(opened->model, moment, {.isOverlay = true}, {}).before.drawing;
     QCOMPARE(titlesOf(drawing->boxes), "x Neg Neg Sin y");
     QCOMPARE(std::ranges::count(drawing->cargo, Presence::Before, &Cargo::presence), 3);
     QCOMPARE(std::ranges::count(drawing->cargo, Presence::After, &Cargo::presence), 1);
@@ -81,11 +81,11 @@ class GroupsTest : public QObject {
   }
 
   void aReducedModelKeepsItsBranchesOnTheSameSide() {
-    const auto opened = std::make_shared<const OpenedModel>(
-        OpenedModel{.model = modelOf("g (float x) => (y) { a = Sin(x) b = Cos(x) c = Identity(a) d = Tan(b) "
-                                     "e = Identity(c) y = Sub(e, d) }")});
+    const auto opened = std::make_shared<const StagedModel>(
+        ModelSource(), modelOf("g (float x) => (y) { a = Sin(x) b = Cos(x) c = Identity(a) d = Tan(b) "
+                               "e = Identity(c) y = Sub(e, d) }"));
     const Pictures pictures =
-        drawPictures(opened->model, std::make_shared<const Stage>(reduceModel(opened, {}), 2), {}, {});
+        drawPictures(opened->model, std::make_shared<const Moment>(runStages(opened, {}), 2), {}, {});
     const auto sinIsLeft = [](const Drawing& drawing) {
       return drawing.layout.boxes[drawing.boxesOf({NodeId::at(0)})[0]].x <
              drawing.layout.boxes[drawing.boxesOf({NodeId::at(1)})[0]].x;

@@ -58,11 +58,11 @@ class LayoutTest : public QObject {
  private slots:
   void randomGraphsAndTheirOverlaysAreDrawnWholeAndWithoutOverlap() {
     for (std::uint64_t seed = 0; seed < 60; ++seed) {
-      const auto opened = std::make_shared<const OpenedModel>(OpenedModel{.model = randomGraph(seed, 10)});
-      const auto reduced = reduceModel(opened, {});
-      const auto stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
-      const Pictures apart = drawPictures(opened->model, stage, {}, {});
-      const Pictures together = drawPictures(opened->model, stage, {.isOverlay = true}, {});
+      const auto opened = std::make_shared<const StagedModel>(ModelSource(), randomGraph(seed, 10));
+      const auto reduced = runStages(opened, {});
+      const auto moment = std::make_shared<const Moment>(reduced, reduced->journal.size());
+      const Pictures apart = drawPictures(opened->model, moment, {}, {});
+      const Pictures together = drawPictures(opened->model, moment, {.isOverlay = true}, {});
       for (const Picture* picture : {&apart.before, &apart.after, &together.before})
         QCOMPARE(faultOf(*picture->drawing), "");
     }

@@ -6,6 +6,7 @@
 #include "core/onnx/text_parser.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/samples/samples.h"
+#include "core/train/loop/checkpoint.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -153,8 +154,35 @@ class RoundTripTest : public QObject {
     scratch.write("a.onnx.data", bytesOf({3, 4}));
     const Model model =
         loadModel(scratch.write("renamed.onnx", withExternalWeight(R"("location": "a.onnx.data")")));
-    VERIFY_CONTAINS(errorOf([&] { saveModel(model, scratch.path("a.onnx")); }),
-                    "holds the weights of the original");
+    QCOMPARE(saveModel(model, scratch.path("a.onnx")),
+             "The weights are in a.onnx.1.data, because renamed.onnx reads a.onnx.data.");
+    QCOMPARE(scratch.read("a.onnx.data"), bytesOf({3, 4}));
+  }
+
+  void aBackupKeepsItsWeights_data() {
+    QTest::addColumn<QString>("backup");
+    QTest::addColumn<bool>("isHardLink");
+    QTest::newRow("copy") << "backup.onnx" << false;
+    QTest::newRow("other ending") << "m.onnx.bak" << false;
+    QTest::newRow("hard link") << "backup.onnx" << true;
+  }
+
+  void aBackupKeepsItsWeights() {
+    QFETCH(const QString, backup);
+    QFETCH(const bool, isHardLink);
+    const Scratch scratch;
+    const auto path = scratch.path("m.onnx");
+    scratch.write("in/w.bin", bytesOf({3, 4}));
+    saveModel(loadModel(scratch.write("in/m.onnx", withExternalWeight(R"("location": "w.bin")"))), path);
+    copy(path, scratch.path(backup.toStdString()),
+         isHardLink ? std::filesystem::copy_options::create_hard_links : std::filesystem::copy_options::none);
+
+    scratch.write("in/w.bin", bytesOf({5, 6}));
+    for (int time = 0; time < 2; ++time)
+      VERIFY_CONTAINS(QString::fromStdString(saveModel(loadModel(scratch.path("in/m.onnx")), path)),
+                      "in m.onnx.1.data");
+    QCOMPARE(weightOf(loadModel(path), "w"), "float32 2 [5, 6]");
+    QCOMPARE(weightOf(loadModel(scratch.path(backup.toStdString())), "w"), "float32 2 [3, 4]");
   }
 
   void dataRewrittenSinceOpeningIsNotSaved() {
@@ -163,6 +191,9 @@ class RoundTripTest : public QObject {
     const Model model = loadModel(scratch.write("m.onnx", withExternalWeight(R"("location": "w.bin")")));
     scratch.write("w.bin", "");
     VERIFY_CONTAINS(errorOf([&] { saveModel(model, scratch.path("out.onnx")); }),
+                    "w.bin changed after the model was opened");
+    const Checkpoint checkpoint{.model = std::make_shared<const Model>(model)};
+    VERIFY_CONTAINS(errorOf([&] { saveCheckpoint(checkpoint, scratch.path("run")); }),
                     "w.bin changed after the model was opened");
   }
 

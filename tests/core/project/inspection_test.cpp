@@ -24,7 +24,7 @@ class InspectionTest : public QObject {
   Q_OBJECT
 
   static QString differences(const std::string& first, const std::string& second) {
-    const Reduction difference = differenceBetween(modelOf("g " + first), modelOf("g " + second));
+    const Derivation difference = differenceBetween(modelOf("g " + first), modelOf("g " + second));
     const auto operators = [&](const std::vector<NodeId>& nodes) {
       return join(nodes, " ", [&](NodeId id) { return difference.model.node(id).opType; });
     };
@@ -71,7 +71,7 @@ class InspectionTest : public QObject {
       QVERIFY2(differenceBetween(first, parseModel(serializeModel(first))).journal.empty(),
                qPrintable(listing(first)));
       for (const Model& second : {reduced(first), randomGraph(seed + 100, 6)}) {
-        const Reduction difference = differenceBetween(first, second);
+        const Derivation difference = differenceBetween(first, second);
         QVERIFY(
             std::ranges::is_permutation(listing(difference.model).split("; "), listing(second).split("; ")));
         const Tensor input = randomFloats(5, {5, 4, 6});
@@ -85,14 +85,17 @@ class InspectionTest : public QObject {
       const auto node = [&](const std::string& name, const std::string& text) {
         return (scope.empty() ? "" : "[\"" + scope + name + "\"] ") + text;
       };
-      return std::make_shared<const OpenedModel>(OpenedModel{
-          .model = modelOf("g (float x) => (y) {" + node("a", "a = Sin(x) ") + node("b", "b = Cos(a) ") +
-                           node("c", "c = Tan(b) ") + "y = Exp(c) }")});
+      return std::make_shared<const StagedModel>(
+          ModelSource(), modelOf("g (float x) => (y) {" + node("a", "a = Sin(x) ") +
+                                 node("b", "b = Cos(a) ") + node("c", "c = Tan(b) ") + "y = Exp(c) }"));
     };
     const auto named = chain("/block/");
-    const auto stage = std::make_shared<const Stage>(compareWith(named, *chain("")), 0);
+    const auto moment = std::make_shared<const Moment>(
+        std::make_shared<const StagedModel>(named, kComparedStage, Recipe(),
+                                            differenceBetween(named->model, chain("")->model)),
+        0);
     QCOMPARE(
-        drawPictures(named->model, stage, {.collapsed = {"block/"}}, {}).after.drawing->boxes.at(1).title,
+        drawPictures(named->model, moment, {.collapsed = {"block/"}}, {}).after.drawing->boxes.at(1).title,
         "block");
   }
 
@@ -121,11 +124,13 @@ class InspectionTest : public QObject {
     std::filesystem::resize_file(scratch.write("weights.bin", ""), std::uintmax_t{1} << 31U);
     const auto opened = openModel({.path = scratch.write("big.onnx", withHeader(R"(g (float[n,16384] x) => (y)
         <float[16384,32768] w = ["location": "weights.bin"]> { a = Identity(x) y = MatMul(a, w) })"))});
-    const auto stage = std::make_shared<const Stage>(reduceModel(opened, {}), 1);
-    QVERIFY(drawPictures(opened->model, stage, {}, {}).after.drawing);
-    QCOMPARE(
-        inferShapes({stage, &stage->model()}, {})->of(valueNamed(opened->model, "y")).tensorType().toString(),
-        "float32 n×32768");
+    const auto moment = std::make_shared<const Moment>(runStages(opened, {}), 1);
+    QVERIFY(drawPictures(opened->model, moment, {}, {}).after.drawing);
+    QCOMPARE(inferShapes({moment, &moment->model()}, {})
+                 ->of(valueNamed(opened->model, "y"))
+                 .tensorType()
+                 .toString(),
+             "float32 n×32768");
 
     // Only its two ends are looked at, to tell it from other weights, and the system reads ahead around
     // those.

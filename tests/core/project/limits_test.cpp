@@ -32,7 +32,7 @@ class LimitsTest : public QObject {
       const rlimit room{100, 100};
       setrlimit(RLIMIT_FSIZE, &room);
       std::signal(SIGXFSZ, onFullDisk);
-      _exit(errorOf([&] { save(path); }).contains("cannot write") ? 0 : 1);
+      _exit(errorOf([&] { save(path); }).contains(QString("cannot write %1").arg(path.c_str())) ? 0 : 1);
     }
     int status = 0;
     waitpid(child, &status, 0);
@@ -62,6 +62,19 @@ class LimitsTest : public QObject {
     QCOMPARE(scratch.contents(), "file");
     QVERIFY(WIFSIGNALED(saveWithoutRoom(save, path, [](int) { raise(SIGKILL); })));
     QCOMPARE(scratch.read("file"), "the old one");
+  }
+
+  void aFullDiskIsBlamedOnTheDataFileAndNotOnItsStandIn() {
+    const Scratch scratch;
+    scratch.write("w.bin", std::string(400, 'w'));
+    scratch.write("in.onnx",
+                  withHeader(R"(g () => (y) <float[100] w = ["location": "w.bin"]> { y = Neg(w) })"));
+    scratch.write("out.onnx.data", "the old one");
+    const Save save = [](const std::filesystem::path& path) {
+      saveModel(loadModel(path.parent_path() / "in.onnx"), path);
+    };
+    QCOMPARE(saveWithoutRoom(save, scratch.path("out.onnx"), SIG_IGN), 0);
+    QCOMPARE(scratch.read("out.onnx.data"), "the old one");
   }
 
   void jsonHasLimitsOnNestingAndCount() {

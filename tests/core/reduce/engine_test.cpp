@@ -83,7 +83,7 @@ class EngineTest : public QObject {
                             [](const ReduceOptions&) -> NodeReducer { throw std::runtime_error("no table"); })
             .declare({.name = "misspelt", .appliesTo = {"Rellu"}}, turnInto("Sin"))
             .declare({.name = "good", .appliesTo = {"Relu"}}, turnInto("Abs"));
-    const Reduction result = reduce(reluChain(), {set});
+    const Derivation result = reduce(reluChain(), {set});
     QCOMPARE(listing(result.model), "a = Abs(x); y = Neg(a)");
     QCOMPARE(join(result.warnings, " "),
              "The rule broken could not be created: no table. The rule misspelt could not be created: there "
@@ -96,7 +96,7 @@ class EngineTest : public QObject {
       bypass(graph, id, graph.node(id).input(0));
       throw std::runtime_error("changed my mind");
     };
-    const Reduction result = reduce(
+    const Derivation result = reduce(
         reluChain(), {OptimizerSet("Bad").declare({.name = "half", .appliesTo = {"Elementwise"}}, halfDone)});
     QVERIFY(serializeModel(result.model) == serializeModel(reluChain()));
     QVERIFY(result.journal.empty());
@@ -109,14 +109,14 @@ class EngineTest : public QObject {
       graph.remove(id);
       return Outcome::applied();
     };
-    const Reduction result = reduce(
+    const Derivation result = reduce(
         reluChain(), {OptimizerSet("Bad").declare({.name = "careless", .appliesTo = {"Relu"}}, careless)});
     QCOMPARE(listing(result.model), listing(reluChain()));
     VERIFY_CONTAINS(QString::fromStdString(result.failures.at(0).message), "left 'a' undefined");
   }
 
   void rulesThatUndoEachOtherAreStoppedAndNamed() {
-    const Reduction result =
+    const Derivation result =
         reduce(reluChain(), {OptimizerSet("Quarrel")
                                  .declare({.name = "there", .appliesTo = {"Relu"}}, turnInto("Abs"))
                                  .declare({.name = "back", .appliesTo = {"Abs"}}, turnInto("Relu"))});
@@ -162,7 +162,7 @@ class EngineTest : public QObject {
   void aNodeThatLacksAnInputIsNoPartOfAPattern() {
     const Model model = modelOf(R"(g (float[2] x) => (y, z) <float[2] b = {1, 2}, float k = {3}> {
         s = Add(b)  y = Mul(s, k)  t = Transpose()  z = Div(t, k) })");
-    const Reduction result = reduce(model, standardSets());
+    const Derivation result = reduce(model, standardSets());
     QCOMPARE(listing(result.model), listing(model));
     QVERIFY(result.failures.empty());
   }
@@ -177,7 +177,7 @@ class EngineTest : public QObject {
   void aVeryDeepGraphReachesItsFixedPoint() {
     std::string nodes;
     for (int index = 0; index < 50000; ++index) nodes += fmt::format("v{} = Neg(v{}) ", index + 1, index);
-    const Reduction result =
+    const Derivation result =
         reduce(modelOf("g (float v0) => (float y) { y = Relu(v0) " + nodes + "}"), standardSets());
     QCOMPARE(listing(result.model), "y = Relu(v0)");
     QCOMPARE(result.passes, 2);
@@ -187,7 +187,7 @@ class EngineTest : public QObject {
     const Model original = modelOf(R"(g (float[2,3,4] x) => (y) {
       a = Transpose <perm = [1,0,2]> (x)  b = Transpose <perm = [0,2,1]> (a)  c = Transpose <perm = [0,2,1]> (b)
       d = Identity(c)  y = Relu(d) })");
-    const Reduction result = reduce(original, standardSets());
+    const Derivation result = reduce(original, standardSets());
     const Provenance provenance(original, result);
     const NodeId merged = result.model.value(valueNamed(result.model, "c")).producer;
     QCOMPARE(provenance.inResult(NodeId::at(0)), std::vector{merged});

@@ -15,7 +15,8 @@ class PatternsTest : public QObject {
   /// What `x` stands for in each match that ends in the last node.
   static QString matches(const char* pattern, const std::string& nodes) {
     Model model = modelOf(
-        "g (float[2] a, float[2] b) => (y) <float half = {0.5}, float[1,1] deep = {0.5}, float root = "
+        "g (float[2] a, float[2] b) => (y) <float half = {0.5}, float minus = {-1}, float below = "
+        "{-1.4142135}, float[1,1] deep = {0.5}, float root = "
         "{1.41421}, float exact = {1.4142135}> {" +
         nodes + '}');
     FactTable facts(model);
@@ -46,6 +47,14 @@ class PatternsTest : public QObject {
     QCOMPARE(matches("Div(x, 1.414213562)", "y = Div(a, root)"), "");
   }
 
+  void aNumberMayBeginWithASignOrAPoint() {
+    QCOMPARE(matches("Mul(x, -1)", "y = Mul(minus, a)"), "a");
+    QCOMPARE(matches("Mul(x, -1)", "y = Mul(b, a)"), "");
+    QCOMPARE(matches("Mul(x, .5)", "y = Mul(half, a)"), "a");
+    QCOMPARE(matches("Mul(x, .5)", "y = Mul(minus, a)"), "");
+    QCOMPARE(matches("Div(x, -1.414213562)", "y = Div(a, below)"), "a");
+  }
+
   void alternativesAreTriedInTurn() {
     QCOMPARE(matches("Neg(x = (Abs(p) | Mul(p, #c)))", "m = Mul(half, b) y = Neg(m)"), "m");
   }
@@ -55,7 +64,7 @@ class PatternsTest : public QObject {
   }
 
   void mistakesAreReported() {
-    for (const char* text : {"Add(x", "Nonsense(x)", "Add(x))", ""})
+    for (const char* text : {"Add(x", "Nonsense(x)", "Add(x))", "Add(x, -y)", "Add(x, 1z)", ""})
       QVERIFY_THROWS_EXCEPTION(std::logic_error, Pattern{text});
   }
 

@@ -68,7 +68,7 @@ class PropertiesTest : public QObject {
 
   void everyMomentOfTheJournalIsTheSameModel() {
     for (std::uint64_t seed = 0; seed < kSeeds / 10; ++seed) {
-      const Reduction reduction = reduce(graphs_[seed], standardSets(), everything_);
+      const Derivation reduction = reduce(graphs_[seed], standardSets(), everything_);
       QVERIFY(serializeModel(modelAfter(0, reduction.journal, reduction.model)) ==
               serializeModel(graphs_[seed]));
       for (std::size_t count = 1; count < reduction.journal.size(); ++count) {
@@ -104,16 +104,16 @@ class PropertiesTest : public QObject {
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
       const Model& original = graphs_[seed];
       Random random(seed);
-      const Reduction free = reduce(original, standardSets());
+      const Derivation free = reduce(original, standardSets());
       if (free.journal.empty()) continue;
       const Veto veto = vetoOf(free.model, random.pick(free.journal));
-      const Reduction vetoed = reduce(original, standardSets(), {.vetoes = {veto}});
+      const Derivation vetoed = reduce(original, standardSets(), {.vetoes = {veto}});
       QVERIFY(std::ranges::none_of(
           vetoed.journal, [&](const Rewrite& rewrite) { return vetoOf(vetoed.model, rewrite) == veto; }));
       const NodeId node = random.pick(sortedNodesWithSubgraphs(original));
-      const Reduction pinned = reduce(original, standardSets(), {.pinnedNodes = {node}});
+      const Derivation pinned = reduce(original, standardSets(), {.pinnedNodes = {node}});
       QVERIFY(pinned.model.node(node).present);
-      for (const Reduction* result : {&vetoed, &pinned})
+      for (const Derivation* result : {&vetoed, &pinned})
         QVERIFY2(result->warnings.empty() && agree(original, result->model), about(seed, original));
     }
   }

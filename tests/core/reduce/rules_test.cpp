@@ -15,7 +15,7 @@ const std::string kConvWeights =
     R"(float[2,1,1] w = {1,2}, float[2] b = {10,20}, float[2] s = {3,4}, float[2] t = {0.5,1},
                                     float[2] m = {4,2}, float[2] v = {3,15})";
 
-QString weightOf(const Model& model, const std::string& name) {
+QString describedWeight(const Model& model, const std::string& name) {
   return describe(model.value(valueNamed(model, name)).weight->tensor);
 }
 
@@ -180,9 +180,9 @@ class RulesTest : public QObject {
     const Model model =
         reduced(modelOf("g (float[1,1,n] x, float[1,1,n] z) => (y, plain) <" + kConvWeights + R"(> {
       c = Conv(x, w, b)  y = BatchNormalization <epsilon = 1.0> (c, s, t, m, v)  plain = Conv(z, w, b) })"));
-    QCOMPARE(weightOf(model, "w_folded"), "float32 2×1×1 [1.5, 2]");
-    QCOMPARE(weightOf(model, "w_folded_bias"), "float32 2 [9.5, 19]");
-    QCOMPARE(weightOf(model, "w"), "float32 2×1×1 [1, 2]");
+    QCOMPARE(describedWeight(model, "w_folded"), "float32 2×1×1 [1.5, 2]");
+    QCOMPARE(describedWeight(model, "w_folded_bias"), "float32 2 [9.5, 19]");
+    QCOMPARE(describedWeight(model, "w"), "float32 2×1×1 [1, 2]");
     QCOMPARE(model.valueIdCount(), 8U);
   }
 
@@ -205,20 +205,20 @@ class RulesTest : public QObject {
     const Model model =
         reduced(modelOf("g (float spare = {1}) => (out) <float unused = {2}, float out = {3}> {}"));
     QCOMPARE(model.valueIdCount(), 2U);
-    QCOMPARE(weightOf(model, "spare"), "float32 scalar 1");
+    QCOMPARE(describedWeight(model, "spare"), "float32 scalar 1");
   }
 
   void theFoldLimitCountsGrowthAndExplainsItself() {
     const Model model = modelOf("g () => (y) <int64[1] s = {1026}> { y = ConstantOfShape(s) }");
     QCOMPARE(listing(reduced(model, {.foldLimitBytes = 4096})), "");
-    const Reduction declined = reduce(model, standardSets(), {.foldLimitBytes = 1024});
+    const Derivation declined = reduce(model, standardSets(), {.foldLimitBytes = 1024});
     QCOMPARE(declined.nearMisses.at(NodeId::at(0)).at(0).reason,
              "its result would add 4.0 KiB to the file, and the limit is 1.0 KiB");
   }
 
   void aModelOutsideTheKnownOpsetsIsLeftAloneWithAWarning() {
     for (const int opset : {6, 99}) {
-      const Reduction result =
+      const Derivation result =
           reduce(modelOf("g (float x) => (y) { a = Identity(x) y = Relu(a) }", opset), standardSets());
       QVERIFY(result.journal.empty());
       VERIFY_CONTAINS(QString::fromStdString(result.warnings.at(0)), QString("uses opset %1").arg(opset));

@@ -1,4 +1,5 @@
-// Runs ONNX's own cases from Debian's libonnx-testdata: each is computed correctly or refused as unsupported.
+// Runs ONNX's own cases from Debian's libonnx-testdata: each is computed correctly, unless refused_cases.txt
+// lists it as unsupported.
 
 #include <onnx/onnx_pb.h>
 
@@ -54,7 +55,7 @@ class ConformanceTest : public QObject {
     const NamedTensors expected = tensorsIn(folder, "output", model, model.graph().outputs);
     FactTable facts(model);
     facts.inferAll();
-    std::string fault;
+    std::string fault = undeclaredAttributesIn(model);
     const auto checkShapes = [&](NodeId id, const std::vector<Tensor>& results, double) {
       const std::vector<ValueId>& outputs = model.node(id).outputs;
       for (std::size_t index = 0; index < outputs.size(); ++index) {
@@ -76,6 +77,20 @@ class ConformanceTest : public QObject {
     return fault;
   }
 
+  /// Empty if the operators' definitions know every attribute.
+  static std::string undeclaredAttributesIn(const Model& model) {
+    std::string fault;
+    for (const NodeId id : model.graph().nodes) {
+      const BoundOperator op = operatorOf(model, model.node(id));
+      if (!op.definition || op.opset < kOldestOpset) continue;
+      for (const Attribute& attribute : model.node(id).attributes) {
+        const AttributeSpec* spec = op.definition->attributes.find(attribute.name, op.opset);
+        if (!spec || !spec->existsAt(op.opset)) fault += " the definition lacks " + attribute.name;
+      }
+    }
+    return fault;
+  }
+
   int tensors_ = 0;
   int fullyInferred_ = 0;
 
@@ -86,6 +101,9 @@ class ConformanceTest : public QObject {
     int all = 0;
     int computed = 0;
     QStringList faults;
+    QFile list(GRAPHWRIGHT_STORED_SAMPLES "/../core/run/refused_cases.txt");
+    QVERIFY(list.open(QFile::ReadOnly));
+    const QStringList refused = QString(list.readAll()).split('\n');
     for (const char* suite : {"node", "pytorch-converted", "pytorch-operator", "simple"}) {
       for (const fs::directory_entry& entry :
            fs::directory_iterator(fs::path(GRAPHWRIGHT_ONNX_CASES) / suite)) {
@@ -100,16 +118,17 @@ class ConformanceTest : public QObject {
         try {
           fault = faultIn(entry.path());
           ++computed;
+          if (refused.contains(name)) fault += " it is computed now, so take it out of refused_cases.txt";
         } catch (const Error& error) {
-          if (error.kind() != ErrorKind::Unsupported) fault = error.what();
+          if (error.kind() != ErrorKind::Unsupported || !refused.contains(name)) fault = error.what();
         }
         if (!fault.empty()) faults << name + ": " + QString::fromStdString(fault);
       }
     }
     qInfo("%d of %d cases computed; %d of %d tensors fully inferred", computed, all, fullyInferred_,
           tensors_);
-    QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
-    QVERIFY(computed >= all * 0.85);
+    for (const QString& fault : faults) qWarning("%s", qPrintable(fault));
+    QVERIFY(faults.isEmpty() && computed > 0);
     QVERIFY(fullyInferred_ >= tensors_ * 0.85);
   }
 };

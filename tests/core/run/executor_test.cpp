@@ -69,6 +69,20 @@ class ExecutorTest : public QObject {
   }
 
  private slots:
+  void aPreparedStepFollowsNewShapesAndNewAxes() {
+    const Model model =
+        modelOf("g (float[n, m] x, int64[1] axes) => (y) { y = ReduceSum<keepdims = 0>(x, axes) }");
+    Executor executor(model);
+    const auto sum = [&](const Shape& shape, std::int64_t axis) {
+      return describe(
+          executor
+              .run({{"x", Tensor::of<float>(shape, {1, 2, 3, 4, 5, 6})}, {"axes", Tensor::list(Ints{axis})}})
+              .at("y"));
+    };
+    QCOMPARE(sum({2, 3}, 0), "float32 3 [5, 7, 9]");
+    QCOMPARE(sum({2, 3}, 1), "float32 2 [6, 15]");
+    QCOMPARE(sum({3, 2}, 1), "float32 3 [3, 7, 11]");
+  }
   void theLoaderPicksTheWidestInstructionSet() {
     const QString chosen = kernels::gwInstructionSet();
 #ifdef __x86_64__

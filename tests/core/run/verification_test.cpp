@@ -40,7 +40,7 @@ class VerificationTest : public QObject {
 
   void aWrongRuleIsCaughtAndNamed() {
     const Model model = modelOf(kGraphWithASine);
-    const Reduction reduction = reduce(model, setsWithAWrongRule());
+    const Derivation reduction = reduce(model, setsWithAWrongRule());
     const Verification result = verifyReduction(model, reduction);
     QCOMPARE(result.verdict, Verdict::Differs);
     QCOMPARE(result.firstDifferingTensor, "s");

@@ -27,7 +27,7 @@ class CountingDriver : public TrainingDriver {
   TrainingResult train(const TrainingMessage& message) override {
     if (transport().rank() == failingRank_) fail("worker {} broke down", failingRank_);
     storage().floatsAt("calls").front() += 1;
-    return resultOverWorkers(message.key, {number_}, transport().rank(), 1);
+    return resultOverWorkers(message.key, {.loss = number_}, transport().rank(), 1);
   }
 
  private:
@@ -53,9 +53,9 @@ class ServerTest : public QObject {
  private slots:
   void routesEachMessageToTheDriverForItsType() {
     WorkerGroup group(inProcessTransports(3), {}, [] { return driversFor({"one", "two"}); });
-    QCOMPARE(group.dispatch(NamedMessage("one")).totals, std::vector<double>{3});
+    QCOMPARE(group.dispatch(NamedMessage("one")).totals.loss, 3);
     const TrainingResult result = group.dispatch(NamedMessage("two"));
-    QCOMPARE(result.totals, std::vector<double>{6});
+    QCOMPARE(result.totals.loss, 6);
     QCOMPARE(result.workers.at(2).samples, 2);
     // Both drivers were given the same storage.
     QCOMPARE(group.firstStorage().floatsAt("calls").front(), 2);

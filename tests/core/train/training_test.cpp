@@ -13,6 +13,7 @@
 #include "core/tensor/convert.h"
 #include "core/train/loop/rate_range.h"
 #include "core/train/network/training_graph.h"
+#include "core/train/session/task_assembly.h"
 #include "tests/support/suite.h"
 
 using namespace gw;
@@ -47,6 +48,11 @@ Model linearModel(const std::string& ending = "Identity") {
 }
 
 }  // namespace
+
+Model modelOfRun(TrainingLoop& loop) {
+  loop.keepCheckpoint();
+  return trainedModel(loop.task(), *loop.lastGood());
+}
 
 class TrainingTest : public QObject {
   Q_OBJECT
@@ -206,7 +212,7 @@ class TrainingTest : public QObject {
     TrainingLoop loop(taskOf(model, smallImages(), with([](auto& s) { s.frozen = {"conv*", "mean"}; })),
                       atRate(0.01));
     finish(loop);
-    const Model saved = parseModel(serializeModel(loop.trainedModel()));
+    const Model saved = parseModel(serializeModel(modelOfRun(loop)));
     QCOMPARE(listing(saved), listing(model));
     for (const char* name : {"conv_w", "mean", "variance", "ratio"})
       QVERIFY(weightOf(saved, name) == weightOf(model, name));
@@ -252,7 +258,7 @@ class TrainingTest : public QObject {
                             store(convert(weightOf(model, "w"), ElementType::Float16)));
     TrainingLoop loop(taskOf(model, randomData(20, {2}, 2), settings_), atRate(0.1));
     finish(loop);
-    const Tensor saved = weightOf(parseModel(serializeModel(loop.trainedModel())), "w");
+    const Tensor saved = weightOf(parseModel(serializeModel(modelOfRun(loop))), "w");
     QCOMPARE(saved.type(), ElementType::Float16);
     QVERIFY(toVector<float>(saved).front() > 1.2);
   }
@@ -264,7 +270,7 @@ class TrainingTest : public QObject {
     QCOMPARE(last.validation->accuracy, 1.0);
     QCOMPARE(last.validation->confusion[0] + last.validation->confusion[4] + last.validation->confusion[8],
              15);
-    const Model saved = parseModel(serializeModel(loop.trainedModel()));
+    const Model saved = parseModel(serializeModel(modelOfRun(loop)));
     QCOMPARE(join(namesIn(saved, kClassesKey), " "), "iris rose tulip");
     QVERIFY(run(saved, {Tensor::of<float>({1, 2}, {700, 0.5})}).front().values<float>()[2] > 0.8);
     // Training it further, a table of tulips alone keeps their number.

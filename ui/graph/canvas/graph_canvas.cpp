@@ -1,15 +1,18 @@
-// How the canvas answers the pointer and the keys.
+
+
+#include "ui/graph/canvas/graph_canvas.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <QApplication>
 #include <QMouseEvent>
+#include <QPainter>
 #include <QToolTip>
 
 #include "core/layout/navigation.h"
+#include "ui/common/painting.h"
 #include "ui/common/text.h"
-#include "ui/graph/canvas/graph_canvas.h"
 
 namespace gw {
 
@@ -17,7 +20,7 @@ bool GraphCanvas::event(QEvent* event) {
   if (event->type() == QEvent::ToolTip) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int box = boxAt(help->pos());
-    const Section* section = scene_.drawing ? gutter().sectionAt(help->pos()) : nullptr;
+    const Section* section = scene().drawing ? gutter().sectionAt(help->pos()) : nullptr;
     QString text = box >= 0 && toolTipOf_ ? toolTipOf_(box) : QString();
     if (section) text = tr("%1\nClick to collapse").arg(qt(section->group.path));
     QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
@@ -31,11 +34,18 @@ bool GraphCanvas::event(QEvent* event) {
   return QWidget::event(event);
 }
 
+void GraphCanvas::paintEvent(QPaintEvent* event) {
+  SceneView::paintEvent(event);
+  if (!drag_ || !drag_->isBand) return;
+  QPainter painter(this);
+  paintBand(painter, drag_->pressed, drag_->last);
+}
+
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::RightButton) {
     drag_ = {event->position(), event->position(), false, event->modifiers().testFlag(Qt::ShiftModifier)};
   } else if (const int box = boxAt(event->position());
-             box >= 0 && std::ranges::count(scene_.selected, box) == 0) {
+             box >= 0 && std::ranges::count(scene().selected, box) == 0) {
     emit boxPicked(box);
   }
 }
@@ -55,14 +65,15 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
   unsetCursor();
   update();
-  if (!drag || event->button() != Qt::LeftButton || !scene_.drawing) return;
+  if (!drag || event->button() != Qt::LeftButton || !scene().drawing) return;
   const int box = boxAt(event->position());
   if (drag->hasMoved) {
     const QRectF band = QRectF(toDrawing(drag->pressed), toDrawing(drag->last)).normalized();
     if (drag->isBand)
-      emit boxesAdded(boxesWithin(scene_.drawing->layout, {band.x(), band.y(), band.width(), band.height()}));
+      emit boxesAdded(
+          boxesWithin(scene().drawing->layout, {band.x(), band.y(), band.width(), band.height()}));
   } else if (const Section* section = gutter().sectionAt(event->position())) {
-    pivot_ = QPointF(camera_.center.x(), std::max(section->top, visibleRect().top() + 60 / camera_.scale));
+    setPivot({camera().center.x(), std::max(section->top, visibleRect().top() + 60 / camera().scale)});
     emit sectionClicked(section->group.path);
   } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
     emit boxPicked(box);
@@ -85,7 +96,7 @@ void GraphCanvas::wheelEvent(QWheelEvent* event) {
 }
 
 void GraphCanvas::keyPressEvent(QKeyEvent* event) {
-  if (!scene_.drawing) return QWidget::keyPressEvent(event);
+  if (!scene().drawing) return QWidget::keyPressEvent(event);
   switch (event->key()) {
     case Qt::Key_Up:
     case Qt::Key_Down:
@@ -93,9 +104,9 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Right:
       return walk(event->key(), event->modifiers().testFlag(Qt::ShiftModifier));
     case Qt::Key_PageUp:
-      return scrollTo(camera_.center.y() - visibleRect().height() * 0.8);
+      return scrollTo(camera().center.y() - visibleRect().height() * 0.8);
     case Qt::Key_PageDown:
-      return scrollTo(camera_.center.y() + visibleRect().height() * 0.8);
+      return scrollTo(camera().center.y() + visibleRect().height() * 0.8);
     case Qt::Key_Home:
       return scrollTo(0);
     case Qt::Key_End:
@@ -108,19 +119,19 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
 }
 
 void GraphCanvas::walk(int key, bool extends) {
-  const Drawing& drawing = *scene_.drawing;
-  if (scene_.selected.empty())
-    return emit boxPicked(nearestBox(drawing.layout, {camera_.center.x(), camera_.center.y()}));
+  const Drawing& drawing = *scene().drawing;
+  if (scene().selected.empty())
+    return emit boxPicked(nearestBox(drawing.layout, {camera().center.x(), camera().center.y()}));
   const Direction vertical = key == Qt::Key_Up ? Direction::Up : Direction::Down;
   const Direction horizontal = key == Qt::Key_Left ? Direction::Left : Direction::Right;
-  const int end = key == Qt::Key_Down ? scene_.selected.back() : scene_.selected.front();
-  const int from = extends && std::ranges::count(scene_.selected, walkedTo_) > 0 ? walkedTo_ : end;
+  const int end = key == Qt::Key_Down ? scene().selected.back() : scene().selected.front();
+  const int from = extends && std::ranges::count(scene().selected, walkedTo_) > 0 ? walkedTo_ : end;
   const int next =
       neighbourOf(drawing, from, key == Qt::Key_Up || key == Qt::Key_Down ? vertical : horizontal);
   if (next < 0) return;
   walkedTo_ = next;
   if (!extends) return emit boxPicked(next);
-  if (std::ranges::count(scene_.selected, next) == 0) emit boxesAdded({next});
+  if (std::ranges::count(scene().selected, next) == 0) emit boxesAdded({next});
 }
 
 }  // namespace gw

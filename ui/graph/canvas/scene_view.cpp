@@ -1,4 +1,4 @@
-#include "ui/graph/canvas/graph_canvas.h"
+#include "ui/graph/canvas/scene_view.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ Rect toRect(const QRectF& rect) {
 
 }  // namespace
 
-GraphCanvas::GraphCanvas() : minimap_(new Minimap(scene_, this)), gliding_(new QVariantAnimation(this)) {
+SceneView::SceneView() : minimap_(new Minimap(scene_, this)), gliding_(new QVariantAnimation(this)) {
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(180, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
@@ -40,7 +40,7 @@ GraphCanvas::GraphCanvas() : minimap_(new Minimap(scene_, this)), gliding_(new Q
   connect(gliding_, &QVariantAnimation::finished, this, [this] { former_.reset(); });
 }
 
-void GraphCanvas::setScene(Scene scene, Transition transition) {
+void SceneView::setScene(Scene scene, Transition transition) {
   const std::shared_ptr<const Drawing> old = std::exchange(scene_, std::move(scene)).drawing;
   if (old != scene_.drawing) {
     gliding_->stop();
@@ -55,7 +55,7 @@ void GraphCanvas::setScene(Scene scene, Transition transition) {
   update();
 }
 
-void GraphCanvas::keepPlace(const Drawing& old) {
+void SceneView::keepPlace(const Drawing& old) {
   const QPointF wanted = pivot_.value_or(camera_.center);
   const auto distanceTo = [&](int box) {
     return QLineF(toQRect(old.layout.boxes[box]).center(), wanted).length();
@@ -78,7 +78,7 @@ void GraphCanvas::keepPlace(const Drawing& old) {
   setCamera(withBoxesInView(withoutBlankEnds(camera_)));
 }
 
-Glide GraphCanvas::glide() const {
+Glide SceneView::glide() const {
   if (!former_) return {};
   const auto startOf = [this](int box) -> std::optional<QPointF> {
     const int same = former_->counterpartOf(scene_.drawing->boxes[box]);
@@ -91,7 +91,7 @@ Glide GraphCanvas::glide() const {
   return {startOf, gliding_->currentValue().toDouble()};
 }
 
-void GraphCanvas::setSelected(std::vector<int> boxes) {
+void SceneView::setSelected(std::vector<int> boxes) {
   // Opening a group ends its selection before the new drawing arrives.
   if (!boxes.empty()) pivot_.reset();
   if (boxes.empty() && scene_.selected.size() == 1) pivot_ = boxRect(scene_.selected.front()).center();
@@ -100,25 +100,25 @@ void GraphCanvas::setSelected(std::vector<int> boxes) {
   update();
 }
 
-void GraphCanvas::setFacts(std::shared_ptr<const FactTable> facts,
-                           std::shared_ptr<const FactTable> laterFacts) {
+void SceneView::setFacts(std::shared_ptr<const FactTable> facts,
+                         std::shared_ptr<const FactTable> laterFacts) {
   scene_.facts = std::move(facts);
   scene_.laterFacts = std::move(laterFacts);
   update();
 }
 
-void GraphCanvas::setHeat(std::vector<std::optional<double>> heat) {
+void SceneView::setHeat(std::vector<std::optional<double>> heat) {
   scene_.heat = std::move(heat);
   minimap_->redraw();
   update();
 }
 
-void GraphCanvas::setPlaceholder(const QString& text) {
+void SceneView::setPlaceholder(const QString& text) {
   placeholder_ = text;
   update();
 }
 
-void GraphCanvas::setCamera(Camera camera) {
+void SceneView::setCamera(Camera camera) {
   // Some of the drawing always stays in view.
   const QSizeF slack = QSizeF(size()) * (0.35 / camera.scale);
   camera.center = {std::clamp(camera.center.x(), -slack.width(), drawingSize().width() + slack.width()),
@@ -128,7 +128,7 @@ void GraphCanvas::setCamera(Camera camera) {
   update();
 }
 
-void GraphCanvas::moveCamera(Camera camera) {
+void SceneView::moveCamera(Camera camera) {
   if (!scene_.drawing) return;
   pivot_.reset();
   const Camera from = camera_;
@@ -136,21 +136,21 @@ void GraphCanvas::moveCamera(Camera camera) {
   emit movedByUser(from);
 }
 
-void GraphCanvas::scrollTo(double y) {
+void SceneView::scrollTo(double y) {
   moveCamera(withBoxesInView(withoutBlankEnds({{camera_.center.x(), y}, camera_.scale})));
 }
 
-void GraphCanvas::panBy(QPointF pixels) {
+void SceneView::panBy(QPointF pixels) {
   moveCamera({camera_.center - pixels / camera_.scale, camera_.scale});
 }
 
-void GraphCanvas::zoomBy(double factor, QPointF fixedPixel) {
+void SceneView::zoomBy(double factor, QPointF fixedPixel) {
   const double least = std::min({fittingCamera().scale / 2, 0.25, camera_.scale});
   const double scale = std::clamp(camera_.scale * factor, least, kLargestScale);
   moveCamera({toDrawing(fixedPixel) - (fixedPixel - QRectF(rect()).center()) / scale, scale});
 }
 
-Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
+Camera SceneView::withoutBlankEnds(Camera camera) const {
   const auto within = [&](double center, int pixels, double extent) {
     const double half = (pixels / 2.0 - kMargin) / camera.scale;
     const auto [low, high] = std::minmax({half, extent - half});
@@ -161,7 +161,7 @@ Camera GraphCanvas::withoutBlankEnds(Camera camera) const {
   return camera;
 }
 
-Camera GraphCanvas::withBoxesInView(Camera camera) const {
+Camera SceneView::withBoxesInView(Camera camera) const {
   if (!scene_.drawing) return camera;
   const QSizeF view = QSizeF(size()) / camera.scale;
   const Rect visible = toRect({camera.center - QPointF(view.width(), view.height()) / 2, view});
@@ -171,14 +171,14 @@ Camera GraphCanvas::withBoxesInView(Camera camera) const {
   return camera;
 }
 
-Camera GraphCanvas::fittingCamera() const {
+Camera SceneView::fittingCamera() const {
   const QSizeF drawing = drawingSize();
   const double scale =
       std::min((width() - 2 * kMargin) / drawing.width(), (height() - 2 * kMargin) / drawing.height());
   return {{drawing.width() / 2, drawing.height() / 2}, std::clamp(scale, kLeastScale, 1.0)};
 }
 
-Camera GraphCanvas::startingCamera() const {
+Camera SceneView::startingCamera() const {
   if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
   const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.7, kReadableScale);
   const double y = (height() / 2.0 - kMargin) / scale;
@@ -186,42 +186,42 @@ Camera GraphCanvas::startingCamera() const {
   return {{middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale), y}, scale};
 }
 
-QPointF GraphCanvas::toPixel(QPointF point) const {
+QPointF SceneView::toPixel(QPointF point) const {
   return (point - camera_.center) * camera_.scale + QRectF(rect()).center();
 }
 
-QPointF GraphCanvas::toDrawing(QPointF pixel) const {
+QPointF SceneView::toDrawing(QPointF pixel) const {
   return (pixel - QRectF(rect()).center()) / camera_.scale + camera_.center;
 }
 
-QRectF GraphCanvas::boxRect(int box) const {
+QRectF SceneView::boxRect(int box) const {
   return toQRect(scene_.drawing->layout.boxes.at(box));
 }
 
-bool GraphCanvas::isInView(const QRectF& rect) const {
+bool SceneView::isInView(const QRectF& rect) const {
   return visibleRect().contains(rect);
 }
 
-QSizeF GraphCanvas::drawingSize() const {
+QSizeF SceneView::drawingSize() const {
   const Size size = scene_.drawing ? scene_.drawing->layout.size : Size();
   return {std::max(size.width, 1.0), std::max(size.height, 1.0)};
 }
 
-QRectF GraphCanvas::visibleRect() const {
+QRectF SceneView::visibleRect() const {
   return {toDrawing({0, 0}), QSizeF(size()) / camera_.scale};
 }
 
-int GraphCanvas::boxAt(QPointF pixel) const {
+int SceneView::boxAt(QPointF pixel) const {
   const QPointF point = toDrawing(pixel);
   return scene_.drawing ? scene_.drawing->layout.boxAt({point.x(), point.y()}) : -1;
 }
 
-void GraphCanvas::updateMinimap() {
+void SceneView::updateMinimap() {
   minimap_->setVisible(scene_.drawing && !visibleRect().contains(QRectF({}, drawingSize())));
   minimap_->setVisibleArea(visibleRect());
 }
 
-void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
+void SceneView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().canvas);
   if (!scene_.drawing) {
@@ -234,13 +234,9 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   paintScene(painter, scene_, visibleRect(), camera_.scale, glide());
   painter.resetTransform();
   gutter().paint(painter);
-  if (!drag_ || !drag_->isBand) return;
-  painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
-  painter.setBrush(Qt::NoBrush);
-  painter.drawRect(QRectF(drag_->pressed, drag_->last).normalized());
 }
 
-void GraphCanvas::resizeEvent(QResizeEvent* event) {
+void SceneView::resizeEvent(QResizeEvent* event) {
   minimap_->setGeometry(width() - Minimap::kWidth, 0, Minimap::kWidth, height());
   // The top edge stays put, as in a document.
   if (event->oldSize().isValid())

@@ -1,136 +1,140 @@
 #include "ui/graph/document/graph_document.h"
 
-#include "ui/common/text.h"
+#include "ui/graph/document/selected.h"
 
-// How the reduction and the pictures follow from the model and the recipe.
 namespace gw {
+namespace {
 
-GraphDocument::GraphDocument(BoxMetrics metrics)
-    : metrics_(std::move(metrics)), recipe_({}, [this] { followRecipe(); }) {
-  // A result for other rules than those shown must not stay, or it could be saved.
-  connect(&reducing_, &Job::cancelled, this, &GraphDocument::dropReduction);
-  connect(&reducing_, &Job::failed, this, &GraphDocument::dropReduction);
-  connect(&opening_, &Job::cancelled, this, [this] {
-    if (held_ && !opened_) emit modelMissed(tr("Opening it was cancelled"));
-  });
+/// What is left of them without a reduction.
+Pictures beforeAlone(const Pictures& pictures) {
+  Pictures bare{.view = pictures.view, .collapsed = pictures.collapsed, .outline = pictures.outline};
+  if (!bare.view.isOverlay) bare.before = pictures.before;
+  bare.view.isOverlay = false;
+  return bare;
+}
+
+}  // namespace
+
+Pictures GraphDocument::StagingKey::derive(const Progress& progress) const {
+  const auto last =
+      std::make_shared<const Moment>(runStages(known, recipe, progress.slice(0, 0.75), *ruleSets));
+  return drawPictures(opened->model, last, view, metrics, previous, progress.slice(0.75, 1));
+}
+
+Pictures GraphDocument::DrawingKey::derive(const Progress& progress) const {
+  std::shared_ptr<const Moment> moment = previous.moment;
+  if (moment && moment->rewrites() != rewrites)
+    moment = std::make_shared<const Moment>(moment->staged(), rewrites);
+  return drawPictures(opened->model, moment, view, metrics, previous, progress);
+}
+
+GraphDocument::GraphDocument(BoxMetrics metrics) : metrics_(std::move(metrics)) {
+  setRuleSets(standardSets());
   connect(&analysis_, &ModelAnalysis::costsChanged, this, [this] {
     if (coloring_ != Coloring::Class) emit colorsChanged();
   });
 }
 
+/// Every change ends here before it is announced, so no result depends on the order of signals.
+void GraphDocument::update() {
+  staging_.follow(
+      opened_ ? std::optional(StagingKey{opened_, recipe(), known_, sets_, view_, pictures_, metrics_})
+              : std::nullopt);
+  // A running drawing is left to finish, or a steady drag on the timeline would never show anything.
+  if (!drawing_.isRunning())
+    drawing_.follow(!opened_ || isDrawn()
+                        ? std::nullopt
+                        : std::optional(DrawingKey{wantedMoment_, view_, opened_, pictures_, metrics_}));
+  analysis_.follow(model(Side::Before), model(Side::After), staging_.get() ? staged(Side::After) : nullptr,
+                   recipe());
+}
+
 void GraphDocument::followRecipe() {
+  update();
   emit recipeChanged();
-  if (recipe().reduce != reducedWith_.reduce || recipe().comparedWith != reducedWith_.comparedWith)
-    return reduce();
-  if (recipe().bindings != analysedWith_.bindings || recipe().inputsFile != analysedWith_.inputsFile)
-    restartAnalysis();
 }
 
-void GraphDocument::restartAnalysis() {
-  analysedWith_ = recipe();
-  analysis_.verify(isReducing() ? nullptr : reduced_, recipe());
-  analysis_.inferShapes(Side::Before, {opened_, model(Side::Before)}, recipe().bindings);
-  analysis_.inferShapes(Side::After, {pictures_.stage, model(Side::After)}, recipe().bindings);
+void GraphDocument::reduce(StagedModelPtr known) {
+  known_ = known ? std::move(known) : opened_;
+  staging_.forget();
+  update();
 }
 
-void GraphDocument::reduce() {
-  reducedWith_ = recipe();
-  if (!opened_) return restartAnalysis();
-  reducing_.start(
-      isComparing() ? tr("Comparing") : tr("Reducing"),
-      [this, opened = opened_, known = compared_, wanted = reducedWith_, sets = sets_, view = view_,
-       previous = pictures_, metrics = metrics_](const Progress& progress) {
-        const Progress first = progress.slice(0, 0.75);
-        const auto other = [&] {
-          return known && known->source.path == wanted.comparedWith
-                     ? known
-                     : openModel({.path = wanted.comparedWith});
-        };
-        auto reduced = wanted.comparedWith.empty() ? reduceModel(opened, wanted.reduce, first, sets)
-                                                   : gw::compareWith(opened, *other(), first);
-        const auto stage = std::make_shared<const Stage>(reduced, reduced->reduction.journal.size());
-        return [this, reduced,
-                pictures = drawPictures(opened->model, stage, view, metrics, previous,
-                                        progress.slice(0.75, 1))] { adopt(reduced, pictures); };
-      });
-  restartAnalysis();
-}
-
-void GraphDocument::adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures, Recipe recipe) {
-  reducing_.cancel();
-  selection_ = {};
-  dropReduction();
-  drawing_.cancel();
-  opened_ = std::move(opened);
-  compared_.reset();
-  pictures_ = std::move(pictures);
-  view_ = pictures_.view;
-  overview_ = view_.collapsed;
+void GraphDocument::show(StagedModelPtr opened, Pictures pictures, Recipe recipe) {
+  own_.reset();
   recipe_.reset(std::move(recipe));
-  reduce();
+  const Collapsed overview = pictures.view.collapsed;
+  replaceModel({opened, std::move(opened), std::move(pictures), overview});
+}
+
+void GraphDocument::showAside(StagedModelPtr opened, Pictures pictures) {
+  if (!own_) own_ = {opened_, known_, beforeAlone(pictures_), overview_};
+  asideRecipe_.reset({.memory = recipe_.get().memory});
+  const Collapsed overview = pictures.view.collapsed;
+  replaceModel({opened, std::move(opened), std::move(pictures), overview});
+}
+
+void GraphDocument::leaveAside() {
+  if (own_) replaceModel(*std::exchange(own_, std::nullopt));
+}
+
+void GraphDocument::replaceModel(Shown shown) {
+  // Views let go of the old model before it goes.
+  const StagedModelPtr old = std::exchange(opened_, nullptr);
+  selection_ = {};
+  replaceReduction({});
+
+  opened_ = std::move(shown.opened);
+  known_ = std::move(shown.known);
+  pictures_ = std::move(shown.pictures);
+  overview_ = std::move(shown.overview);
+  view_ = pictures_.view;
+  update();
   emit modelChanged();
   emit picturesChanged();
   emit recipeChanged();
   emit selectionChanged();
 }
 
-void GraphDocument::dropReduction() {
-  Pictures bare{.view = pictures_.view, .collapsed = pictures_.collapsed, .outline = pictures_.outline};
-  if (!bare.view.isOverlay) bare.before = pictures_.before;
-  bare.view.isOverlay = false;
-  adopt(std::shared_ptr<const ReducedModel>(), std::move(bare));
+// A result for other choices than those shown must not stay, or it could be saved.
+void GraphDocument::takeStaged() {
+  if (staging_.get()) known_ = staging_.get()->moment->staged();
+  replaceReduction(staging_.get() ? *staging_.get() : beforeAlone(pictures_));
 }
 
-void GraphDocument::adopt(std::shared_ptr<const ReducedModel> reduced, Pictures pictures) {
-  drawing_.cancel();
+void GraphDocument::replaceReduction(Pictures pictures) {
   // Only the original's ids mean the same in another reduction.
-  if (selection_.rewrite || selectedOriginals() != selection_.nodes()) selection_ = {};
+  if (selection_.rewrite || selectedOriginals(*this) != selection_.nodes()) selection_ = {};
   selection_.side = Side::Before;
-  reduced_ = std::move(reduced);
-  wantedStage_ = reduced_ ? reduced_->reduction.journal.size() : 0;
-  pictures_ = std::move(pictures);
-  restartAnalysis();
+  const Pictures old = std::exchange(pictures_, std::move(pictures));
+  wantedMoment_ = moment() ? moment()->rewrites() : 0;
+  drawing_.forget();
+  update();
   emit reductionChanged();
   emit picturesChanged();
-  redraw();
 }
 
-void GraphDocument::adopt(Pictures pictures) {
-  pictures_ = std::move(pictures);
-  analysis_.inferShapes(Side::After, {pictures_.stage, model(Side::After)}, recipe().bindings);
+void GraphDocument::takeDrawing() {
+  if (!drawing_.get()) return;
+  pictures_ = *drawing_.get();
+  update();
   emit picturesChanged();
   if (isRevealing_) emit selectionChanged();
   isRevealing_ = isRevealing_ && !isDrawn();
-  redraw();
 }
 
 bool GraphDocument::isDrawn() const {
-  return pictures_.view == view_ && (!stage() || stage()->rewrites() == wantedStage_);
+  return pictures_.view == view_ && (!moment() || moment()->rewrites() == wantedMoment_);
 }
 
-// A running job is left to finish, or a steady drag on the timeline would never show anything.
-void GraphDocument::redraw() {
-  if (!opened_ || isDrawn() || drawing_.isRunning()) return;
-  drawing_.start(
-      tr("Drawing"), [this, opened = opened_, reduced = reduced_, count = wantedStage_, view = view_,
-                      previous = pictures_, metrics = metrics_](const Progress& progress) {
-        const auto stage = !reduced || previous.stage->rewrites() == count
-                               ? previous.stage
-                               : std::make_shared<const Stage>(reduced, count);
-        return [this, pictures = drawPictures(opened->model, stage, view, metrics, previous, progress)] {
-          adopt(pictures);
-        };
-      });
-}
-
-void GraphDocument::showStage(std::size_t rewrites) {
-  wantedStage_ = rewrites;
+void GraphDocument::showMoment(std::size_t rewrites) {
+  wantedMoment_ = rewrites;
   select(rewrites > 0 ? Selection{.rewrite = rewrites - 1} : Selection());
 }
 
 void GraphDocument::setView(View view) {
   view_ = std::move(view);
-  redraw();
+  update();
 }
 
 void GraphDocument::setColoring(Coloring coloring) {
@@ -138,14 +142,28 @@ void GraphDocument::setColoring(Coloring coloring) {
   emit colorsChanged();
 }
 
-const Model* GraphDocument::model(Side side) const {
-  if (side == Side::Before) return opened_ ? &opened_->model : nullptr;
-  return stage() ? &stage()->model() : nullptr;
+void GraphDocument::select(Selection selection) {
+  selection_ = std::move(selection);
+  view_ = viewOfSelection(*this);
+  isRevealing_ = !isDrawn();
+  update();
+  emit selectionChanged();
 }
 
-std::shared_ptr<const Model> GraphDocument::finalModel(Side side) const {
-  if (side == Side::Before) return {opened_, model(side)};
-  return {reduced_, reduced_ ? &reduced_->reduction.model : nullptr};
+void GraphDocument::pick(Selection selection) {
+  selection_ = std::move(selection);
+  isRevealing_ = false;
+  emit selectionChanged();
+}
+
+std::shared_ptr<const Model> GraphDocument::model(Side side) const {
+  if (side == Side::Before) return modelIn(opened_);
+  return {pictures_.moment, moment() ? &moment()->model() : nullptr};
+}
+
+StagedModelPtr GraphDocument::staged(Side side) const {
+  if (side == Side::Before) return opened_;
+  return moment() ? moment()->staged() : nullptr;
 }
 
 std::optional<Side> GraphDocument::sideOf(const Model& model) const {
@@ -156,7 +174,7 @@ std::optional<Side> GraphDocument::sideOf(const Model& model) const {
 }
 
 const Model& GraphDocument::modelOf(NodeId id) const {
-  return !reduced_ || reduced_->provenance.isOriginal(id) ? opened_->model : reduced_->reduction.model;
+  return !reduced() || reduced()->provenance.isOriginal(id) ? opened_->model : reduced()->model;
 }
 
 }  // namespace gw

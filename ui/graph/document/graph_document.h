@@ -7,10 +7,9 @@
 #include <QObject>
 
 #include "core/pictures/pictures.h"
-#include "core/project/model_choices.h"
-#include "ui/common/job.h"
 #include "ui/common/undoable.h"
 #include "ui/graph/document/model_analysis.h"
+#include "ui/graph/document/model_files.h"
 #include "ui/graph/document/selection.h"
 
 namespace gw {
@@ -24,65 +23,56 @@ class GraphDocument : public QObject {
  public:
   explicit GraphDocument(BoxMetrics metrics);
 
-  /// Is asked before the model and the choices for it give way to another model, or to none.
-  using Guard = std::function<void(const ModelSource& next, const std::function<void()>& proceed)>;
-  void setGuard(Guard guard) { guard_ = std::move(guard); }
+  ModelFiles& files() { return files_; }
+  const ModelFiles& files() const { return files_; }
+  const BoxMetrics& metrics() const { return metrics_; }
 
-  /// What is open stays open until the new model has been read. The same file again keeps its choices.
-  void open(const ModelSource& source, const std::function<void()>& then = {});
-  void close();
-  /// The user's model and the choices for it, even while it is missing or another is shown.
-  ModelChoices choices() const;
-  /// These do not ask the guard. The first keeps what is open if the model cannot be read; the second holds
-  /// on to the new choices.
-  void reopen(const ModelChoices& choices) { load(choices, {}); }
-  void replace(const ModelChoices& choices);
-  /// Shows a model that is only to be looked at, and sets the user's own aside.
-  void showAside(const ModelSource& source);
-  bool isShowingAside() const { return held_ && opened_; }
+  /// In the place of the open model and its history. `opened` may be null.
+  void show(StagedModelPtr opened, Pictures pictures, Recipe recipe);
+  /// Shows a model that is only to be looked at, and keeps the user's own with its history.
+  void showAside(StagedModelPtr opened, Pictures pictures);
+  void leaveAside();
+  bool isShowingAside() const { return own_.has_value(); }
+  /// The user's model and the choices for it, even while another is shown.
+  const StagedModel* ownModel() const { return own_ ? own_->opened.get() : opened(); }
+  const Recipe& ownRecipe() const { return recipe_.get(); }
 
-  void reduce();
-
-  /// Puts another file in the place of the reduction, once it has been read.
-  void compareWith(const QString& path);
+  /// Runs the stages again even if nothing changed, or takes over a result that was found elsewhere.
+  void reduce(StagedModelPtr known = nullptr);
   bool isComparing() const { return !recipe().comparedWith.empty(); }
 
-  void save(const QString& path);
-  /// Saves the selected nodes as a model of their own.
-  void extractSelection(const QString& path);
-
-  const Recipe& recipe() const { return recipe_.get(); }
+  const Recipe& recipe() const { return (own_ ? asideRecipe_ : recipe_).get(); }
   void setRecipe(Recipe recipe, const QString& description, int gesture = -1) {
-    recipe_.set(std::move(recipe), description, gesture);
+    (own_ ? asideRecipe_ : recipe_).set(std::move(recipe), description, gesture);
   }
-  QUndoStack& history() { return recipe_.history(); }
+  QUndoStack& history() { return (own_ ? asideRecipe_ : recipe_).history(); }
 
   /// Null until they exist. While a new reduction runs, the last one is still given.
-  const OpenedModel* opened() const { return opened_.get(); }
-  const ReducedModel* reduced() const { return reduced_.get(); }
-  const Stage* stage() const { return pictures_.stage.get(); }
-  bool isReducing() const { return reducing_.isRunning(); }
-  /// Not while the verdict is awaited, and never if the outputs differ.
-  bool canSave() const;
+  const StagedModel* opened() const { return opened_.get(); }
+  const StagedModel* reduced() const { return staged(Side::After).get(); }
+  const Moment* moment() const { return pictures_.moment.get(); }
+  bool isReducing() const { return staging_.isRunning(); }
 
   const ModelAnalysis& analysis() const { return analysis_; }
 
   /// In place of the standard ones, from the next reduction on.
-  void setRuleSets(std::vector<OptimizerSet> sets) { sets_ = std::move(sets); }
+  void setRuleSets(std::vector<OptimizerSet> sets) {
+    sets_ = std::make_shared<const std::vector<OptimizerSet>>(std::move(sets));
+  }
 
-  /// After is the stage that is shown.
-  const Model* model(Side side) const;
+  /// After is the moment that is shown.
+  std::shared_ptr<const Model> model(Side side) const;
   /// After is the end of the reduction, wherever the timeline stands. Null if there is none.
-  std::shared_ptr<const Model> finalModel(Side side) const;
+  StagedModelPtr staged(Side side) const;
+  std::shared_ptr<const Model> finalModel(Side side) const { return modelIn(staged(side)); }
   /// Nothing for a model that is no longer one of those two.
   std::optional<Side> sideOf(const Model& model) const;
-  /// Beside the open model, with its ending replaced.
-  QString suggestedPath(const QString& suffix) const;
+
   /// The original for its own nodes, and otherwise the result.
   const Model& modelOf(NodeId id) const;
 
   /// Has the After side show the model after that many rewrites, and selects the last of them.
-  void showStage(std::size_t rewrites);
+  void showMoment(std::size_t rewrites);
 
   /// As it was last asked for; the pictures follow.
   const View& view() const { return view_; }
@@ -103,53 +93,74 @@ class GraphDocument : public QObject {
   /// Leaves the view as it is.
   void pick(Selection selection);
 
-  /// The original's nodes that the selected nodes are or came from.
-  std::vector<NodeId> selectedOriginals() const;
-  /// The nodes of `finalModel` that stand for the selection.
-  std::vector<NodeId> selectedInFinal(Side side) const;
-  /// The boxes on one side that stand for the selection.
-  std::vector<int> selectedBoxes(Side side) const;
-
-  QList<Job*> jobs() { return QList<Job*>{&opening_, &reducing_, &drawing_, &saving_} + analysis_.jobs(); }
+  QList<Job*> jobs() { return files_.jobs() + QList{staging_.job(), drawing_.job()} + analysis_.jobs(); }
 
  signals:
   void modelChanged();
-  /// The model that `replace` asked for could not be read.
-  void modelMissed(const QString& reason);
-  void choicesDropped(const QString& notes);
+
   void recipeChanged();
   void reductionChanged();
   void picturesChanged();
   void colorsChanged();
   void selectionChanged();
-  void saved(const QString& path);
 
  private:
-  void load(const ModelChoices& wanted, const std::function<void()>& then, bool isAside = false);
+  /// The last stage comes with its first pictures, so that the two never disagree.
+  struct StagingKey {
+    StagedModelPtr opened;
+    Recipe recipe;
+    // These only say how to go about it.
+    StagedModelPtr known;
+    std::shared_ptr<const std::vector<OptimizerSet>> ruleSets;
+    View view;
+    Pictures previous;
+    BoxMetrics metrics;
+
+    QString title() const { return recipe.comparedWith.empty() ? tr("Reducing") : tr("Comparing"); }
+    Pictures derive(const Progress& progress) const;
+    bool operator==(const StagingKey& other) const {
+      return opened == other.opened && askTheSameOfStages(recipe, other.recipe);
+    }
+  };
+  struct DrawingKey {
+    std::size_t rewrites;
+    View view;
+    // The drawing is forgotten when these are of another model.
+    StagedModelPtr opened;
+    Pictures previous;
+    BoxMetrics metrics;
+
+    static QString title() { return tr("Drawing"); }
+    Pictures derive(const Progress& progress) const;
+    bool operator==(const DrawingKey& other) const {
+      return rewrites == other.rewrites && view == other.view;
+    }
+  };
+  struct Shown {
+    StagedModelPtr opened;
+    StagedModelPtr known;
+    Pictures pictures;
+    Collapsed overview;
+  };
+
+  void update();
   void followRecipe();
-  void restartAnalysis();
-  void adopt(std::shared_ptr<const OpenedModel> opened, Pictures pictures, Recipe recipe);
-  void adopt(std::shared_ptr<const ReducedModel> reduced, Pictures pictures);
-  void dropReduction();
-  void adopt(Pictures pictures);
+  void replaceModel(Shown shown);
+  void replaceReduction(Pictures pictures);
+  void takeStaged();
+  void takeDrawing();
   bool isDrawn() const;
-  void redraw();
-  std::vector<NodeId> selectedNodes(Side side, const Stage* after) const;
-  std::vector<NodeId> selectedNodes(Side side) const { return selectedNodes(side, stage()); }
 
   BoxMetrics metrics_;
-  Guard guard_;
+  std::shared_ptr<const std::vector<OptimizerSet>> sets_;
+  Undoable<Recipe> recipe_{{}, [this] { followRecipe(); }};
+  Undoable<Recipe> asideRecipe_{{}, [this] { followRecipe(); }};
   /// Set while the user's model is not the one that is shown.
-  std::optional<ModelChoices> held_;
-  std::vector<OptimizerSet> sets_ = standardSets();
-  /// What the latest reduction was started with.
-  Recipe reducedWith_;
-  Recipe analysedWith_;
-  Undoable<Recipe> recipe_;
-  std::shared_ptr<const OpenedModel> opened_;
-  std::shared_ptr<const OpenedModel> compared_;
-  std::shared_ptr<const ReducedModel> reduced_;
-  std::size_t wantedStage_ = 0;
+  std::optional<Shown> own_;
+  StagedModelPtr opened_;
+  /// The latest result whose stages may be used again.
+  StagedModelPtr known_;
+  std::size_t wantedMoment_ = 0;
   View view_;
   Collapsed overview_;
   Pictures pictures_;
@@ -158,10 +169,9 @@ class GraphDocument : public QObject {
   /// The selection is announced again once the pictures that show it have arrived.
   bool isRevealing_ = false;
   ModelAnalysis analysis_;
-  Job opening_;
-  Job reducing_;
-  Job drawing_;
-  Job saving_{Job::Kind::Writing};
+  Derived<StagingKey, Pictures> staging_{[this] { takeStaged(); }};
+  Derived<DrawingKey, Pictures> drawing_{[this] { takeDrawing(); }};
+  ModelFiles files_{*this};
 };
 
 }  // namespace gw

@@ -2,73 +2,44 @@
 
 namespace gw {
 
-ModelAnalysis::ModelAnalysis() {
-  const auto giveUp = [this](const QString& reason) {
-    verification_ = Verification{.reason = reason.toStdString()};
-    emit verificationChanged();
+void ModelAnalysis::follow(const std::shared_ptr<const Model>& before,
+                           const std::shared_ptr<const Model>& after, const StagedModelPtr& result,
+                           const Recipe& recipe) {
+  const auto shapesOf = [&](const std::shared_ptr<const Model>& model) {
+    return model ? std::optional(ShapesKey{model, recipe.bindings}) : std::nullopt;
   };
-  connect(&verifying_, &Job::cancelled, this, [giveUp] { giveUp(tr("it was cancelled")); });
-  connect(&verifying_, &Job::failed, this, giveUp);
-  connect(&measuring_, &Job::cancelled, this, &ModelAnalysis::costsChanged);
+  asked_.reset();
+  if (result) asked_ = {result, {.bindings = recipe.bindings, .inputsFile = recipe.inputsFile}};
+  const bool isOtherBefore = before_.follow(shapesOf(before));
+  const bool isOtherAfter = after_.follow(shapesOf(after));
+  const bool isOtherVerdict = verdict_.follow(asked_);
+  const bool isOtherCost = followCosts();
+  if (isOtherBefore || isOtherAfter) emit shapesChanged();
+  if (isOtherVerdict) emit verificationChanged();
+  if (isOtherVerdict || isOtherCost) emit costsChanged();
 }
 
-void ModelAnalysis::inferShapes(Side side, const std::shared_ptr<const Model>& model,
-                                const Bindings& bindings) {
-  Shapes& shapes = shapes_.at(static_cast<std::size_t>(side));
-  if (shapes.model == model && shapes.bindings == bindings && (shapes.facts || shapes.job.isRunning()))
-    return;
-  shapes.job.cancel();
-  shapes.model = model;
-  shapes.bindings = bindings;
-  shapes.facts.reset();
-  if (model) {
-    shapes.job.start(tr("Inferring shapes"), [this, &shapes, model, bindings](const Progress& progress) {
-      return [this, &shapes, facts = gw::inferShapes(model, bindings, progress)] {
-        shapes.facts = facts;
-        emit shapesChanged();
-      };
-    });
-  }
-  emit shapesChanged();
-}
-
-void ModelAnalysis::verify(const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe) {
-  {
-    const QSignalBlocker quiet(this);
-    verifying_.cancel();
-    measuring_.cancel();
-  }
-  verification_.reset();
-  costs_.reset();
-  if (reduced) {
-    verifying_.start(tr("Verifying"), [this, reduced, recipe](const Progress& progress) {
-      return
-          [this, reduced, bindings = recipe.bindings, result = verifyWithRecipe(*reduced, recipe, progress)] {
-            verification_ = result;
-            measure(reduced, bindings);
-            emit verificationChanged();
-          };
-    });
-  }
+void ModelAnalysis::takeVerdict() {
+  if (const std::optional<QString>& failure = verdict_.failure())
+    unverified_ = {.reason = (failure->isEmpty() ? tr("it was cancelled") : *failure).toStdString()};
+  followCosts();
   emit verificationChanged();
-  emit costsChanged();
 }
 
 // Only after the verification, which would disturb the times.
-void ModelAnalysis::measure(const std::shared_ptr<const ReducedModel>& reduced, const Bindings& bindings) {
-  measuring_.start(tr("Measuring"), [this, reduced, bindings,
-                                     verification = *verification_](const Progress& progress) {
-    return [this,
-            costs = std::make_shared<const Costs>(measureCosts(*reduced, bindings, verification, progress))] {
-      costs_ = costs;
-      emit costsChanged();
-    };
-  });
+bool ModelAnalysis::followCosts() {
+  if (!verdict_.get()) return costs_.follow(std::nullopt);
+  return costs_.follow(CostsKey{asked_->result, asked_->recipe.bindings, verdict_.get()->sizes});
+}
+
+std::shared_ptr<const FactTable> ModelAnalysis::facts(Side side) const {
+  const auto* found = (side == Side::Before ? before_ : after_).get();
+  return found ? *found : nullptr;
 }
 
 const ModelCost* ModelAnalysis::cost(Side side) const {
-  if (!costs_) return nullptr;
-  return side == Side::Before ? &costs_->before : &costs_->after;
+  if (!costs()) return nullptr;
+  return side == Side::Before ? &costs()->before : &costs()->after;
 }
 
 }  // namespace gw

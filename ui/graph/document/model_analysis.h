@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 
 #include <QObject>
 
 #include "core/stages/analysis.h"
-#include "ui/common/job.h"
+#include "ui/common/derived.h"
 #include "ui/graph/document/selection.h"
 
 namespace gw {
@@ -17,25 +16,19 @@ class ModelAnalysis : public QObject {
   Q_OBJECT
 
  public:
-  ModelAnalysis();
-
-  /// Does nothing if it has the shapes of that model under those bindings already. The model may be null.
-  void inferShapes(Side side, const std::shared_ptr<const Model>& model, const Bindings& bindings);
-
-  /// Forgets the verdict and the costs, and finds them again unless the model is null.
-  void verify(const std::shared_ptr<const ReducedModel>& reduced, const Recipe& recipe);
+  /// Any of the models may be null. The verdict and the costs are those of `result`.
+  void follow(const std::shared_ptr<const Model>& before, const std::shared_ptr<const Model>& after,
+              const StagedModelPtr& result, const Recipe& recipe);
 
   /// Null until they are known.
-  const std::shared_ptr<const FactTable>& facts(Side side) const {
-    return shapes_.at(static_cast<std::size_t>(side)).facts;
-  }
-  const Verification* verification() const { return verification_ ? &*verification_ : nullptr; }
+  std::shared_ptr<const FactTable> facts(Side side) const;
+  const Verification* verification() const { return verdict_.failure() ? &unverified_ : verdict_.get(); }
   const Costs* costs() const { return costs_.get(); }
   const ModelCost* cost(Side side) const;
 
-  bool isVerifying() const { return verifying_.isRunning(); }
-  bool isMeasuring() const { return measuring_.isRunning(); }
-  QList<Job*> jobs() { return {&verifying_, &measuring_, &shapes_[0].job, &shapes_[1].job}; }
+  bool isVerifying() const { return verdict_.isRunning(); }
+  bool isMeasuring() const { return costs_.isRunning(); }
+  QList<Job*> jobs() { return {verdict_.job(), costs_.job(), before_.job(), after_.job()}; }
 
  signals:
   void shapesChanged();
@@ -43,21 +36,45 @@ class ModelAnalysis : public QObject {
   void costsChanged();
 
  private:
-  struct Shapes {
+  struct ShapesKey {
     std::shared_ptr<const Model> model;
     Bindings bindings;
-    std::shared_ptr<const FactTable> facts;
-    Job job;
+
+    static QString title() { return tr("Inferring shapes"); }
+    auto derive(const Progress& progress) const { return inferShapes(model, bindings, progress); }
+    bool operator==(const ShapesKey&) const = default;
+  };
+  struct VerdictKey {
+    StagedModelPtr result;
+    Recipe recipe;
+
+    static QString title() { return tr("Verifying"); }
+    Verification derive(const Progress& progress) const {
+      return verifyWithRecipe(*result, recipe, progress);
+    }
+    bool operator==(const VerdictKey&) const = default;
+  };
+  struct CostsKey {
+    StagedModelPtr result;
+    Bindings bindings;
+    std::vector<Bindings> verifiedSizes;
+
+    static QString title() { return tr("Measuring"); }
+    Costs derive(const Progress& progress) const {
+      return measureCosts(*result, bindings, verifiedSizes, progress);
+    }
+    bool operator==(const CostsKey&) const = default;
   };
 
-  void measure(const std::shared_ptr<const ReducedModel>& reduced, const Bindings& bindings);
+  void takeVerdict();
+  bool followCosts();
 
-  std::array<Shapes, 2> shapes_;
-  std::optional<Verification> verification_;
-  std::shared_ptr<const Costs> costs_;
-
-  Job verifying_;
-  Job measuring_;
+  std::optional<VerdictKey> asked_;
+  Verification unverified_;
+  Derived<ShapesKey, std::shared_ptr<const FactTable>> before_{[this] { emit shapesChanged(); }};
+  Derived<ShapesKey, std::shared_ptr<const FactTable>> after_{[this] { emit shapesChanged(); }};
+  Derived<VerdictKey, Verification> verdict_{[this] { takeVerdict(); }};
+  Derived<CostsKey, Costs> costs_{[this] { emit costsChanged(); }};
 };
 
 }  // namespace gw

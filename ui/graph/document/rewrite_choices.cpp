@@ -13,10 +13,10 @@ std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document) {
 }
 
 void vetoRewrite(GraphDocument& document, std::size_t rewrite) {
-  const ReducedModel& reduced = *document.reduced();
-  const Rewrite& vetoed = reduced.reduction.journal[rewrite];
+  const StagedModel& reduced = *document.reduced();
+  const Rewrite& vetoed = reduced.journal[rewrite];
   Recipe recipe = document.recipe();
-  recipe.reduce.vetoes.insert(vetoOf(reduced.reduction.model, vetoed));
+  recipe.reduce.vetoes.insert(vetoOf(reduced.model, vetoed));
   const std::vector<NodeId> origins =
       vetoed.subject.node ? reduced.provenance.inOriginal(vetoed.subject.node) : std::vector<NodeId>();
   document.select({.node = origins.empty() ? NodeId() : origins.back()});

@@ -6,7 +6,6 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/document/rewrite_choices.h"
-#include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/panes/view_moves.h"
 
 namespace gw {
@@ -28,7 +27,7 @@ Inspector::Inspector(GraphDocument& document) : document_(document) {
 
 void Inspector::showSelection() {
   if (!document_.opened()) return clear();
-  InspectorPage page(document_);
+  InspectorPage page(document_, actions_);
   const Selection& selection = document_.selection();
   if (selection.rewrite) {
     writeRewritePage(page, *selection.rewrite);
@@ -41,6 +40,7 @@ void Inspector::showSelection() {
   } else {
     writeModelPage(page);
   }
+  linked_ = page.linked;
   setHtml(page.finish());
 }
 
@@ -52,13 +52,12 @@ void Inspector::refresh() {
 
 void Inspector::follow(const QUrl& link) {
   const std::size_t index = link.path().toULongLong();
-  if (link.scheme() == "action") return emit actionRequested(link.path());
+  if (link.scheme() == "action") return linked_.at(static_cast<qsizetype>(index))->trigger();
   if (link.scheme() == "graph") return stepInto(document_, GraphId::at(index));
   if (link.scheme() == "port")
     return document_.select({.port = QByteArray::fromHex(link.path().toLatin1()).toStdString()});
   if (link.scheme() == "before" || link.scheme() == "after") {
-    const Model& model =
-        InspectorPage(document_).modelOf(link.scheme() == "before" ? Side::Before : Side::After);
+    const Model& model = *document_.finalModel(link.scheme() == "before" ? Side::Before : Side::After);
     const Value& value = model.value(ValueId::at(index));
     return emit weightRequested(
         model, qt(value.name),

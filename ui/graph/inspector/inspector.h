@@ -2,7 +2,7 @@
 
 #include <QTextBrowser>
 
-#include "ui/graph/document/graph_document.h"
+#include "ui/graph/inspector/inspector_page.h"
 
 namespace gw {
 
@@ -13,8 +13,9 @@ class Inspector : public QTextBrowser {
  public:
   explicit Inspector(GraphDocument& document);
 
+  void setActions(const InspectorActions& actions) { actions_ = actions; }
+
  signals:
-  void actionRequested(const QString& name);
   void weightRequested(const gw::Model& model, const QString& name, const gw::Tensor& tensor);
 
  private:
@@ -24,6 +25,8 @@ class Inspector : public QTextBrowser {
   void follow(const QUrl& link);
 
   GraphDocument& document_;
+  InspectorActions actions_{};
+  QList<QAction*> linked_;
 };
 
 }  // namespace gw

@@ -17,8 +17,8 @@ PageWriter::Cell InspectorPage::linkTo(NodeId id) const {
 }
 
 PageWriter::Cell InspectorPage::linkTo(std::size_t rewrite) const {
-  return {titleOfRule(reduced->reduction.journal[rewrite].rule), QString("rewrite:%1").arg(rewrite),
-          (reduced->comparedWith ? tr("Difference %1") : tr("Rewrite %1")).arg(rewrite + 1)};
+  return {titleOfRule(reduced->journal[rewrite].rule), QString("rewrite:%1").arg(rewrite),
+          (reduced->isComparison() ? tr("Difference %1") : tr("Rewrite %1")).arg(rewrite + 1)};
 }
 
 void InspectorPage::nodes(const QString& heading, const std::vector<NodeId>& ids) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QAction>
 #include <QCoreApplication>
 
 #include "core/onnx/metadata.h"
@@ -8,6 +9,16 @@
 
 namespace gw {
 
+/// The workspace's actions that pages offer as links.
+struct InspectorActions {
+  QAction* open;
+  QAction* focus;
+  QAction* pin;
+  QAction* veto;
+  QAction* extract;
+  QAction* stopComparing;
+};
+
 /// A page being written about a document, with the links and lists that every kind of page uses.
 class InspectorPage : public PageWriter {
   Q_DECLARE_TR_FUNCTIONS(Inspector)
@@ -15,23 +26,21 @@ class InspectorPage : public PageWriter {
  public:
   static constexpr std::size_t kMostListed = 24;
 
-  explicit InspectorPage(const GraphDocument& shown)
-      : document(shown), opened(*shown.opened()), reduced(shown.reduced()) {}
+  InspectorPage(const GraphDocument& shown, const InspectorActions& offered)
+      : document(shown), actions(offered), opened(*shown.opened()), reduced(shown.reduced()) {}
 
   /// An original node is shown as the file has it, and any other as the reduction made it.
   Side sideOf(NodeId id) const;
-  const Model& modelOf(Side side) const {
-    return side == Side::Before ? opened.model : reduced->reduction.model;
-  }
+  const Model& modelOf(Side side) const { return side == Side::Before ? opened.model : reduced->model; }
 
   Cell linkTo(NodeId id) const;
   Cell linkTo(std::size_t rewrite) const;
   static QString weightLink(Side side, ValueId id) {
     return QString(side == Side::Before ? "before:%1" : "after:%1").arg(id.index);
   }
-  /// Triggers the workspace's action of that name.
-  static Cell actionLink(const QString& text, const char* action) {
-    return {text, QString("action:") + action};
+  Cell actionLink(const QString& text, QAction* action) {
+    linked << action;
+    return {text, QString("action:%1").arg(linked.size() - 1)};
   }
 
   template <class Item, class Write>
@@ -50,8 +59,11 @@ class InspectorPage : public PageWriter {
   static QString describe(const Tensor& tensor);
 
   const GraphDocument& document;
-  const OpenedModel& opened;
-  const ReducedModel* reduced;
+  const InspectorActions& actions;
+  /// By the number in their links.
+  QList<QAction*> linked;
+  const StagedModel& opened;
+  const StagedModel* reduced;
 };
 
 void writeModelPage(InspectorPage& page);

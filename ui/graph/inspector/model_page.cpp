@@ -78,7 +78,7 @@ void writeModelPage(Page& page) {
   if (page.document.isComparing()) {
     page.section(Page::tr("Compared with"));
     page.paragraph({qt(page.document.recipe().comparedWith.filename().string())});
-    page.links({Page::actionLink(Page::tr("Back to the reduction"), "stopComparing")});
+    page.links({page.actionLink(Page::tr("Back to the reduction"), page.actions.stopComparing)});
   } else {
     writeChoices(page);
   }

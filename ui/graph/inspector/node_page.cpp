@@ -10,6 +10,7 @@
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
 #include "ui/graph/document/rewrite_choices.h"
+#include "ui/graph/document/selected.h"
 #include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/panels/cost_text.h"
 #include "ui/graph/panels/rewrite_text.h"
@@ -74,15 +75,16 @@ void writeActions(Page& page) {
   const GraphDocument& document = page.document;
   std::vector<PageWriter::Cell> links;
   if (canOpenSelection(document))
-    links.push_back(
-        Page::actionLink(document.selection().group ? Page::tr("Expand") : Page::tr("Step in"), "openBox"));
-  links.push_back(Page::actionLink(Page::tr("Focus"), "focus"));
+    links.push_back(page.actionLink(document.selection().group ? Page::tr("Expand") : Page::tr("Step in"),
+                                    page.actions.open));
+  links.push_back(page.actionLink(Page::tr("Focus"), page.actions.focus));
   if (!document.isComparing()) {
-    links.push_back(Page::actionLink(
-        arePinned(document, document.selectedOriginals()) ? Page::tr("Unpin") : Page::tr("Pin"), "pinNodes"));
-    if (rewriteInQuestion(document)) links.push_back(Page::actionLink(Page::tr("Veto"), "vetoRewrite"));
+    links.push_back(page.actionLink(
+        arePinned(document, selectedOriginals(document)) ? Page::tr("Unpin") : Page::tr("Pin"),
+        page.actions.pin));
+    if (rewriteInQuestion(document)) links.push_back(page.actionLink(Page::tr("Veto"), page.actions.veto));
   }
-  links.push_back(Page::actionLink(Page::tr("Extract…"), "extractSubgraph"));
+  links.push_back(page.actionLink(Page::tr("Extract…"), page.actions.extract));
   page.links(links);
 }
 
@@ -114,7 +116,7 @@ void writeFate(Page& page, NodeId id) {
     page.nodes(Page::tr("Went into"), provenance.inResult(id));
   }
   if (provenance.fateOf(id) == Fate::Changed) writeNewInputs(page, id);
-  const auto& nearMisses = page.reduced->reduction.nearMisses;
+  const auto& nearMisses = page.reduced->nearMisses;
   if (const auto misses = nearMisses.find(id); misses != nearMisses.end()) {
     page.list(Page::tr("Why it stayed"), misses->second, [&](const NearMiss& miss) {
       page.paragraph({Page::tr("Because %1.").arg(qt(miss.reason)), {}, titleOfRule(miss.rule)});

@@ -7,13 +7,13 @@ namespace gw {
 
 void writeRewritePage(InspectorPage& page, std::size_t index) {
   using Page = InspectorPage;
-  const Reduction& reduction = page.reduced->reduction;
+  const Derivation& reduction = *page.reduced;
   const Rewrite& rewrite = reduction.journal[index];
   page.title(titleOfRule(rewrite.rule),
-             (page.reduced->comparedWith ? Page::tr("Difference %1 of %2") : Page::tr("Rewrite %1 of %2"))
+             (page.reduced->isComparison() ? Page::tr("Difference %1 of %2") : Page::tr("Rewrite %1 of %2"))
                  .arg(Page::count(static_cast<std::int64_t>(index) + 1),
                       Page::count(std::ssize(reduction.journal))));
-  if (!page.reduced->comparedWith) page.links({Page::actionLink(Page::tr("Veto"), "vetoRewrite")});
+  if (!page.reduced->isComparison()) page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
   const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
   if (rule)
     page.hint(qt(rule->description) + (rule->altersRounding ? Page::tr(" May alter rounding.") : QString()));

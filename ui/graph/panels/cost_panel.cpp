@@ -56,7 +56,7 @@ CostPanel::CostPanel(GraphDocument& document)
 void CostPanel::showCosts() {
   const auto side = static_cast<Side>(side_->currentIndex());
   const ModelAnalysis& analysis = document_.analysis();
-  model_->show(document_.model(side), analysis.cost(side));
+  model_->show(document_.model(side).get(), analysis.cost(side));
   const Costs* costs = analysis.costs();
   if (!costs) {
     const bool isComing = document_.isReducing() || analysis.isVerifying() || analysis.isMeasuring();

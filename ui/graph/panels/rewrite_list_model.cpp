@@ -7,12 +7,12 @@
 
 namespace gw {
 
-void RewriteListModel::show(const ReducedModel* reduced, const std::string& rule) {
+void RewriteListModel::show(const StagedModel* reduced, const std::string& rule) {
   beginResetModel();
   reduced_ = reduced;
   rows_.clear();
-  for (std::size_t index = 0; reduced && index < reduced->reduction.journal.size(); ++index) {
-    if (rule.empty() || reduced->reduction.journal[index].rule == rule) rows_.push_back(index);
+  for (std::size_t index = 0; reduced && index < reduced->journal.size(); ++index) {
+    if (rule.empty() || reduced->journal[index].rule == rule) rows_.push_back(index);
   }
   endResetModel();
 }
@@ -29,11 +29,11 @@ int RewriteListModel::rowCount(const QModelIndex& parent) const {
 
 QVariant RewriteListModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
-  const Model& model = reduced_->reduction.model;
-  const Rewrite& rewrite = reduced_->reduction.journal[rewriteAt(index)];
+  const Model& model = reduced_->model;
+  const Rewrite& rewrite = reduced_->journal[rewriteAt(index)];
   switch (role) {
     case Qt::DisplayRole:
-      if (!reduced_->comparedWith) return titleOfRule(rewrite.rule);
+      if (!reduced_->isComparison()) return titleOfRule(rewrite.rule);
       return (rewrite.rule == "Replaced" ? QString() : qt(rewrite.rule) + ' ') + effectOf(model, rewrite);
     case kNumberRole:
       return static_cast<qulonglong>(rewriteAt(index) + 1);

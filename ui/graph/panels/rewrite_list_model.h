@@ -19,7 +19,7 @@ class RewriteListModel : public QAbstractListModel {
   explicit RewriteListModel(QObject* parent) : QAbstractListModel(parent) {}
 
   /// An empty rule name means every rule.
-  void show(const ReducedModel* reduced, const std::string& rule);
+  void show(const StagedModel* reduced, const std::string& rule);
 
   std::size_t rewriteAt(const QModelIndex& index) const { return rows_.at(index.row()); }
 
@@ -30,7 +30,7 @@ class RewriteListModel : public QAbstractListModel {
   QVariant data(const QModelIndex& index, int role) const override;
 
  private:
-  const ReducedModel* reduced_ = nullptr;
+  const StagedModel* reduced_ = nullptr;
   std::vector<std::size_t> rows_;
 };
 

@@ -33,12 +33,12 @@ class RewriteDelegate : public QStyledItemDelegate {
     if (option.state & QStyle::State_Selected) painter->fillRect(option.rect, option.palette.highlight());
     const QFontMetrics& metrics = option.fontMetrics;
     const int numberWidth =
-        metrics.horizontalAdvance(QString::number(document_.reduced()->reduction.journal.size())) + 10;
+        metrics.horizontalAdvance(QString::number(document_.reduced()->journal.size())) + 10;
     const QRect title(option.rect.left() + numberWidth + 8, option.rect.top() + 4,
                       option.rect.width() - numberWidth - 14, metrics.height());
     // Those that the timeline has not reached are still to come.
     const bool isAhead =
-        index.data(RewriteListModel::kNumberRole).toULongLong() > document_.stage()->rewrites();
+        index.data(RewriteListModel::kNumberRole).toULongLong() > document_.moment()->rewrites();
     painter->setPen(isAhead ? theme().edge : theme().text);
     painter->drawText(title, Qt::TextSingleLine,
                       metrics.elidedText(index.data().toString(), Qt::ElideRight, title.width()));
@@ -111,10 +111,9 @@ void RewritesPanel::step(int direction) {
 
 void RewritesPanel::showReduction() {
   const QVariant chosen = filter_->currentData();
-  const ReducedModel* reduced = document_.reduced();
+  const StagedModel* reduced = document_.reduced();
   filter_->clear();
-  filter_->addItem(reduced ? tr("All %1").arg(qt(formatCount(std::ssize(reduced->reduction.journal))))
-                           : tr("All"));
+  filter_->addItem(reduced ? tr("All %1").arg(qt(formatCount(std::ssize(reduced->journal)))) : tr("All"));
   if (reduced) {
     for (const auto& [rule, count] : reduced->rewritesByRule()) {
       filter_->addItem(QString("%1 (%2)").arg(titleOfRule(rule), qt(formatCount(count))), qt(rule));

@@ -6,6 +6,7 @@
 #include <QSplitter>
 
 #include "ui/common/widgets.h"
+#include "ui/graph/document/selected.h"
 #include "ui/graph/panes/graph_pane.h"
 #include "ui/graph/panes/view_moves.h"
 
@@ -161,7 +162,8 @@ void ComparisonView::extendSelection(Side side, const std::vector<int>& boxes) {
 }
 
 void ComparisonView::revealSelection() {
-  for (const Side side : {Side::Before, Side::After}) canvas(side).setSelected(document_.selectedBoxes(side));
+  for (const Side side : {Side::Before, Side::After})
+    canvas(side).setSelected(selectedBoxes(document_, side));
   const Side leader =
       picking_.value_or(canvas(Side::Before).scene().selected.empty() ? Side::After : Side::Before);
   GraphCanvas& first = canvas(leader);

@@ -69,7 +69,7 @@ void FindBar::search() {
   current_ = -1;
   position_->clear();
   const std::string query = query_->text().trimmed().toStdString();
-  const Model* model = document_.model(side_);
+  const Model* model = document_.model(side_).get();
   if (isHidden() || query.empty() || !model) return;
   for (const auto* ports : {&model->graph().inputs, &model->graph().outputs}) {
     for (const Port& port : *ports) {

@@ -7,6 +7,7 @@
 #include "core/graph/traversal.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/graph/document/selected.h"
 #include "ui/graph/panes/coloring.h"
 
 namespace gw {
@@ -46,9 +47,9 @@ void GraphPane::showDocument(GraphCanvas::Transition transition) {
   const Picture& picture = document_.picture(side_);
   const QString waiting = document_.isReducing() ? tr("Reducing…") : tr("Not reduced. Press F5 to reduce.");
   canvas_->setPlaceholder(picture.problem.empty() ? waiting : qt(picture.problem));
-  Scene scene = Scene::of(picture.drawing, document_.stage() ? &document_.stage()->provenance() : nullptr);
+  Scene scene = Scene::of(picture.drawing, document_.moment() ? &document_.moment()->provenance() : nullptr);
   scene.pinned = document_.recipe().reduce.pinnedNodes;
-  scene.selected = document_.selectedBoxes(side_);
+  scene.selected = selectedBoxes(document_, side_);
   canvas_->setScene(std::move(scene), transition);
   showFacts();
   showHeat();
@@ -58,7 +59,7 @@ void GraphPane::showDocument(GraphCanvas::Transition transition) {
 /// A function's body has other shapes at each call, so it shows none.
 void GraphPane::showFacts() {
   const auto isFunction = [&](const Place& place) {
-    const Model& model = *document_.model(document_.stage() ? Side::After : Side::Before);
+    const Model& model = *document_.model(document_.moment() ? Side::After : Side::Before);
     return model.has(place.graph) && !model.graph(place.graph).parent;
   };
   if (std::ranges::any_of(document_.pictures().view.path, isFunction)) return canvas_->setFacts({}, {});
@@ -71,28 +72,29 @@ void GraphPane::showHeat() {
 }
 
 void GraphPane::showHeader() {
-  const Stage* stage = document_.stage();
-  const bool isOverlay = document_.pictures().view.isOverlay && stage;
+  const Moment* moment = document_.moment();
+  const bool isOverlay = document_.pictures().view.isOverlay && moment;
   const bool isBefore = side_ == Side::Before;
-  const ModelSource* other =
-      stage && document_.reduced()->comparedWith ? &*document_.reduced()->comparedWith : nullptr;
+  const bool isComparison = moment && document_.reduced()->isComparison();
   QString title = isBefore ? tr("Before") : tr("After");
-  if (other)
-    title = fontMetrics().elidedText(qt((isBefore ? document_.opened()->source : *other).displayName()),
-                                     Qt::ElideMiddle, 120);
+  if (isComparison)
+    title =
+        fontMetrics().elidedText(qt(isBefore ? document_.opened()->source.displayName()
+                                             : document_.reduced()->recipe.comparedWith.filename().string()),
+                                 Qt::ElideMiddle, 120);
   title_->setText(isOverlay ? tr("Overlay") : title);
 
   total_->clear();
   if (document_.model(side_))
     total_->setText(qt(formatCount(
-        (isBefore && !isOverlay ? document_.opened()->statistics : stage->statistics()).nodes, "node")));
+        (isBefore && !isOverlay ? document_.opened()->statistics : moment->statistics()).nodes, "node")));
   if (isOverlay)
     total_->setText(qt(formatCount(document_.opened()->statistics.nodes)) + " → " + total_->text());
   for (const Side side : {Side::Before, Side::After}) {
     std::int64_t count = 0;
-    if (stage && (isOverlay || side == side_)) {
+    if (moment && (isOverlay || side == side_)) {
       forEachNode(*document_.model(side), Model::kMainGraph, [&](NodeId id) {
-        if (side == Side::Before ? stage->provenance().removedBy(id) : stage->provenance().addedBy(id))
+        if (side == Side::Before ? moment->provenance().removedBy(id) : moment->provenance().addedBy(id))
           ++count;
       });
     }

@@ -89,7 +89,7 @@ TimelineBar::TimelineBar(GraphDocument& document)
   layout->addWidget(position_);
 
   connect(slider_, &QSlider::valueChanged, this, [this](int count) {
-    document_.showStage(count);
+    document_.showMoment(count);
     showPosition();
   });
   connect(&document, &GraphDocument::reductionChanged, this, &TimelineBar::showReduction);
@@ -98,10 +98,10 @@ TimelineBar::TimelineBar(GraphDocument& document)
 
 void TimelineBar::showReduction() {
   const QSignalBlocker quiet(slider_);
-  const ReducedModel* reduced = document_.isComparing() ? nullptr : document_.reduced();
+  const StagedModel* reduced = document_.isComparing() ? nullptr : document_.reduced();
   if (parentWidget()) setHidden(document_.isComparing());
-  const int total = reduced ? static_cast<int>(reduced->reduction.journal.size()) : 0;
-  slider_->passEnds = reduced ? passEnds(reduced->reduction.journal) : std::vector<std::size_t>();
+  const int total = reduced ? static_cast<int>(reduced->journal.size()) : 0;
+  slider_->passEnds = reduced ? passEnds(reduced->journal) : std::vector<std::size_t>();
   slider_->setRange(0, total);
   slider_->setValue(total);
   slider_->setPageStep(std::max(total / 20, 1));
@@ -124,7 +124,7 @@ void TimelineBar::showPosition() {
   } else {
     position_->setText(tr("Rewrite %1 of %2, pass %3")
                            .arg(qt(formatCount(count)), total)
-                           .arg(document_.reduced()->reduction.journal[count - 1].pass));
+                           .arg(document_.reduced()->journal[count - 1].pass));
   }
   for (int index = 0; index < steps_.size(); ++index)
     steps_[index]->setEnabled(index < 2 ? count > 0 : count < slider_->maximum());

@@ -10,13 +10,15 @@
 namespace gw {
 
 ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
-    : QObject(&view), document_(document) {
+    : QObject(&view),
+      document_(document),
+      actions_(view, [&document] { return document.opened() != nullptr; }) {
   const auto add = [&](const char* name, const QString& text, const QKeySequence& keys,
-                       const std::function<void()>& run) {
-    QAction* action = makeAction(&view, name, text, keys, run);
+                       const std::function<void()>& run, const ActionSet::Condition& isEnabled = {}) {
+    QAction* action = actions_.add(actions_.view, name, text, keys, run, isEnabled);
     action->setIcon(icon(name));
     action->setIconVisibleInMenu(false);
-    menu_ << action;
+
     return action;
   };
   QAction* fit = add("fitGraph", tr("&Fit"), Qt::Key_F, [&view] { view.fit(); });
@@ -35,24 +37,30 @@ ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
   });
   overlay_->setCheckable(true);
 
-  menu_ << separator(this);
-  open_ = add("openBox", tr("&Expand or Step In"), Qt::Key_Return, [this] { openSelection(document_); });
+  actions_.view << separator(this);
+  open_ = add(
+      "openBox", tr("&Expand or Step In"), Qt::Key_Return, [this] { openSelection(document_); },
+      [this] { return canOpenSelection(document_); });
   QAction* close = add("closeBox", tr("Collapse or Step O&ut"), Qt::Key_Backspace,
                        [this, &view] { closeAroundSelection(document_, view.activeSide()); });
   // Elsewhere these keys finish or correct what is being typed.
   for (QAction* action : {open_, close}) action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
   QAction* expand =
       add("expandAll", tr("Expand &All Groups"), Qt::Key_E, [this] { setCollapsed(document_, {}); });
-  overview_ = add("overview", tr("Collapse to Overvie&w"), Qt::SHIFT | Qt::Key_E,
-                  [this] { setCollapsed(document_, document_.overview()); });
-  focus_ = add("focus", tr("Focus on Nei&ghbours"), Qt::Key_Z, [this] { toggleFocus(document_); });
+  QAction* overview = add(
+      "overview", tr("Collapse to Overvie&w"), Qt::SHIFT | Qt::Key_E,
+      [this] { setCollapsed(document_, document_.overview()); },
+      [this] { return !document_.overview().empty(); });
+  focus_ = add(
+      "focus", tr("Focus on Nei&ghbours"), Qt::Key_Z, [this] { toggleFocus(document_); },
+      [this] { return document_.selection().node || !document_.view().focus.empty(); });
 
-  menu_ << separator(this);
+  actions_.view << separator(this);
   QAction* next = add("next", tr("Next C&hange"), Qt::Key_N, [&view] { view.selectChange(1); });
   QAction* previous =
       add("previous", tr("Previous Change"), Qt::SHIFT | Qt::Key_N, [&view] { view.selectChange(-1); });
 
-  bar_ = {previous, next, expand, overview_, overlay_, fit};
+  bar_ = {previous, next, expand, overview, overlay_, fit};
   canvas_ = {open_, close, focus_, fit, link};
   connect(&document, &GraphDocument::selectionChanged, this, &ViewActions::update);
   connect(&document, &GraphDocument::picturesChanged, this, &ViewActions::update);
@@ -60,10 +68,7 @@ ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
 }
 
 void ViewActions::update() {
-  for (QAction* action : menu_) action->setEnabled(document_.opened() != nullptr);
-  open_->setEnabled(canOpenSelection(document_));
-  focus_->setEnabled(document_.selection().node || !document_.view().focus.empty());
-  overview_->setEnabled(!document_.overview().empty());
+  actions_.update();
   overlay_->setChecked(document_.view().isOverlay);
 }
 

@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "ui/common/action_set.h"
 #include "ui/graph/document/graph_document.h"
 
 class QAction;
@@ -17,7 +18,9 @@ class ViewActions : public QObject {
  public:
   ViewActions(GraphDocument& document, ComparisonView& view);
 
-  QList<QAction*> forMenu() const { return menu_; }
+  QAction* open() const { return open_; }
+  QAction* focus() const { return focus_; }
+  QList<QAction*> forMenu() const { return actions_.view; }
   QList<QAction*> forBar() const { return bar_; }
   QList<QAction*> forCanvas() const { return canvas_; }
 
@@ -25,13 +28,12 @@ class ViewActions : public QObject {
   void update();
 
   GraphDocument& document_;
-  QList<QAction*> menu_;
+  ActionSet actions_;
   QList<QAction*> bar_;
   QList<QAction*> canvas_;
   QAction* open_;
   QAction* focus_;
   QAction* overlay_;
-  QAction* overview_;
 };
 
 }  // namespace gw

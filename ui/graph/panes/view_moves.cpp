@@ -1,5 +1,7 @@
 #include "ui/graph/panes/view_moves.h"
 
+#include "ui/graph/document/selected.h"
+
 namespace gw {
 namespace {
 
@@ -31,7 +33,7 @@ void setCollapsed(GraphDocument& document, Collapsed collapsed) {
 
 void stepInto(GraphDocument& document, GraphId graph) {
   const Model& first = document.opened()->model;
-  const Model& model = first.has(graph) ? first : document.reduced()->reduction.model;
+  const Model& model = first.has(graph) ? first : document.reduced()->model;
   View view = document.view();
   const std::vector<Place> path = pathTo(model, graph);
   // A function has no one place in the model, so its way leads on from wherever it is called.
@@ -66,7 +68,7 @@ void openSelection(GraphDocument& document) {
 }
 
 void closeAroundSelection(GraphDocument& document, Side side) {
-  const std::vector<int> boxes = document.selectedBoxes(side);
+  const std::vector<int> boxes = selectedBoxes(document, side);
   const Group* innermost = nullptr;
   for (std::size_t index = 0; !boxes.empty() && index < document.picture(side).drawing->sections.size();
        ++index) {
@@ -80,7 +82,7 @@ void closeAroundSelection(GraphDocument& document, Side side) {
 
 void toggleFocus(GraphDocument& document) {
   View view = document.view();
-  const std::vector<NodeId> nodes = document.selectedOriginals();
+  const std::vector<NodeId> nodes = selectedOriginals(document);
   view.focus = nodes == view.focus ? std::vector<NodeId>() : nodes;
   view.revealed = document.selection().group ? std::vector<NodeId>() : document.selection().nodes();
   document.setView(std::move(view));

@@ -1,0 +1,91 @@
+#include "ui/shell/file_kinds.h"
+
+#include <QDir>
+
+#include "core/base/table.h"
+#include "core/base/zip_archive.h"
+#include "core/data/readers.h"
+#include "core/memory/buffer_list.h"
+#include "ui/common/text.h"
+#include "ui/graph/graph_workspace.h"
+#include "ui/memory/memory_workspace.h"
+#include "ui/schedule/schedule_workspace.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/project_session.h"
+#include "ui/train/train_workspace.h"
+
+namespace gw {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// It claims a file that has its signature, or else, if it has none, a file that matches its patterns.
+struct FileKind {
+  const char* patterns;
+  bool (*hasSignature)(const Path&, MainWindow&);
+  void (*open)(const QString&, MainWindow&);
+};
+
+/// A .txt file may also be a model in ONNX text.
+bool isSurelyTable(const Path& file) {
+  return isTableFile(file) && !qt(file.string()).endsWith(".txt", Qt::CaseInsensitive);
+}
+
+void openAsData(const QString& path, MainWindow& window) {
+  window.showing(window.trainWorkspace()).files().useData(path);
+}
+
+void openAsSchedule(const QString& path, MainWindow& window) {
+  window.showing(window.scheduleWorkspace()).files().open(path);
+}
+
+constexpr std::array<FileKind, 10> kFileKinds{{
+    {"*.gwproject", nullptr, [](const QString& path, MainWindow& window) { window.project().open(path); }},
+    {"*.csv", [](const Path& file, MainWindow&) { return QFileInfo(file).isFile() && isMetricsFile(file); },
+     [](const QString& path, MainWindow& window) {
+       window.showing(window.trainWorkspace()).runs().follow(path);
+     }},
+    {"*.gwcheckpoint", nullptr,
+     [](const QString& path, MainWindow& window) {
+       window.showing(window.trainWorkspace()).files().readCheckpoint(path);
+     }},
+    {"*.npz", nullptr, openAsData},
+    {"",
+     [](const Path& file, MainWindow&) {
+       return QFileInfo(file).isDir() || (QFileInfo(file).isFile() && isIdxFile(file));
+     },
+     openAsData},
+    {"*.csv", [](const Path& file, MainWindow&) { return isTableFile(file) && holdsBufferList(file); },
+     [](const QString& path, MainWindow& window) {
+       window.showing(window.memoryWorkspace()).document().openList(path);
+     }},
+    // Any other table is data while Train is showing, and otherwise a schedule.
+    {"*.csv *.tsv",
+     [](const Path& file, MainWindow& window) {
+       return isSurelyTable(file) && &window.currentWorkspace() == &window.trainWorkspace();
+     },
+     openAsData},
+    {"*.zip *.bin", [](const Path& file, MainWindow&) { return isSurelyTable(file) || isZipFile(file); },
+     openAsSchedule},
+    {"*.json", nullptr, openAsSchedule},
+    {"*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto", [](const Path&, MainWindow&) { return true; },
+     [](const QString& path, MainWindow& window) { window.openModel({.path = toPath(path)}); }},
+}};
+
+}  // namespace
+
+void openByKind(MainWindow& window, const QString& path) {
+  std::ranges::find_if(kFileKinds, [&](const FileKind& kind) {
+    return kind.hasSignature ? kind.hasSignature(toPath(path), window)
+                             : QDir::match(kind.patterns, QFileInfo(path).fileName());
+  })->open(path, window);
+}
+
+QString patternsOfKnownFiles() {
+  QStringList patterns;
+  for (const FileKind& kind : kFileKinds) patterns << QString(kind.patterns).split(' ', Qt::SkipEmptyParts);
+  patterns.removeDuplicates();
+  return patterns.join(' ');
+}
+
+}  // namespace gw
