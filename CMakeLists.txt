@@ -40,6 +40,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED) # libzip's own CMake files fail unless its tools are installed too.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX) # Only for training across machines.
@@ -65,6 +66,10 @@ if(GRAPHWRIGHT_FUZZ)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
+set(GRAPHWRIGHT_BATCH_NOTE "// NOLINTNEXTLINE(bugprone-suspicious-include): a batch includes its sources")
+# For code that waits on the user or on other libraries, and compiles a third faster this way.
+set(GRAPHWRIGHT_LIGHT_OPTIMIZATION $<$<CONFIG:Release>:-O1>)
+
 # graphwright_sources(TARGET FOLDER [EXCLUDED_REGEX]) adds everything under a folder. Most of a source's time goes
 # into the same headers, so each subfolder is compiled as one batch: private names must differ within it.
 function(graphwright_sources target folder)
@@ -78,15 +83,19 @@ function(graphwright_sources target folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${batch})
   endforeach()
   target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE ${GRAPHWRIGHT_BATCH_NOTE})
 endfunction()
 
-# graphwright_library(FOLDER [EXCEPT regex] [USES public...] [HIDES private...]) defines gw_FOLDER.
+# graphwright_library(FOLDER [LIGHT] [EXCEPT regex] [USES public...] [HIDES private...]) defines gw_FOLDER.
 function(graphwright_library folder)
-  cmake_parse_arguments(ARG "" "EXCEPT" "USES;HIDES" ${ARGN})
+  cmake_parse_arguments(ARG "LIGHT" "EXCEPT" "USES;HIDES" ${ARGN})
   add_library(gw_${folder} STATIC)
   graphwright_sources(gw_${folder} ${folder} ${ARG_EXCEPT})
   target_link_libraries(gw_${folder} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
+  if(ARG_LIGHT)
+    target_compile_options(gw_${folder} PRIVATE ${GRAPHWRIGHT_LIGHT_OPTIMIZATION})
+  endif()
 endfunction()
 
 # Static libraries need nothing built before them, so the compiler never waits for the linker.

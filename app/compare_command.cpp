@@ -14,8 +14,8 @@ struct CompareArguments {
 };
 
 void compare(const CompareArguments& arguments) {
-  const VerifyOptions options = arguments.engine.verifyOptions();
   const Model first = loadModel(arguments.first);
+  const VerifyOptions options = arguments.engine.verifyOptions(first);
   const Verification verification = compareModels(first, loadModel(arguments.second), options);
   fmt::print("{}\n", verification.summary());
   printNotes(verification);

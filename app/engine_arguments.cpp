@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/run/executor.h"
 
 namespace gw {
 namespace {
@@ -59,14 +60,14 @@ Bindings EngineArguments::bindings() const {
   return sizes;
 }
 
-VerifyOptions EngineArguments::verifyOptions() const {
+VerifyOptions EngineArguments::verifyOptions(const Model& model) const {
   VerifyOptions options{.bindings = bindings(), .threads = threadCount()};
   if (!tolerance.empty()) {
     options.tolerance = parseNumber(tolerance);
     const bool isFraction = options.tolerance && *options.tolerance >= 0 && *options.tolerance < 1;
     if (!isFraction) failUsage("--tolerance must be a number from 0 to below 1");
   }
-  if (!inputs.empty()) options.inputs = loadNpz(inputs);
+  if (!inputs.empty()) options.inputs = loadInputs(model, inputs);
   return options;
 }
 

@@ -23,7 +23,7 @@ struct EngineArguments {
 
   int threadCount() const;
   Bindings bindings() const;
-  VerifyOptions verifyOptions() const;
+  VerifyOptions verifyOptions(const Model& model) const;
 };
 
 void printNotes(const Verification& verification);

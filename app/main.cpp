@@ -7,6 +7,7 @@
 #include "app/command.h"
 #include "core/base/error.h"
 #include "core/base/overloaded.h"
+#include "core/onnx/model_file.h"
 
 namespace gw {
 namespace {
@@ -40,11 +41,20 @@ int run(int argc, char** argv) {
                                       memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand(),
                                       trainCommand(),  embedCommand()};
   for (const Command& command : commands) addTo(parser, command);
+  std::vector<std::string> allowedFolders;
+  for (CLI::App* taker : parser.get_subcommands({})) {
+    taker
+        ->add_option("--allow-folder", allowedFolders,
+                     "Let links to external data lead there; may be repeated")
+        ->type_name("FOLDER")
+        ->allow_extra_args(false);
+  }
   try {
     parser.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return parser.exit(error) == 0 ? 0 : static_cast<int>(ErrorKind::Usage);
   }
+  for (const std::string& folder : allowedFolders) allowDataFolder(folder);
   for (const Command& command : commands) {
     if (!parser.got_subcommand(command.name)) continue;
     if (!files.empty()) failUsage("'{}' stands before the subcommand", files.front());

@@ -79,6 +79,9 @@ void printUnplanned(const Plan& plan) {
   for (const UnplannedTensor& tensor : std::span(plan.unplanned).first(std::min(count, kMostListed)))
     fmt::print(stderr, "unplanned: '{}': {}\n", tensor.name, tensor.reason);
   if (count > kMostListed) fmt::print(stderr, "unplanned: {} more\n", formatCount(count - kMostListed));
+  if (plan.declaredCount() > 0)
+    printNote(fmt::format("the sizes of {} rest on shapes that the file declares after an unknown operator",
+                          formatCount(plan.declaredCount(), "tensor")));
   if (!plan.dimsToBind().empty())
     fmt::print(stderr, "note: --dim NAME=SIZE and --shape NAME=1x3x224x224 bind sizes\n");
 }

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
+#include "core/run/executor.h"
 #include "core/stages/report.h"
 
 namespace gw {
@@ -47,17 +48,17 @@ void run(const ReduceArguments& arguments, FileGate& gate) {
   gate.reads(arguments.engine.inputs, FileRole::Inputs);
   gate.writes(arguments.output, FileRole::Model);
   gate.writes(arguments.report, FileRole::Report);
-  VerifyOptions verifyOptions = arguments.engine.verifyOptions();
 
   const auto opened = openModel(choices.source);
   declareReading(gate, opened->model);
+  VerifyOptions verifyOptions = arguments.engine.verifyOptions(opened->model);
   Recipe recipe = choices.recipeFor(opened->model, file.notes);
   recipe.reduce = withArguments(recipe.reduce, arguments);
   recipe.comparedWith.clear();
   for (const std::string& note : file.notes) printNote(note);
   if (verifyOptions.bindings == Bindings()) verifyOptions.bindings = recipe.bindings;
   if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())
-    verifyOptions.inputs = loadNpz(recipe.inputsFile);
+    verifyOptions.inputs = loadInputs(opened->model, recipe.inputsFile);
 
   const auto reduced = runStages(opened, recipe);
   for (const std::string& warning : reduced->warnings) fmt::print(stderr, "warning: {}\n", warning);

@@ -21,8 +21,9 @@ void runModel(const RunArguments& arguments, FileGate& gate) {
   declareReading(gate, model);
   Executor executor(model);
   const std::string& inputs = arguments.engine.inputs;
-  saveNpz(executor.run(inputs.empty() ? NamedTensors() : fitToInputs(model, loadNpz(inputs)), options),
-          arguments.output);
+  saveNpz(
+      executor.run(inputs.empty() ? NamedTensors() : fitToInputs(model, loadInputs(model, inputs)), options),
+      arguments.output);
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ target_compile_definitions(gw_support PUBLIC
 # Each PATH_test.cpp is a suite, which `build/bin/suites PATH` runs alone.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 add_executable(suites main.cpp ${suites})
-set_target_properties(suites PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(suites PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 10
+  UNITY_BUILD_CODE_BEFORE_INCLUDE ${GRAPHWRIGHT_BATCH_NOTE})
 target_link_libraries(suites PRIVATE gw_support)
 add_dependencies(suites graphwright)
 

@@ -1,6 +1,7 @@
 add_library(gw_ui STATIC)
 graphwright_sources(gw_ui .)
 set_target_properties(gw_ui PROPERTIES AUTOMOC ON)
+target_compile_options(gw_ui PRIVATE ${GRAPHWRIGHT_LIGHT_OPTIMIZATION})
 target_link_libraries(gw_ui PUBLIC gw_core Qt6::Widgets Qt6::DBus PRIVATE Qt6::Charts Qt6::Svg)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/error.h"
+
 namespace gw {
 namespace {
 
@@ -111,6 +113,14 @@ std::string_view trimmed(std::string_view text) {
 
 std::string_view withoutByteOrderMark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+void requireDownloaded(std::string_view content) {
+  const std::string head = lowerCase(trimmed(withoutByteOrderMark(content).substr(0, 256)));
+  if (head.starts_with("version https://git-lfs"))
+    fail("is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'");
+  if (head.starts_with("<!doctype html") || head.starts_with("<html"))
+    fail("is a web page; the download may have failed");
 }
 
 std::string lowerCase(std::string_view text) {

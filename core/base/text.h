@@ -39,6 +39,8 @@ std::string_view trimmed(std::string_view text);
 /// The parts between the separators, trimmed. Empty ones are left out.
 std::vector<std::string_view> splitText(std::string_view text, char separator);
 std::string_view withoutByteOrderMark(std::string_view text);
+/// Throws if a file is a Git LFS pointer or a web page, which is what a failed download leaves.
+void requireDownloaded(std::string_view content);
 std::string lowerCase(std::string_view text);
 
 /// Joins `describe(item)` for each item.

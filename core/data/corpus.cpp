@@ -68,6 +68,7 @@ Corpus withAllWords(std::string_view text, bool keepsSpelling, const Progress& p
 }  // namespace
 
 Corpus parseCorpus(std::string_view text, const CorpusOptions& options, const Progress& progress) {
+  requireDownloaded(text);
   if (std::ssize(text) >= Corpus::kMaxBytes)
     fail("it is larger than {}, the limit", formatBytes(Corpus::kMaxBytes));
   if (text.find('\0') != std::string_view::npos) failOnEncoding();

@@ -21,15 +21,33 @@ std::optional<Tensor> takeArray(NamedTensors& arrays, const std::string& name) {
   return found == arrays.end() ? std::nullopt : std::optional(arrays.extract(found).mapped());
 }
 
+bool isNamedAsData(const std::string& name) {
+  return std::ranges::count(std::array{"x", "y", "x_train", "y_train", "x_test", "y_test"}, lowerCase(name)) >
+         0;
+}
+
 Dataset fromArrays(NamedTensors arrays) {
   const std::string names = join(arrays, ", ", [](const auto& entry) { return entry.first; });
   for (const auto& [name, array] : arrays) {
-    if (array.rank() == 0) fail("'{}' is a single number, but must have an axis of samples", name);
+    if (array.rank() == 0 && isNamedAsData(name))
+      fail("'{}' is a single number, but must have an axis of samples", name);
   }
   Dataset data;
   if (std::optional<Tensor> targets = takeArray(arrays, "y")) {
     data.targets = std::move(*targets);
-    for (auto& [name, array] : arrays) data.inputs.push_back({name, std::move(array)});
+    const auto hasSamples = [&](const auto& entry) {
+      return entry.second.rank() > 0 && entry.second.shape().front() == data.size() &&
+             isNumeric(entry.second.type());
+    };
+    const bool hasAny = std::ranges::any_of(arrays, hasSamples);
+    for (const auto& entry : arrays) {
+      if (hasSamples(entry) || isNamedAsData(entry.first) || (!hasAny && entry.second.rank() > 0)) {
+        data.inputs.push_back({entry.first, entry.second});
+      } else {
+        data.notes.push_back(
+            fmt::format("The array '{}' is left out, since it has no numbers for each sample.", entry.first));
+      }
+    }
   } else {
     // As Keras saves its data sets.
     const std::optional<Tensor> x = takeArray(arrays, "x_train");
@@ -61,8 +79,9 @@ Dataset read(const DataSource& source, const SampleShapes& wanted, const ImageDe
   }
   if (isIdxFile(source.path)) return loadIdxDataset(source.path);
   const MappedFile file(source.path);
+  requireDownloaded(file.bytes());
   if (file.bytes().starts_with("PK\3\4") || file.bytes().starts_with("\x93NUMPY"))
-    return fromArrays(parseNpz(file.bytes()));
+    return fromArrays(parseNpz(file.bytes(), isNamedAsData));
   return parseTableDataset(file.bytes(), source.target, progress);
 }
 

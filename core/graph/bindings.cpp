@@ -26,9 +26,7 @@ void bindShape(const std::string& name, const Shape& shape, TensorType& type,
   }
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::optional<std::string> dim = declared[axis].name();
-    if (dim && dims.try_emplace(*dim, shape[axis]).first->second != shape[axis]) {
-      failUsage("the input '{}' makes {} {}, but it is {} elsewhere", name, *dim, shape[axis], dims[*dim]);
-    }
+    if (dim) dims.try_emplace(*dim, shape[axis]);
   }
   type.shape = toDims(shape);
 }

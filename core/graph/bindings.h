@@ -18,8 +18,8 @@ struct Bindings {
 };
 
 /// The types of the model's inputs under the bindings. A dynamic dimension without a name is called
-/// "input[axis]", and an input's shape binds the names in it for the other inputs too. Throws a usage error
-/// if a binding names nothing or contradicts the model or another binding.
+/// "input[axis]", and an input's shape binds the names in it for the inputs whose shapes are not given.
+/// Throws a usage error if a binding names nothing or contradicts the model.
 std::vector<TensorType> inputTypes(const Model& model, const Bindings& bindings = {});
 
 /// The named sizes in some types, in order of first appearance.

@@ -32,6 +32,10 @@ std::string asOperand(const Dim& dim) {
   return isPlainWord(text) ? text : fmt::format("({})", text);
 }
 
+std::string nameOfAtom(const Atom& atom) {
+  return atom.text.starts_with('\'') ? atom.text.substr(1, atom.text.size() - 2) : atom.text;
+}
+
 template <class Compute>
 Dim unknownOnOverflow(const Compute& compute) {
   try {
@@ -55,10 +59,46 @@ Dim Dim::named(const std::string& name) {
   return Dim(Polynomial::of(Atom{Atom::Kind::Name, plain ? name : fmt::format("'{}'", name), true, {}, {}}));
 }
 
+Dim Dim::namedApart(const std::string& name, const Dim& declared) {
+  const Dim own = named(name);
+  if (!own.isKnown()) return {};
+  Atom atom = *own.polynomial_->soleAtom();
+  atom.left = declared;
+  return Dim(Polynomial::of(std::move(atom)));
+}
+
+Dim Dim::withNames(const std::function<Dim(const Atom&)>& valueOf) const {
+  if (!polynomial_) return *this;
+  Dim sum = 0;
+  for (const Term& term : polynomial_->terms) {
+    Dim part = term.coefficient;
+    for (const std::shared_ptr<const Atom>& atom : term.atoms) {
+      const auto combine = atom->kind == Atom::Kind::Quotient ? floorDiv : minOf;
+      part = part * (atom->kind == Atom::Kind::Name
+                         ? valueOf(*atom)
+                         : combine(atom->left.withNames(valueOf), atom->right.withNames(valueOf)));
+    }
+    sum = sum + part;
+  }
+  return sum;
+}
+
+Dim Dim::with(const std::map<std::string, Dim>& values) const {
+  return withNames([&](const Atom& atom) {
+    const auto found = values.find(nameOfAtom(atom));
+    return found == values.end() ? Dim(Polynomial::of(atom)) : found->second;
+  });
+}
+
+Dim Dim::asDeclared() const {
+  return withNames(
+      [](const Atom& atom) { return atom.left.isKnown() ? atom.left : Dim(Polynomial::of(atom)); });
+}
+
 std::optional<std::string> Dim::name() const {
   const Atom* atom = polynomial_ ? polynomial_->soleAtom() : nullptr;
   if (!atom || atom->kind != Atom::Kind::Name) return std::nullopt;
-  return atom->text.starts_with('\'') ? atom->text.substr(1, atom->text.size() - 2) : atom->text;
+  return nameOfAtom(*atom);
 }
 
 std::set<std::string> Dim::names() const {
@@ -66,8 +106,8 @@ std::set<std::string> Dim::names() const {
   if (!polynomial_) return found;
   for (const Term& term : polynomial_->terms) {
     for (const std::shared_ptr<const Atom>& atom : term.atoms) {
-      if (atom->kind == Atom::Kind::Name) found.insert(*Dim(Polynomial::of(*atom)).name());
-      found.merge(atom->left.names());
+      if (atom->kind == Atom::Kind::Name) found.insert(nameOfAtom(*atom));
+      if (atom->kind != Atom::Kind::Name) found.merge(atom->left.names());
       found.merge(atom->right.names());
     }
   }
@@ -193,7 +233,10 @@ Dim broadcast(const Dim& a, const Dim& b) {
     return atom && atom->kind == Atom::Kind::Minimum && atom->left.equals(size) && atom->right.isAtLeast(1);
   };
   if (isCapOf(a, b)) return b;
-  return isCapOf(b, a) ? a : Dim();
+  if (isCapOf(b, a)) return a;
+  // Sizes that the file calls the same are not taken to be a 1 that is merely broadcast.
+  if (a.asDeclared().equals(b.asDeclared())) return a.toString().size() <= b.toString().size() ? a : b;
+  return {};
 }
 
 Dims toDims(const std::vector<std::int64_t>& numbers) {

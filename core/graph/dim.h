@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -9,6 +11,7 @@
 
 namespace gw {
 
+struct Atom;
 struct Polynomial;
 
 /// An integer known as a number, as an expression over named sizes (`4*seq`, `(h+1)/2`), or not at all.
@@ -18,6 +21,8 @@ class Dim {
   Dim() = default;
   Dim(std::int64_t number) : number_(number) {}  // Implicit, so that formulas read as formulas.
   static Dim named(const std::string& name);
+  /// A size of its own that the file calls `declared`, like another.
+  static Dim namedApart(const std::string& name, const Dim& declared);
 
   bool isKnown() const { return number_ || polynomial_; }
   const std::optional<std::int64_t>& number() const { return number_; }
@@ -27,6 +32,11 @@ class Dim {
   std::optional<std::string> name() const;
   /// The named sizes that it depends on.
   std::set<std::string> names() const;
+
+  /// With a value in the place of each name that has one.
+  Dim with(const std::map<std::string, Dim>& values) const;
+  /// With the file's names in the place of those that were told apart.
+  Dim asDeclared() const;
 
   /// These hold for every value of the named sizes. False means "not proven".
   bool equals(const Dim& other) const { return isKnown() && *this == other; }
@@ -53,6 +63,7 @@ class Dim {
  private:
   explicit Dim(Polynomial polynomial);
   Polynomial expanded() const;
+  Dim withNames(const std::function<Dim(const Atom&)>& valueOf) const;
 
   std::optional<std::int64_t> number_;
   std::shared_ptr<const Polynomial> polynomial_;

@@ -18,6 +18,7 @@ struct Atom {
   /// Canonical: two atoms are the same exactly when their texts are.
   std::string text;
   bool nonNegative;
+  /// For a name, the declared one if that is another.
   Dim left;
   Dim right;
 };

@@ -66,6 +66,21 @@ std::vector<GraphId> graphsWithin(const Model& model, GraphId graph) {
   return graphs;
 }
 
+std::vector<NodeId> neededNodes(const Model& model, GraphId graph) {
+  std::unordered_set<NodeId> needed;
+  for (const Port& output : model.graph(graph).outputs) {
+    if (output.value) needed.insert(model.value(output.value).producer);
+  }
+  std::vector<NodeId> nodes = sortedNodes(model, graph);
+  for (std::size_t index = nodes.size(); index-- > 0;) {
+    if (!needed.contains(nodes[index])) continue;
+    for (const ValueId input : dependencies(model, model.node(nodes[index])))
+      needed.insert(model.value(input).producer);
+  }
+  std::erase_if(nodes, [&](NodeId id) { return !needed.contains(id); });
+  return nodes;
+}
+
 void forEachNode(const Model& model, GraphId graph, const std::function<void(NodeId)>& visit) {
   for (const GraphId nested : graphsWithin(model, graph)) {
     for (const NodeId id : model.graph(nested).nodes) {

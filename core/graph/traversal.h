@@ -14,6 +14,8 @@ std::vector<NodeId> sortedNodes(const Model& model, GraphId graph = Model::kMain
 /// The same, with the nodes of each subgraph just before the node that holds them.
 std::vector<NodeId> sortedNodesWithSubgraphs(const Model& model, GraphId graph = Model::kMainGraph);
 
+/// Those of `sortedNodes` that the graph's outputs depend on.
+std::vector<NodeId> neededNodes(const Model& model, GraphId graph = Model::kMainGraph);
 /// Visits the present nodes of a graph and of the graphs nested in it, in no particular order.
 void forEachNode(const Model& model, GraphId graph, const std::function<void(NodeId)>& visit);
 

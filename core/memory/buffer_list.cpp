@@ -221,13 +221,15 @@ std::string formatBufferList(const Plan& plan) {
       std::ranges::any_of(plan.buffers, [](const Buffer& buffer) { return !buffer.gaps.empty(); });
   std::string csv = fmt::format("id,lower,upper,size,{}{}offset\n", hasAlignments ? "alignment," : "",
                                 hasGaps ? "gaps," : "");
+  std::vector<bool> isListed(plan.buffers.size());
   for (const PlannedTensor& tensor : plan.tensors) {
-    if (tensor.sharing != Sharing::None) continue;
+    if (isListed[tensor.buffer]) continue;
+    isListed[tensor.buffer] = true;
     const Buffer& buffer = plan.buffers[tensor.buffer];
     csv += fmt::format("{},{},{},{},", formatCell(tensor.name), buffer.lower, buffer.upper, buffer.size);
     if (hasAlignments) csv += fmt::format("{},", buffer.alignment);
     if (hasGaps) csv += formatCell(join(buffer.gaps, " ", formatGap)) + ',';
-    csv += fmt::format("{}\n", plan.offsetOf(tensor));
+    csv += fmt::format("{}\n", plan.packing.offsets[tensor.buffer]);
   }
   return csv;
 }

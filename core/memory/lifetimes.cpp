@@ -7,6 +7,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
+#include "core/memory/planner.h"
 #include "core/ops/registry.h"
 
 namespace gw {
@@ -20,6 +21,27 @@ void sortUnique(std::vector<int>& items) {
 /// Random operators draw from one stream, and what a subgraph or an unknown operator does is not known here.
 bool keepsItsTurn(const BoundOperator& op) {
   return !op.definition || op.isA(classes::kRandom) || op.isA(classes::kControlFlow);
+}
+
+/// What a tensor and one that is written over it take together.
+std::int64_t sharedBytes(const Demand::Storage& source, const Demand::Storage& result) {
+  return result.bytes > source.bytes ? std::max(result.bytes, source.offsetInWider + source.bytes) : source.bytes;
+}
+
+/// Fits a buffer to a result of another width, from that step on. Its tensors so far are the source and its views.
+void convertInPlace(Plan& plan, std::size_t index, std::int64_t step, const Demand::Storage& source, const Demand::Storage& result) {
+  constexpr std::int64_t kEnd = INT64_MAX;
+  Buffer& buffer = plan.buffers[index];
+  buffer.alignment = std::max(buffer.alignment, result.alignment);
+  if (result.bytes > source.bytes) {
+    for (PlannedTensor& tensor : plan.tensors) {
+      if (tensor.buffer == index) tensor.offsetInBuffer = source.offsetInWider;
+    }
+    buffer.size = sharedBytes(source, result);
+    if (buffer.lower < step) buffer.gaps.push_back({buffer.lower, step, source.offsetInWider, source.offsetInWider + source.bytes});
+  }
+  if (!buffer.gaps.empty() && buffer.gaps.back().upper == kEnd) buffer.gaps.back().upper = step + 1;
+  if (result.bytes < buffer.size) buffer.gaps.push_back({step + 1, kEnd, 0, result.bytes});
 }
 
 class DemandBuilder {
@@ -46,7 +68,8 @@ class DemandBuilder {
     Demand::Task& task = demand_.tasks.emplace_back(Demand::Task{id});
     std::set<std::string> openDims;
     for (const ValueId input : dependencies(model_, node)) {
-      if (const NodeId producer = model_.value(input).producer) task.needs.push_back(taskOf_[producer.index]);
+      if (const NodeId producer = model_.value(input).producer; producer && taskOf_[producer.index] >= 0)
+        task.needs.push_back(taskOf_[producer.index]);
       if (storageOf(input) >= 0) task.reads.push_back(storageOf(input));
       openDims.insert(openDims_[input.index].begin(), openDims_[input.index].end());
     }
@@ -72,6 +95,36 @@ class DemandBuilder {
     }
     if (options_.inPlace && op.definition && node.output(0) && storageOf(node.output(0)) >= 0)
       task.overwritable = overwritableInputs(node, op.definition->inPlaceInputs);
+if (options_.inPlace && op.definition && op.definition->convertsInPlace) allowConverting(node, task);
+}
+
+  /// Its subgraphs never run at the same time, so they share their bytes.
+  void addSubgraphs(NodeId id, const Progress& progress) {
+    std::vector<GraphId> graphs = model_.node(id).subgraphs();
+    std::erase_if(graphs, [this](GraphId graph) { return !facts_.mayRun(graph); });
+    if (graphs.empty() || !operatorOf(model_, model_.node(id)).definition) return;
+    Demand::Task& task = demand_.tasks.back();
+    Demand::Storage block{0, options_.alignment, taskOf_[id.index]};
+    for (std::size_t index = 0; index < graphs.size(); ++index) {
+      const Plan plan = planSubgraph(model_, graphs[index], facts_, options_, progress);
+      block.bytes = std::max(block.bytes, plan.arenaBytes());
+      for (const Buffer& buffer : plan.buffers) block.alignment = std::max(block.alignment, buffer.alignment);
+      const auto shareAt = [&](double step) {
+        return (static_cast<double>(index) + step / static_cast<double>(plan.order.size())) /
+               static_cast<double>(graphs.size());
+      };
+      for (PlannedTensor tensor : plan.tensors) {
+        const auto [from, until] =
+            tensor.inside ? std::pair(tensor.inside->from, tensor.inside->until) : std::pair(0.0, 1.0);
+        tensor.offsetInBuffer = plan.offsetOf(tensor);
+tensor.inside = {shareAt(static_cast<double>(tensor.first) + from),
+                         shareAt(static_cast<double>(tensor.last) + until)};
+        task.inner.push_back(std::move(tensor));
+      }
+    }
+    if (task.inner.empty()) return;
+    task.creates.push_back(static_cast<int>(demand_.storages.size()));
+    demand_.storages.push_back(std::move(block));
   }
 
   void addOutput(ValueId id) {
@@ -88,7 +141,21 @@ class DemandBuilder {
            product(*from.shape) == product(*to.shape);
   }
 
-  std::vector<int> overwritableInputs(const Node& node, int leadingInputs) const {
+  void allowConverting(const Node& node, Demand::Task& task) {
+  const int input = storageOf(node.input(0));
+  const int output = storageOf(node.output(0));
+  const auto isSameStorage = [&](ValueId other) { return storageOf(other) == input; };
+  if (input < 0 || output < 0 || std::ranges::count_if(node.inputs, isSameStorage) > 1) return;
+  const std::int64_t growth = *facts_.of(node.output(0)).byteSize() - *facts_.of(node.input(0)).byteSize();
+  Demand::Storage& source = demand_.storages[input];
+  const std::int64_t offset = growth > 0 ? roundUp(growth, source.alignment) : 0;
+  // A tensor that is all padding gains nothing.
+  if (growth > 0 && (offset >= demand_.storages[output].bytes || demand_.storages[output].bytes == source.bytes)) return;
+  source.offsetInWider = std::max(source.offsetInWider, offset);
+  task.overwritable = {input};
+}
+
+std::vector<int> overwritableInputs(const Node& node, int leadingInputs) const {
     std::vector<int> storages;
     const auto rest = node.inputs.begin() + std::min<std::ptrdiff_t>(leadingInputs, std::ssize(node.inputs));
     for (auto input = node.inputs.begin(); input != rest; ++input) {
@@ -147,14 +214,18 @@ class DemandBuilder {
 }  // namespace
 
 Demand::Demand(const Model& model, const FactTable& facts, const PlanOptions& options,
-               const Progress& progress) {
+               const Progress& progress, GraphId of)
+    : graph(of) {
   DemandBuilder builder(*this, model, facts, options);
-  for (const Port& input : model.graph().inputs) builder.addInput(input.value);
-  for (const NodeId id : sortedNodes(model)) {
+  // A subgraph's inputs are where the node that runs it has them.
+  for (const Port& input : graph == Model::kMainGraph ? model.graph().inputs : std::vector<Port>())
+    builder.addInput(input.value);
+  for (const NodeId id : sortedNodes(model, graph)) {
     progress.throwIfCancelled();
     builder.addNode(id);
+    builder.addSubgraphs(id, progress);
   }
-  for (const Port& output : model.graph().outputs) builder.addOutput(output.value);
+  for (const Port& output : model.graph(graph).outputs) builder.addOutput(output.value);
   // Once the total is known to fit, no other sum of sizes needs a check.
   std::int64_t total = 0;
   for (const Storage& storage : storages) total = checkedAdd(total, storage.bytes);
@@ -174,14 +245,21 @@ Lifetimes::Lifetimes(const Demand& demand, const TaskOrder& order)
   for (int step = 0; step < std::ssize(order); ++step) {
     const Demand::Task& task = demand.tasks[order[step]];
     const auto ending = std::ranges::find_if(task.overwritable, [&](int storage) {
-      return last[storage] == step && !demand.storages[storage].isKept;
-    });
+      return last[storage] == step && !demand.storages[storage].isKept &&
+// Otherwise a chain of conversions would creep through the arena.
+(overwrites[storage] < 0 || demand.storages[storage].bytes >= demand.storages[task.creates.front()].bytes); });
     if (ending != task.overwritable.end()) overwrites[task.creates.front()] = *ending;
   }
   for (std::size_t storage = 0; storage < last.size(); ++storage) {
     if (demand.storages[storage].isKept) last[storage] = lastStep;
     liveBytes[first[storage] + (overwrites[storage] >= 0 ? 1 : 0)] += demand.storages[storage].bytes;
-    liveBytes[last[storage] + 1] -= demand.storages[storage].bytes;
+    if (overwrites[storage] >= 0) {
+const Demand::Storage& source = demand.storages[overwrites[storage]];
+const std::int64_t more = sharedBytes(source, demand.storages[storage]) - source.bytes;
+liveBytes[first[storage]] += more;
+liveBytes[first[storage] + 1] -= more;
+}
+liveBytes[last[storage] + 1] -= demand.storages[storage].bytes;
   }
   liveBytes.pop_back();
   std::partial_sum(liveBytes.begin(), liveBytes.end(), liveBytes.begin());
@@ -200,6 +278,8 @@ Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, co
     if (!bufferOf[storage] && lifetimes.overwrites[storage] >= 0) {
       sharing = Sharing::InPlace;
       bufferOf[storage] = bufferOf[lifetimes.overwrites[storage]];
+const Demand::Storage& source = demand.storages[lifetimes.overwrites[storage]];
+if (source.bytes != demand.storages[storage].bytes) convertInPlace(plan, *bufferOf[storage], step, source, demand.storages[storage]);
     } else if (!bufferOf[storage]) {
       bufferOf[storage] = plan.buffers.size();
       plan.buffers.push_back(
@@ -212,9 +292,10 @@ Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, co
     const Facts& known = facts.of(id);
     tensorOf[id.index] = plan.tensors.size();
     plan.tensors.push_back({value.name, id, known.type, *toNumbers(*known.shape), *known.byteSize(), step,
-                            lastsToEnd ? lifetimes.last[storage] : step, *bufferOf[storage], sharing});
+                            lastsToEnd ? lifetimes.last[storage] : step, *bufferOf[storage], sharing,
+                            known.isDeclared});
   };
-  for (const Port& input : model.graph().inputs) write(input.value, 0);
+  for (const Port& input : model.graph(demand.graph).inputs) write(input.value, 0);
   for (const int task : order) {
     const std::int64_t step = std::ssize(plan.order);
     const Node& node = model.node(plan.order.emplace_back(demand.tasks[task].node));
@@ -223,7 +304,19 @@ Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, co
         plan.tensors[*tensor].last = std::max(plan.tensors[*tensor].last, step);
     }
     for (const ValueId output : node.outputs) write(output, step);
-  }
+    if (demand.tasks[task].inner.empty()) continue;
+    for (PlannedTensor tensor : demand.tasks[task].inner) {
+      tensor.first = tensor.last = step;
+      tensor.buffer = plan.buffers.size();
+      plan.tensors.push_back(std::move(tensor));
+    }
+    const Demand::Storage& block = demand.storages[demand.tasks[task].creates.back()];
+    plan.buffers.push_back({step, step + 1, block.bytes, block.alignment});
+}
+for (Buffer& buffer : plan.buffers) {
+for (Extent& gap : buffer.gaps) gap.upper = std::min(gap.upper, buffer.upper);
+std::erase_if(buffer.gaps, [](const Extent& gap) { return gap.lower >= gap.upper; });
+}
   return plan;
 }
 

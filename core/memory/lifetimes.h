@@ -5,7 +5,7 @@
 
 namespace gw {
 
-/// What of a main graph matters for its memory, whatever the order. Tasks are numbered in the file's order.
+/// What of a graph matters for its memory, whatever the order. Tasks are numbered in the file's order.
 struct Demand {
   /// The bytes of a tensor and of its views.
   struct Storage {
@@ -17,6 +17,8 @@ struct Demand {
     std::vector<int> readers;
     /// Needed until the end.
     bool isKept = false;
+/// Where it begins within a wider tensor that is converted from it in place.
+std::int64_t offsetInWider = 0;
   };
 
   struct Task {
@@ -28,10 +30,14 @@ struct Demand {
     std::vector<int> creates;
     /// Its first new storage can take the place of one of these, if it is the last to read that.
     std::vector<int> overwritable;
+    /// The tensors of its subgraphs, which lie in its last new storage.
+    std::vector<PlannedTensor> inner;
   };
 
   Demand(const Model& model, const FactTable& facts, const PlanOptions& options,
-         const Progress& progress = {});
+         const Progress& progress = {}, GraphId of = Model::kMainGraph);
+
+  GraphId graph;
 
   std::vector<Task> tasks;
   std::vector<Storage> storages;

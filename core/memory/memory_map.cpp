@@ -73,7 +73,19 @@ MemoryMap::MemoryMap(Plan plan) : plan_(std::move(plan)), levels_(liveBytes(plan
   for (std::size_t index = 0; index < plan_.tensors.size(); ++index) {
     const PlannedTensor& tensor = plan_.tensors[index];
     const std::int64_t offset = plan_.offsetOf(tensor);
-    for (const Extent& extent : plan_.buffers[tensor.buffer].extents()) {
+    if (tensor.inside) {
+      const auto step = static_cast<double>(tensor.first);
+      // One that shares an earlier tensor's bytes is drawn over it.
+      if (tensor.bytes > 0)
+        blocks_.push_back({{step + tensor.inside->from, step + tensor.inside->until,
+                            static_cast<double>(offset), static_cast<double>(offset + tensor.bytes)},
+                           index});
+      continue;
+    }
+    // A model's buffer has gaps only where its tensors differ in size.
+const Buffer& buffer = plan_.buffers[tensor.buffer];
+const bool varies = tensor.value && !buffer.gaps.empty();
+for (const Extent& extent : varies ? std::vector{Extent{buffer.lower, buffer.upper, 0, tensor.bytes}} : buffer.extents()) {
       MapArea area{static_cast<double>(extent.lower), static_cast<double>(extent.upper),
                    static_cast<double>(offset + extent.low), static_cast<double>(offset + extent.high)};
       if (tensor.sharing != Sharing::None)
@@ -105,7 +117,10 @@ std::vector<std::size_t> MemoryMap::aliveAt(std::int64_t step) const {
   const auto end = static_cast<double>(step + 1);
   std::vector<std::size_t> alive;
   for (const Block& block : blocks_) {
-    if (block.area.left < end && block.area.right >= end) alive.push_back(block.tensor);
+    const PlannedTensor& tensor = plan_.tensors[block.tensor];
+    if (tensor.inside ? tensor.first == step && tensor.sharing == Sharing::None
+                      : block.area.left < end && block.area.right >= end)
+      alive.push_back(block.tensor);
   }
   return largestFirst(std::move(alive));
 }

@@ -51,6 +51,15 @@ struct PlannedTensor {
   /// Its index in the plan's buffers, and how it comes to share that with an earlier tensor.
   std::size_t buffer = 0;
   Sharing sharing = Sharing::None;
+  bool isDeclared = false;
+std::int64_t offsetInBuffer = 0;
+  /// The tensors inside an If, a Loop or a Scan divide one buffer and one step among them.
+  struct Inside {
+    /// Shares of the step.
+    double from;
+    double until;
+  };
+  std::optional<Inside> inside;
 };
 
 struct UnplannedTensor {
@@ -62,7 +71,7 @@ struct UnplannedTensor {
   std::string reason;
 };
 
-/// Where each tensor of a model's main graph lives, or each entry of a buffer list.
+/// Where each tensor of a model lives, or each entry of a buffer list.
 struct Plan {
   PlanOptions options;
   /// The node of each step. Empty for a buffer list.
@@ -76,7 +85,11 @@ struct Plan {
   std::optional<std::int64_t> weightBytes;
 
   std::int64_t arenaBytes() const { return packing.height; }
-  std::int64_t offsetOf(const PlannedTensor& tensor) const { return packing.offsets[tensor.buffer]; }
+  std::int64_t offsetOf(const PlannedTensor& tensor) const {
+    return packing.offsets[tensor.buffer] + tensor.offsetInBuffer;
+  }
+  /// How many tensors have sizes that rest on what the file declares.
+  std::int64_t declaredCount() const { return std::ranges::count(tensors, true, &PlannedTensor::isDeclared); }
   /// Each once, in alphabetical order.
   std::vector<std::string> dimsToBind() const;
 };

@@ -81,6 +81,8 @@ std::string formatPlanJson(const Plan& plan, const PlanContext& context) {
                                             {"last", tensor.last}});
     if (tensor.sharing != Sharing::None)
       entry["sharing"] = tensor.sharing == Sharing::View ? "view" : "in_place";
+    if (tensor.inside) entry["in_subgraph"] = true;
+    if (tensor.isDeclared) entry["declared"] = true;
   }
   Json unplanned = Json::array();
   for (const UnplannedTensor& tensor : plan.unplanned) unplanned.push_back(tensor.name);

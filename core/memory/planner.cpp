@@ -13,8 +13,8 @@ namespace gw {
 namespace {
 
 Plan planOnce(const Model& model, const FactTable& facts, const PlanOptions& options,
-              const Progress& progress) {
-  const Demand demand(model, facts, options, progress);
+              const Progress& progress, GraphId graph = Model::kMainGraph) {
+  const Demand demand(model, facts, options, progress, graph);
   progress.report(0.2);
   // An arena that only grows is as large in any order.
   const bool reorders = options.reorders && options.placement != Placement::Append;
@@ -23,6 +23,11 @@ Plan planOnce(const Model& model, const FactTable& facts, const PlanOptions& opt
       plan.buffers, {.placement = options.placement, .capacity = options.capacity, .effort = options.effort},
       progress.slice(0.5, 1));
   return plan;
+}
+
+void requireSound(const Plan& plan, const Model& model, const FactTable& facts, GraphId graph) {
+  if (const std::optional<std::string> fault = faultIn(plan, model, facts, graph))
+    fail("the memory plan is faulty, which is a bug in Graphwright: {}", *fault);
 }
 
 }  // namespace
@@ -38,8 +43,17 @@ Plan planMemory(const Model& model, const FactTable& facts, const PlanOptions& o
   }
   plan.options = options;
   plan.weightBytes = statisticsOf(model).weightBytes;
-  if (const std::optional<std::string> fault = faultIn(plan, model, facts))
-    fail("the memory plan is faulty, which is a bug in Graphwright: {}", *fault);
+  requireSound(plan, model, facts, Model::kMainGraph);
+  return plan;
+}
+
+Plan planSubgraph(const Model& model, GraphId graph, const FactTable& facts, PlanOptions options,
+                  const Progress& progress) {
+  options.reorders = options.keepsInputs = false;
+  options.capacity.reset();
+  Plan plan = planOnce(model, facts, options, progress.slice(0, 0), graph);
+  plan.options = options;
+  requireSound(plan, model, facts, graph);
   return plan;
 }
 

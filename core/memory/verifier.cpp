@@ -80,8 +80,9 @@ void checkPacking(const Plan& plan) {
 
 class Replay {
  public:
-  Replay(const Plan& plan, const Model& model, const FactTable& facts)
-      : plan_(plan),
+  Replay(const Plan& plan, const Model& model, const FactTable& facts, GraphId graph)
+      : graph_(graph),
+        plan_(plan),
         model_(model),
         facts_(facts),
         tensorOf_(model.valueIdCount()),
@@ -91,7 +92,7 @@ class Replay {
   }
 
   void run() {
-    const std::vector<NodeId> nodes = sortedNodes(model_);
+    const std::vector<NodeId> nodes = sortedNodes(model_, graph_);
     if (std::unordered_set(plan_.order.begin(), plan_.order.end()) !=
             std::unordered_set(nodes.begin(), nodes.end()) ||
         plan_.order.size() != nodes.size()) {
@@ -99,13 +100,13 @@ class Replay {
     }
     std::vector<ValueId> inputs;
     for (const Port& input : model_.graph().inputs) {
-      if (!model_.value(input.value).weight) inputs.push_back(input.value);
+      if (graph_ == Model::kMainGraph && !model_.value(input.value).weight) inputs.push_back(input.value);
     }
     for (const ValueId input : inputs) write(input);
     for (const ValueId input : inputs) read(input);
     for (const NodeId id : plan_.order)
       explainFailure([&] { return model_.describe(id); }, [&] { runNode(model_.node(id)); });
-    for (const Port& output : model_.graph().outputs) read(output.value);
+    for (const Port& output : model_.graph(graph_).outputs) read(output.value);
     if (plan_.options.keepsInputs) std::ranges::for_each(inputs, [this](ValueId input) { read(input); });
   }
 
@@ -122,7 +123,8 @@ class Replay {
 
   void read(ValueId id) const {
     const Value& value = model_.value(id);
-    if (value.producer && !contentOf_[id.index]) fail("'{}' is read before it is computed", value.name);
+    if (value.producer && value.graph == graph_ && !contentOf_[id.index])
+      fail("'{}' is read before it is computed", value.name);
     const auto [low, high] = bytesOf(id);
     if (low < high && owners_.ownerOf(low, high) != contentOf_[id.index])
       fail("'{}' has been overwritten", value.name);
@@ -143,6 +145,14 @@ class Replay {
   void runNode(const Node& node) {
     const BoundOperator op = operatorOf(model_, node);
     const std::vector<ValueId> sources = dependencies(model_, node);
+    // Its subgraphs, whose own plans have been replayed, may write anywhere among their tensors.
+    for (const GraphId subgraph : node.subgraphs()) {
+      forEachNode(model_, subgraph, [this](NodeId inner) {
+        for (const ValueId output : model_.node(inner).outputs) {
+          if (const auto [low, high] = bytesOf(output); low < high) owners_.take(low, high, output.index);
+        }
+      });
+    }
     for (const ValueId source : sources) read(source);
     std::vector<ValueId> written;
     for (const ValueId output : node.outputs) {
@@ -158,7 +168,9 @@ class Replay {
             isFirst && plan_.options.inPlace && op.definition ? op.definition->inPlaceInputs : 0;
         for (int index = 0; index < std::ssize(sources); ++index) {
           const ValueId source = sources[index];
-          if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source)))
+          const bool converts = isFirst && index == 0 && plan_.options.inPlace && op.definition && op.definition->convertsInPlace;
+if (converts && staysAhead(source, output)) continue;
+if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source)))
             fail("'{}' is written over its input '{}'", model_.value(output).name, model_.value(source).name);
         }
         write(written.emplace_back(output));
@@ -167,10 +179,16 @@ class Replay {
     for (const ValueId output : written) read(output);
   }
 
-  bool isSameLayout(ValueId a, ValueId b) const {
+  /// Whether, in one pass from the front, no element of the input is written over before it is read.
+bool staysAhead(ValueId input, ValueId output) const {
+  return bytesOf(input).first >= bytesOf(output).first && bytesOf(input).second >= bytesOf(output).second;
+}
+
+bool isSameLayout(ValueId a, ValueId b) const {
     return bytesOf(a) == bytesOf(b) && bitsOf(facts_.of(a).type) == bitsOf(facts_.of(b).type);
   }
 
+  GraphId graph_;
   const Plan& plan_;
   const Model& model_;
   const FactTable& facts_;
@@ -196,9 +214,10 @@ std::optional<std::string> faultInPacking(const Plan& plan) {
   return messageOf([&] { checkPacking(plan); });
 }
 
-std::optional<std::string> faultIn(const Plan& plan, const Model& model, const FactTable& facts) {
+std::optional<std::string> faultIn(const Plan& plan, const Model& model, const FactTable& facts,
+                                   GraphId graph) {
   return messageOf([&] {
-    Replay(plan, model, facts).run();
+    Replay(plan, model, facts, graph).run();
     checkPacking(plan);
   });
 }

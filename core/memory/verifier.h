@@ -10,6 +10,7 @@ namespace gw {
 std::optional<std::string> faultInPacking(const Plan& plan);
 
 /// Also walks through the steps: whatever a node reads must have been written and not overwritten since.
-std::optional<std::string> faultIn(const Plan& plan, const Model& model, const FactTable& facts);
+std::optional<std::string> faultIn(const Plan& plan, const Model& model, const FactTable& facts,
+                                   GraphId graph = Model::kMainGraph);
 
 }  // namespace gw

@@ -1,10 +1,12 @@
 #include "core/onnx/external_data.h"
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
+#include "core/onnx/model_file.h"
 
 namespace gw {
 namespace {
@@ -20,6 +22,30 @@ constexpr std::int64_t kPageAlignedFromBytes = 1 << 20;
 bool isInside(const fs::path& file, const fs::path& folder) {
   const fs::path relative = file.lexically_relative(folder);
   return !relative.empty() && *relative.begin() != "..";
+}
+
+std::mutex allowedFoldersMutex;
+std::vector<fs::path> allowedFolders;
+
+/// Hugging Face keeps links in CACHE/models--NAME/snapshots, and the files in CACHE/models--NAME/blobs or
+/// CACHE/blobs.
+bool isInCacheOf(const fs::path& model, const fs::path& file) {
+  for (fs::path store = file.parent_path(); store.has_relative_path(); store = store.parent_path()) {
+    if (store.filename() != "blobs") continue;
+    const fs::path owner = store.parent_path();
+    const fs::path cache = owner.filename().string().starts_with("models--") ? owner.parent_path() : owner;
+    if (is_symlink(model) && isInside(fs::canonical(model), cache) &&
+        isInside(fs::canonical(model.parent_path()), cache))
+      return true;
+  }
+  return false;
+}
+
+bool mayRead(const fs::path& model, const fs::path& file) {
+  const auto holdsIt = [&](const fs::path& folder) { return isInside(file, folder); };
+  const std::lock_guard lock(allowedFoldersMutex);
+  return holdsIt(fs::canonical(model.parent_path())) || holdsIt(fs::canonical(model).parent_path()) ||
+         isInCacheOf(model, file) || std::ranges::any_of(allowedFolders, holdsIt);
 }
 
 const std::string* entryOf(const onnx::TensorProto& proto, std::string_view key) {
@@ -46,26 +72,35 @@ onnx::StringStringEntryProto* addEntry(onnx::TensorProto& proto, const char* key
 
 }  // namespace
 
+void allowDataFolder(const fs::path& folder) {
+  std::error_code error;
+  const fs::path resolved = fs::canonical(folder, error);
+  if (error) fail("{}: {}", folder.string(), error.message());
+  const std::lock_guard lock(allowedFoldersMutex);
+  allowedFolders.push_back(resolved);
+}
+
 std::shared_ptr<const MappedFile> ExternalDataReader::open(const std::string& location) {
   if (const auto known = files_.find(location); known != files_.end()) return known->second;
   if (modelPath_.empty())
     fail("needs the data file '{}', but the model was not read from a folder", location);
-  const auto refuse = [&] { fail("its data file '{}' lies outside the model's folder", location); };
-  if (fs::path(location).is_absolute() || !isInside(fs::path(location).lexically_normal(), ".")) refuse();
-
+  if (fs::path(location).is_absolute() || !isInside(fs::path(location).lexically_normal(), "."))
+    fail("its data file '{}' lies outside the model's folder", location);
   std::error_code error;
   const fs::path file = fs::canonical(modelPath_.parent_path() / location, error);
   if (error) fail("its data file '{}' is missing; it belongs in the model's folder", location);
-  // Model caches link both files into one store, so the folder that the model's link leads to counts too.
-  if (!isInside(file, fs::canonical(modelPath_.parent_path())) &&
-      !isInside(file, fs::canonical(modelPath_).parent_path())) {
-    refuse();
+  if (!mayRead(modelPath_, file)) {
+    fail(
+        "its data file '{}' is a link to {}, outside the model's folder; if you trust it, name that folder "
+        "with --allow-folder, or under File > Allow Data Folder",
+        location, file.string());
   }
   auto mapped = explainFailure([&] { return fmt::format("its data file '{}'", location); },
-                               [&] { return std::make_shared<const MappedFile>(file); });
-  if (mapped->bytes().starts_with("version https://git-lfs")) {
-    fail("its data file '{}' is a Git LFS pointer; fetch it with 'git lfs pull'", location);
-  }
+                               [&] {
+                                 auto opened = std::make_shared<const MappedFile>(file);
+                                 requireDownloaded(opened->bytes());
+                                 return opened;
+                               });
   return files_[location] = std::move(mapped);
 }
 
@@ -81,7 +116,9 @@ Tensor ExternalDataReader::read(const onnx::TensorProto& proto) {
   const std::int64_t offset = sizeEntryOf(proto, "offset").value_or(0);
   const std::int64_t implied =
       bitsOf(type) > 0 ? byteCount(type, shape) : std::max<std::int64_t>(fileSize - offset, 0);
-  const std::int64_t length = sizeEntryOf(proto, "length").value_or(implied);
+  // Some writers give 0 for a length that they leave open.
+  const std::int64_t length =
+      sizeEntryOf(proto, "length").value_or(0) > 0 ? *sizeEntryOf(proto, "length") : implied;
   if (checkedAdd(offset, length) > fileSize) {
     fail("its data file '{}' is truncated: it has {}, and this tensor ends at {}", *location,
          formatCount(fileSize, "byte"), formatCount(offset + length));

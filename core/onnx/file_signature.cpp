@@ -20,13 +20,16 @@ struct Signature {
 constexpr std::string_view kWebPage = "is a web page or XML, not an ONNX model; the download may have failed";
 constexpr std::string_view kUtf16 = "is UTF-16 text; save ONNX text as UTF-8";
 
-constexpr std::array<Signature, 14> kSignatures{{
+constexpr std::array<Signature, 16> kSignatures{{
     {0, "version https://git-lfs",
      "is a Git LFS pointer, not the model itself; fetch the model with 'git lfs pull'"},
     {0, "pk\x03\x04",
      "is a zip archive, such as a PyTorch checkpoint, not an ONNX model; unpack or export it first"},
     {0, "\x1f\x8b", "is compressed with gzip, not an ONNX model; unpack it first"},
     {0, "\x89hdf", "is an HDF5 file, such as a Keras model, not an ONNX model; export it to ONNX first"},
+    {0, "\x80\x02\x8a\x0a",
+     "is a PyTorch checkpoint in the old format, not an ONNX model; export it to ONNX first"},
+    {0, "\x80\x04\x95", "is a Python pickle, not an ONNX model; export it to ONNX first"},
     {0, "gguf", "is a GGUF file, not an ONNX model"},
     {4, "tfl3", "is a TensorFlow Lite model, not an ONNX model; convert it first"},
     {4, "ortm", "is in ONNX Runtime's own format; open the .onnx file that it was made from"},
@@ -81,6 +84,10 @@ ModelEncoding encodingOf(std::string_view content) {
 std::string explainUnreadable(std::string_view content) {
   if (content.empty()) return "is empty";
   if (const Signature* signature = signatureOf(content)) return std::string(signature->explanation);
+  // A GraphDef begins with a node, and a SavedModel with its version and a graph.
+  if ((content.starts_with('\n') || content.starts_with("\x08\x01\x12")) &&
+      content.find("\x12\x0bPlaceholder") != std::string_view::npos)
+    return "is a TensorFlow graph, not an ONNX model; convert it first, as with tf2onnx";
   constexpr char kIrVersionTag = 0x08;
   if (content.front() != kIrVersionTag) {
     return "is not an ONNX model: neither binary ONNX nor ONNX text, which starts with <ir_version: ...>";

@@ -1,8 +1,6 @@
 #include <limits>
 
 #include <google/protobuf/arena.h>
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/text_format.h>
 
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
@@ -10,27 +8,11 @@
 #include "core/onnx/file_signature.h"
 #include "core/onnx/model_file.h"
 #include "core/onnx/proto_import.h"
+#include "core/onnx/protobuf_text.h"
 #include "core/onnx/text_parser.h"
 
 namespace gw {
 namespace {
-
-class FirstError : public google::protobuf::io::ErrorCollector {
- public:
-  void AddError(int line, int column, const std::string& message) override {
-    if (text.empty()) text = fmt::format("line {}, column {}: {}", line + 1, column + 1, message);
-  }
-
-  std::string text;
-};
-
-void parseProtobufText(std::string_view text, onnx::ModelProto& proto) {
-  FirstError error;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  parser.SetRecursionLimit(100);
-  if (!parser.ParseFromString(std::string(text), &proto)) fail("{}", error.text);
-}
 
 void parseBinary(std::string_view content, onnx::ModelProto& proto) {
   if (content.size() > std::numeric_limits<int>::max()) {
@@ -48,7 +30,8 @@ Model read(std::string_view content, ExternalDataReader data, const Progress& pr
       parseOnnxText(withoutByteOrderMark(content), proto);
       break;
     case ModelEncoding::ProtobufText:
-      parseProtobufText(withoutByteOrderMark(content), proto);
+      if (!proto.ParseFromString(binaryOfProtobufText(withoutByteOrderMark(content))))
+        fail("nests its subgraphs too deeply");
       break;
     case ModelEncoding::Binary:
       parseBinary(content, proto);

@@ -13,6 +13,8 @@ namespace gw {
 /// Reads binary ONNX, ONNX text or protobuf text, whatever the extension. Errors name the file and the cause.
 Model loadModel(const std::filesystem::path& path, const Progress& progress = {});
 
+/// Until the program ends, links to external data may lead there too.
+void allowDataFolder(const std::filesystem::path& folder);
 /// The same from memory, for a model without external data.
 Model parseModel(std::string_view content);
 

@@ -10,6 +10,7 @@ namespace gw::newer_fields {
 
 inline constexpr int kNodeOverload = 8;
 inline constexpr int kNodeMetadata = 9;
+inline constexpr int kNodeDevices = 10;
 inline constexpr int kFunctionDefaults = 11;
 inline constexpr int kFunctionValueInfo = 12;
 inline constexpr int kFunctionOverload = 13;

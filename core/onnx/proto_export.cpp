@@ -66,6 +66,35 @@ void exportHeader(const ModelHeader& header, onnx::ModelProto& proto) {
   for (const Extras& section : header.trainingSections) restore(section, *proto.add_training_info());
 }
 
+/// A node says by name how each of its tensors is divided among devices. It may have come to read others.
+void dropShardingOfOtherTensors(onnx::NodeProto& node) {
+  using google::protobuf::UnknownField;
+  using google::protobuf::UnknownFieldSet;
+  const auto holds = [](const UnknownField& field, int number) {
+    return field.number() == number && field.type() == UnknownField::TYPE_LENGTH_DELIMITED;
+  };
+  const auto dangles = [&](const UnknownField& sharding) {
+    UnknownFieldSet fields;
+    if (!holds(sharding, 2) || !fields.ParseFromString(sharding.length_delimited()) || fields.empty() ||
+        !holds(fields.field(0), 1))
+      return false;
+    const std::string& name = fields.field(0).length_delimited();
+    return std::count(node.input().begin(), node.input().end(), name) +
+               std::count(node.output().begin(), node.output().end(), name) ==
+           0;
+  };
+  for (int index = 0; index < node.unknown_fields().field_count(); ++index) {
+    UnknownField& field = *node.mutable_unknown_fields()->mutable_field(index);
+    UnknownFieldSet configuration;
+    if (!holds(field, newer_fields::kNodeDevices) || !configuration.ParseFromString(field.length_delimited()))
+      continue;
+    for (int part = configuration.field_count(); part-- > 0;) {
+      if (dangles(configuration.field(part))) configuration.DeleteSubrange(part, 1);
+    }
+    configuration.SerializeToString(field.mutable_length_delimited());
+  }
+}
+
 class Exporter {
  public:
   Exporter(const Model& model, ExternalDataWriter& data) : model_(model), data_(data) {}
@@ -197,6 +226,7 @@ class Exporter {
     if (!node.overload.empty()) newer_fields::add(proto, newer_fields::kNodeOverload, node.overload);
     for (const ValueId input : node.inputs) proto.add_input(nameOf(input));
     for (const ValueId output : node.outputs) proto.add_output(nameOf(output));
+    dropShardingOfOtherTensors(proto);
     renameShadowingValues(node);
     for (const Attribute& attribute : node.attributes)
       exportAttribute(attribute, *proto.add_attribute(), data_);

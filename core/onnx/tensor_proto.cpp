@@ -63,7 +63,7 @@ void putTypedList(const Tensor& tensor, onnx::TensorProto& proto) {
                  for (std::string_view bytes = tensor.bytes(); !bytes.empty(); bytes.remove_prefix(width)) {
                    const bool isNegative = isSigned && static_cast<signed char>(bytes[width - 1]) < 0;
                    auto entry = static_cast<Entry>(isNegative ? -1 : 0);
-                   std::memcpy(&entry, bytes.data(), width);
+                   bytes.copy(reinterpret_cast<char*>(&entry), width);
                    entries.Add(entry);
                  }
                });

@@ -37,7 +37,7 @@ class Attributes {
   template <class T>
   T valueOr(std::string_view name, T otherwise) const {
     const T* found = find<T>(name);
-    return found ? T(*found) : otherwise;
+    return found ? T(*found) : std::move(otherwise);
   }
 
   std::int64_t integer(std::string_view name) const { return required<std::int64_t>(name); }

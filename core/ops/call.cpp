@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/checked_math.h"
+#include "core/ops/size_demands.h"
 #include "core/tensor/convert.h"
 
 namespace gw {
@@ -62,6 +63,15 @@ std::optional<Dims> Call::elements(int input) const {
   return constant(input) ? toDims(toVector<std::int64_t>(*known.constant)) : Dims(*count);
 }
 
+Dim Call::soleElement(int input) const {
+  const std::optional<Dims> all = elements(input);
+  return all && all->size() == 1 ? all->front() : Dim();
+}
+
+Dim Call::size(int input, std::int64_t axis) const {
+  return shape(input) ? (*shape(input))[normalizeAxis(axis, std::ssize(*shape(input)))] : Dim();
+}
+
 bool Call::isGiven(const MovedList& list) const {
   return opset() >= list.inputSince ? has(list.input) : node().findAttribute(list.attribute) != nullptr;
 }
@@ -119,14 +129,20 @@ Dims broadcastShapes(const Dims& a, const Dims& b) {
   const Dims& shorter = a.size() >= b.size() ? b : a;
   explainFailure([&] { return fmt::format("{} with {}", formatDims(a), formatDims(b)); },
                  [&] {
-                   std::transform(shorter.rbegin(), shorter.rend(), result.rbegin(), result.rbegin(),
-                                  [](const Dim& x, const Dim& y) { return broadcast(x, y); });
+                   std::transform(
+                       shorter.rbegin(), shorter.rend(), result.rbegin(), result.rbegin(),
+                       [](const Dim& x, const Dim& y) {
+                         if (!x.is(1) && !y.is(1)) SizeDemands::note(SizeDemands::Kind::Broadcast, x, y);
+                         const Dim size = broadcast(x, y);
+                         return size.isKnown() || !SizeDemands::isHopeful() ? size : (x.isKnown() ? x : y);
+                       });
                  });
   return result;
 }
 
 Dim unify(const Dim& a, const Dim& b, std::string_view what) {
   if (a.differsFrom(b)) fail("{} differ: {} and {}", what, a.toString(), b.toString());
+  SizeDemands::note(SizeDemands::Kind::Equal, a, b);
   return b.number() || !a.isKnown() ? b : a;
 }
 

@@ -34,6 +34,9 @@ class Call : public Attributes {
   /// An integer tensor's contents. If only their count is known, that many unknowns.
   std::optional<Dims> elements(int input) const;
 
+  /// The only element of an integer tensor, and the size along an axis. Either may be unknown.
+  Dim soleElement(int input) const;
+  Dim size(int input, std::int64_t axis) const;
   /// As `shape`, but a known rank outside [least, most] is an error.
   const Dims* shapeOfRank(int input, int least, int most = kAnyRank) const;
 

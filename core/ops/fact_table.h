@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/base/progress.h"
@@ -19,6 +21,10 @@ class FactTable {
   /// Knows the inputs and weights; nodes are added through `infer`. The model must outlive it.
   explicit FactTable(const Model& model, const Bindings& bindings = {});
 
+  FactTable(const Model& model, const std::vector<TensorType>& inputs);
+  /// For showing and planning: from now on, the results of unknown operators are as the file declares them.
+  void trustDeclarations();
+
   const Facts& of(ValueId value) const;
 
   /// Takes a value's facts from its weight.
@@ -27,7 +33,15 @@ class FactTable {
   /// Derives a node's outputs from its inputs, through its subgraphs or its function, and says whether that
   /// changed any of them. On a contradiction they become unknown.
   bool infer(NodeId id);
+  /// Also settles the Ifs that have one branch after which the model cannot run.
   void inferAll(const Progress& progress = {});
+  /// Puts values in the place of named sizes, in all that is known so far.
+  void substitute(const std::map<std::string, Dim>& values);
+
+  /// The branch that an If takes in every run that succeeds.
+  std::optional<bool> branchTaken(NodeId id) const;
+  /// After `inferAll`: false for a subgraph or a function that no valid input reaches.
+  bool mayRun(GraphId graph) const { return reached_.contains(graph); }
 
   /// The nodes whose inputs they cannot accept, each with the reason.
   const std::map<NodeId, std::string>& contradictions() const { return contradictions_; }
@@ -37,13 +51,19 @@ class FactTable {
 
  private:
   bool inferInFrame(NodeId id, const CallFrame& frame);
-  std::vector<Facts> outputsOf(const Node& node, const CallFrame& frame);
+  bool settleBranch(NodeId id);
+  bool failsAfter(NodeId id, bool branch) const;
+  bool cannotRun(NodeId id) const;
+  std::vector<Facts> outputsOf(NodeId id, const Node& node, const CallFrame& frame);
   std::vector<Facts> inferGraph(GraphId id, const std::vector<Facts>& inputs, const CallFrame& frame);
   bool assign(ValueId value, Facts facts);
 
   const Model& model_;
   std::deque<Facts> facts_;
   std::map<NodeId, std::string> contradictions_;
+  std::map<NodeId, bool> settled_;
+  std::set<GraphId> reached_;
+  std::unordered_map<ValueId, TensorType> declared_;
   int openLoops_ = 0;
 };
 

@@ -14,6 +14,9 @@ struct Facts {
   /// The contents of a short integer tensor that is not constant, as exporters compute shapes with.
   std::optional<Dims> elements;
 
+  /// It rests on what the file says about the result of an unknown operator.
+  bool isDeclared = false;
+
   static constexpr std::int64_t kMaxElements = 64;
 
   static Facts of(const Tensor& tensor) { return {tensor.type(), toDims(tensor.shape()), tensor}; }

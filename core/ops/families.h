@@ -6,23 +6,62 @@
 namespace gw {
 
 using AddFamily = void(OperatorRegistry& ops);
-AddFamily addActivationGradients, addActivations, addArithmetic, addAttention, addClassified, addControlFlow,
-    addConversion, addConvolution, addEinsum, addGather, addGenerators, addLayerGradients, addLogic,
-    addLosses, addMath, addMatrixProducts, addMlFeatures, addMlModels, addMovement, addNormalization,
-    addPointSampling, addPooling, addQuantization, addRandom, addRearranging, addRecurrent, addReductions,
-    addReshaping, addResize, addSelection, addSequences, addSignal, addSlice, addTrainingLosses;
+AddFamily addActivationGradients, addActivations, addArithmetic, addAttention, addBlockQuantized,
+    addClassified, addControlFlow, addConversion, addConvolution, addEinsum, addForests, addFusedAttention,
+    addFusedLayers, addFusedNorms, addGather, addGenerators, addGeometry, addLayerGradients, addLinearModels,
+    addLogic, addLosses, addMath, addMatrixProducts, addMlFeatures, addMovement, addNormalization, addPlacing,
+    addPointSampling, addPooling, addQuantization, addQuantizedLayers, addRandom, addRearranging,
+    addRecurrent, addReductions, addReshaping, addResize, addScattering, addSelection, addSequences,
+    addSignal, addSlice, addStrings, addSupportVectors, addTrainingLosses, addWithdrawn;
 
 inline void addAllFamilies(OperatorRegistry& ops) {
-  // Gradient operators come last, since they take attributes from the standard ones.
-  for (AddFamily* add : {addActivations,    addArithmetic,     addAttention,     addClassified,
-                         addControlFlow,    addConversion,     addConvolution,   addEinsum,
-                         addGather,         addGenerators,     addLogic,         addLosses,
-                         addMath,           addMatrixProducts, addMlFeatures,    addMlModels,
-                         addMovement,       addNormalization,  addPointSampling, addPooling,
-                         addQuantization,   addRandom,         addRearranging,   addRecurrent,
-                         addReductions,     addReshaping,      addResize,        addSelection,
-                         addSequences,      addSignal,         addSlice,         addActivationGradients,
-                         addLayerGradients, addTrainingLosses})
+  // The last ones take attributes or more from standard operators.
+  for (AddFamily* add : {addActivations,
+                         addArithmetic,
+                         addAttention,
+                         addBlockQuantized,
+                         addClassified,
+                         addControlFlow,
+                         addConversion,
+                         addConvolution,
+                         addEinsum,
+                         addForests,
+                         addFusedAttention,
+                         addFusedLayers,
+                         addFusedNorms,
+                         addGather,
+                         addGenerators,
+                         addGeometry,
+                         addLinearModels,
+                         addLogic,
+                         addLosses,
+                         addMath,
+                         addMatrixProducts,
+                         addMlFeatures,
+                         addMovement,
+                         addNormalization,
+                         addPlacing,
+                         addPointSampling,
+                         addPooling,
+                         addQuantization,
+                         addRandom,
+                         addRearranging,
+                         addRecurrent,
+                         addReductions,
+                         addReshaping,
+                         addResize,
+                         addScattering,
+                         addSelection,
+                         addSequences,
+                         addSignal,
+                         addSlice,
+                         addStrings,
+                         addSupportVectors,
+                         addWithdrawn,
+                         addActivationGradients,
+                         addLayerGradients,
+                         addTrainingLosses,
+                         addQuantizedLayers})
     add(ops);
 }
 

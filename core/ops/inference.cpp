@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/ops/size_demands.h"
 #include "core/tensor/convert.h"
 
 namespace gw {
@@ -24,6 +25,7 @@ void Inference::setType(int output, ElementType type) {
 void Inference::setShape(int output, Dims shape) {
   for (const Dim& size : shape) {
     if (size.number() && *size.number() < 0) fail("the result would have the shape {}", formatDims(shape));
+    if (!size.name()) SizeDemands::note(SizeDemands::Kind::AtLeast, size, 1);
   }
   if (output < outputCount()) outputs_[output].shape = std::move(shape);
 }

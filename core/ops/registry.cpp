@@ -48,7 +48,9 @@ std::vector<const OperatorDefinition*> OperatorRegistry::all() const {
 
 const OperatorDefinition* OperatorRegistry::find(std::string_view domain, std::string_view name) const {
   const Entry* entry = entryOf(domain, name);
-  return entry ? &entry->definitions.front() : nullptr;
+  if (!entry) return nullptr;
+  const auto standard = std::ranges::find(entry->definitions, false, &OperatorDefinition::isRuntimeSpecific);
+  return standard == entry->definitions.end() ? &entry->definitions.front() : &*standard;
 }
 
 const OperatorClass* OperatorRegistry::classNamed(std::string_view name) const {
@@ -63,7 +65,9 @@ BoundOperator OperatorRegistry::bind(std::string_view domain, std::string_view n
   const Entry* entry = entryOf(domain, name);
   BoundOperator bound;
   // A later opset may have changed any operator.
-  if (!entry || opset > (domain == kMlDomain ? kNewestMlOpset : kNewestOpset)) return bound;
+  const std::int64_t newest =
+      domain == kMlDomain ? kNewestMlOpset : (domain == kRuntimeDomain ? 1 : kNewestOpset);
+  if (!entry || opset > newest) return bound;
   for (const OperatorDefinition& definition : entry->definitions) {
     const auto after = std::ranges::upper_bound(definition.versions, opset);
     if (after != definition.versions.begin())
@@ -89,9 +93,13 @@ void Family::add(std::string_view name, std::vector<int> versions, OperatorTrait
   if (!own.kernel.prepare) own.kernel = shared.kernel;
   if (own.inPlaceInputs == 0) own.inPlaceInputs = shared.inPlaceInputs;
   if (!own.gradient.apply) own.gradient = shared.gradient;
-  const auto required = std::ranges::count_if(splitText(own.inputs, ' '), [](std::string_view input) {
-    return input.find('?') == std::string_view::npos;
-  });
+  own.isRuntimeSpecific = own.isRuntimeSpecific || shared.isRuntimeSpecific;
+  const std::vector<std::string_view> inputs = splitText(own.inputs, ' ');
+  // One that follows an optional input is asked for when it is read.
+  const auto required =
+      std::ranges::find_if(inputs,
+                           [](std::string_view input) { return input.find('?') != std::string_view::npos; }) -
+      inputs.begin();
   registry.add({std::move(own), domain, name, std::move(versions), static_cast<int>(required)});
 }
 

@@ -14,6 +14,8 @@ namespace gw {
 inline constexpr std::int64_t kOldestOpset = 7;
 inline constexpr std::int64_t kNewestOpset = 26;
 inline constexpr std::string_view kMlDomain = "ai.onnx.ml";
+/// What ONNX Runtime's optimizer and quantizer write.
+inline constexpr std::string_view kRuntimeDomain = "com.microsoft";
 
 /// A node's operator, as read at its model's opset.
 struct BoundOperator {
@@ -35,7 +37,7 @@ class OperatorRegistry {
   void add(OperatorDefinition definition);
 
   std::vector<const OperatorDefinition*> all() const;
-  /// The oldest definition.
+  /// The oldest definition, and one of ONNX's own if there is one.
   const OperatorDefinition* find(std::string_view domain, std::string_view name) const;
   BoundOperator bind(std::string_view domain, std::string_view name, std::int64_t opset) const;
 

@@ -7,8 +7,10 @@
 #include "core/base/text.h"
 #include "core/graph/statistics.h"
 #include "core/graph/traversal.h"
+#include "core/ops/tied_sizes.h"
 #include "core/reduce/objections.h"
 #include "core/reduce/rewriter.h"
+#include "core/reduce/stated_shapes.h"
 #include "core/reduce/worklist.h"
 
 namespace gw {
@@ -24,21 +26,22 @@ class Driver {
         model_(result.model),
         table_(table),
         settings_(settings),
-        facts_(model_),
+        facts_(model_, provenInputTypes(model_, settings.progress)),
         rewriter_(result.model, facts_, options),
         maxRewrites_(settings.maxRewritesPerNode * (statisticsOf(model_).nodes + model_.valueIdCount() + 1)) {
   }
 
   void run() {
-    // A loop's nodes are visited before the loop, but need the facts that it gives their inputs.
-    if (model_.graphIdCount() > 1) facts_.inferAll(settings_.progress);
     std::size_t before = 0;
     do {
       before = result_.journal.size();
       ++result_.passes;
+      // A loop's nodes are visited before the loop, but need the facts that it gives their inputs.
+      if (graphsWithin(model_).size() > 1) facts_.inferAll(settings_.progress);
       runPass();
     } while (result_.journal.size() > before && result_.converged);
     std::erase_if(result_.nearMisses, [&](const auto& entry) { return !model_.node(entry.first).present; });
+    if (settings_.statesShapes && result_.converged) stateShapes(rewriter_, facts_);
   }
 
  private:

@@ -43,6 +43,8 @@ struct DriverSettings {
   ReduceObserver* observer = nullptr;
   /// Stops rules that undo each other. The standard rules need about two rewrites per node.
   std::size_t maxRewritesPerNode = 20;
+  /// Whether the result is meant for a file, where runtimes look for shapes.
+  bool statesShapes = false;
 };
 
 /// What keeps a rewrite of `model`'s journal from happening in the next reduction.

@@ -17,7 +17,10 @@ Rewriter::Rewriter(Model& model, const FactTable& facts, ReduceOptions options)
 BoundOperator Rewriter::operatorOf(NodeId id) const {
   if (id.index >= std::ssize(operators_)) operators_.resize(model().nodeIdCount());
   std::optional<BoundOperator>& known = operators_[id.index];
-  if (!known) known = gw::operatorOf(model(), node(id));
+  if (!known) {
+    known = gw::operatorOf(model(), node(id));
+    if (known->definition && known->definition->isRuntimeSpecific) known->operatorClass = &classes::kOperator;
+  }
   return *known;
 }
 

@@ -17,7 +17,7 @@ namespace gw {
 class KnownCall : private std::vector<const Facts*>, public Call {
  public:
   KnownCall(const Node& node, const BoundOperator& op, const FactTable& facts)
-      : vector(facts.inputsOf(node)), Call(node, op, {data(), size()}) {}
+      : vector(facts.inputsOf(node)), Call(node, op, {data(), vector::size()}) {}
   KnownCall(const KnownCall&) = delete;
   KnownCall& operator=(const KnownCall&) = delete;
 };

@@ -112,6 +112,7 @@ void Executor::plan(GraphId graph, const std::vector<Opset>& opsets, std::vector
 std::vector<Tensor> Executor::runInPlace(const NamedTensors& inputs, const RunOptions& options) {
   options_ = options;
   random_ = Random(options.seed);
+  graphsRun_ = {Model::kMainGraph};
   setInputs(inputs);
   return runGraph(*main_);
 }
@@ -165,9 +166,9 @@ Tensor Executor::keep(ValueId id, const Tensor& tensor) {
       std::ranges::copy(tensor.bytes(), static_cast<char*>(placed.writableData()));
     return placed;
   }
-  // The plan does not know that this value shares those bytes, and may give them away. What a subgraph or a
-  // function shares is safe, since all of it happens within one step.
-  Tensor kept = model_.value(id).graph == Model::kMainGraph ? outsideArena(tensor) : tensor;
+  // The plan does not know that this value shares those bytes, and may give them away. What is passed into a
+  // subgraph or a function is safe, since all of that happens within one step.
+  Tensor kept = model_.value(id).isInput ? tensor : outsideArena(tensor);
   values_.remove(id.index);
   values_.adopt(id.index, kept);
   return kept;
@@ -214,6 +215,7 @@ std::vector<Tensor> Executor::runGraph(Instance& instance) {
 
 std::vector<Tensor> Executor::runWithInputs(Instance& instance, const std::vector<Tensor>& inputs) {
   options_.progress.throwIfCancelled();
+  graphsRun_.insert(instance.graph);
   const std::vector<Port>& ports = model_.graph(instance.graph).inputs;
   for (std::size_t index = 0; index < ports.size(); ++index) {
     const bool isGiven = index < inputs.size() && inputs[index].type() != ElementType::Undefined;
@@ -241,7 +243,10 @@ std::vector<Tensor> Executor::runNode(const Node& node, Site& site, const CallFr
     if (--options_.maxSubgraphRuns < 0) fail("it does not seem to end");
     std::unique_ptr<Instance>& body = site.inner[graph];
     if (!body) body = instantiate(graph, frame);
-    return runWithInputs(*body, arguments);
+    std::vector<Tensor> results = runWithInputs(*body, arguments);
+    // The next iteration writes to the same places.
+    for (Tensor& result : results) result = node.is("If") ? result : outsideArena(result);
+    return results;
   };
   const Runtime runtime{.threads = options_.threads,
                         .progress = options_.progress,
@@ -250,6 +255,13 @@ std::vector<Tensor> Executor::runNode(const Node& node, Site& site, const CallFr
                         .skipsZeros = options_.skipsZeros};
   return site.prepared->run(inputs, runtime, [&](int output, ElementType type, Shape shape) {
     return memoryFor(node.outputs[output], type, std::move(shape));
+  });
+}
+
+NamedTensors loadInputs(const Model& model, const std::filesystem::path& path) {
+  return loadNpz(path, [&](const std::string& name) {
+    return std::ranges::any_of(model.graph().inputs,
+                               [&](const Port& port) { return model.value(port.value).name == name; });
   });
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -47,6 +48,9 @@ class Executor {
 
   /// The outputs in the graph's order, without copying them out of the arena: the next run overwrites them.
   std::vector<Tensor> runInPlace(const NamedTensors& inputs, const RunOptions& options = {});
+
+  /// The subgraphs and functions that the latest run entered.
+  const std::set<GraphId>& graphsRun() const { return graphsRun_; }
 
  private:
   struct Task {
@@ -94,6 +98,7 @@ class Executor {
   std::vector<const PlannedTensor*> places_;
   ValuesProvider values_;
   RunOptions options_;
+  std::set<GraphId> graphsRun_;
   Random random_{0};
 };
 
@@ -101,5 +106,7 @@ class Executor {
 /// name, floats take the declared width, and integers the declared type if they fit. Other arrays are left
 /// out.
 NamedTensors fitToInputs(const Model& model, const NamedTensors& arrays);
+/// An .npz for that. Arrays that are no input may be of any type.
+NamedTensors loadInputs(const Model& model, const std::filesystem::path& path);
 
 }  // namespace gw

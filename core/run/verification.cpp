@@ -5,12 +5,14 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/graph/traversal.h"
-#include "core/ops/parameters.h"
+#include "core/run/coverage.h"
 #include "core/run/difference.h"
+#include "core/run/evidence.h"
 #include "core/run/executor.h"
+#include "core/run/first_difference.h"
 #include "core/run/trial_inputs.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/strided.h"
 
 namespace gw {
 namespace {
@@ -40,75 +42,6 @@ double defaultTolerance(const Model& model) {
   return tolerance;
 }
 
-bool drawsRandomValues(const Model& model, const Node& node) {
-  if (node.is("Dropout")) {
-    if (!node.input(2)) return false;
-    const Value& mode = model.value(node.input(2));
-    const StoredTensorPtr fixed =
-        mode.isConstant()
-            ? mode.weight
-            : (mode.producer && model.node(mode.producer).is("Constant") ? tensorOf(model.node(mode.producer))
-                                                                         : nullptr);
-    return !fixed || std::ranges::any_of(fixed->tensor.bytes(), [](char byte) { return byte != 0; });
-  }
-  std::vector<GraphId> inner = node.subgraphs();
-  if (const Function* function = model.calledFunction(node)) inner.push_back(function->body);
-  bool draws = operatorOf(model, node).isA(classes::kRandom);
-  for (const GraphId graph : inner) {
-    for (const NodeId id : sortedNodes(model, graph))
-      draws = draws || drawsRandomValues(model, model.node(id));
-  }
-  return draws;
-}
-
-/// The names of the main graph's values that depend on a random draw.
-std::set<std::string> randomValuesOf(const Model& model) {
-  std::set<std::string> names;
-  for (const NodeId id : sortedNodes(model)) {
-    const Node& node = model.node(id);
-    const auto isRandom = [&](ValueId input) { return names.contains(model.value(input).name); };
-    if (!drawsRandomValues(model, node) &&
-        (names.empty() || std::ranges::none_of(dependencies(model, node), isRandom)))
-      continue;
-    for (const ValueId output : node.outputs) {
-      if (output) names.insert(model.value(output).name);
-    }
-  }
-  return names;
-}
-
-/// Whether the values that an output took could have told two models apart.
-class Evidence {
- public:
-  void add(const Tensor& value) {
-    const std::vector<double> numbers =
-        isNumeric(value.type()) ? toVector<double>(value) : std::vector<double>(value.count());
-    const bool isFinite = std::ranges::any_of(numbers, [](double number) { return std::isfinite(number); });
-    hasElements_ = hasElements_ || value.count() > 0;
-    if (!isFinite) return;
-    varies_ = varies_ || (last_ && *last_ != value);
-    isUniform_ = numbers.size() > 1 && isNumeric(value.type()) &&
-                 std::ranges::count(numbers, numbers[0]) == std::ssize(numbers);
-    last_ = value;
-    ++finiteRuns_;
-  }
-
-  /// Empty if they could.
-  std::string weakness(bool modelHasInputs) const {
-    if (!hasElements_) return "empty";
-    if (finiteRuns_ == 0) return "NaN or infinite";
-    const bool isConstant = !modelHasInputs || (finiteRuns_ > 1 ? !varies_ : isUniform_);
-    return isConstant ? "constant" : "";
-  }
-
- private:
-  std::optional<Tensor> last_;
-  int finiteRuns_ = 0;
-  bool hasElements_ = false;
-  bool varies_ = false;
-  bool isUniform_ = false;
-};
-
 class Verifier {
  public:
   Verifier(const Model& expected, const Model& actual, const VerifyOptions& options, const Progress& progress)
@@ -132,14 +65,25 @@ class Verifier {
       first_.emplace(expected_);
       second_.emplace(actual_);
       random_ = randomValuesOf(expected_);
-      given ? runBoth(*given) : runTrials();
-      if (result_.verdict != Verdict::Differs) weighEvidence();
+      for (const Model* model : {&expected_, &actual_}) coverage_.emplace_back(*model);
+      given ? runBoth(*given, {}) : runTrials();
+      if (!given) runAtUnequalSizes();
+      reachForMissedParts(given.has_value());
+      if (!hasDiffered()) weighEvidence();
     } catch (const Error& error) {
-      result_ = {.reason = error.what(), .isUnsupported = error.kind() == ErrorKind::Unsupported};
+      if (!hasDiffered())
+        result_ = {.reason = error.what(), .isUnsupported = error.kind() == ErrorKind::Unsupported};
     } catch (const std::bad_alloc&) {
-      result_ = {.reason = "there is not enough memory to run the model"};
+      if (!hasDiffered()) result_ = {.reason = "there is not enough memory to run the model"};
     }
-    if (result_.verdict == Verdict::Differs) result_.firstDifferingTensor = findFirstDifferingTensor();
+    if (hasDiffered()) {
+      first_.reset();
+      second_.reset();
+      const auto isOff = [this](const std::string& name, const Tensor& wanted, const Tensor& got) {
+        return !random_.contains(name) && !differenceOf(wanted, got, tolerance_).complaint.empty();
+      };
+      result_.firstDifferingTensor = firstDifferingTensor({expected_, actual_, inputs_, runOptions(), isOff});
+    }
     return result_;
   }
 
@@ -150,6 +94,8 @@ class Verifier {
   }
 
  private:
+  bool hasDiffered() const { return result_.verdict == Verdict::Differs; }
+
   RunOptions runOptions() const {
     constexpr double kShare = 1.0 / 8;
     const double done = std::min(kShare * modelRuns_, 1 - kShare);
@@ -158,29 +104,102 @@ class Verifier {
             .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns};
   }
 
+  /// False if the expected model does not accept the inputs.
+  bool attempt(const Trial& trial) {
+    try {
+      NamedTensors inputs =
+          withChangedDefaults(trialInputs(expected_, trial.sizes, trial.seed), trial.seed % 2 == 1);
+      for (const auto& [name, number] : trial.fills) {
+        if (!inputs.contains(name) || !isNumeric(inputs[name].type())) return false;
+        inputs[name] = Tensor::allocate(inputs[name].type(), Shape(inputs[name].shape()));
+        fillWith(convert(Tensor::scalar(number), inputs[name].type()), inputs[name]);
+      }
+      runBoth(inputs, trial);
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Unsupported) throw;
+      if (!firstFailure_)
+        firstFailure_ = error.within(trial.sizes.dims.empty() ? "with made-up inputs"
+                                                              : "with " + formatBindings(trial.sizes));
+      return false;
+    }
+  }
+
   void runTrials() {
-    std::optional<Error> firstFailure;
     const std::vector<Bindings> candidates = sizeCandidates(expected_, options_.bindings);
     const std::uint64_t seeds = candidates.size() == 1 ? 4 : 2;
     for (const Bindings& sizes : candidates) {
       const int runsBefore = result_.runs;
-      for (std::uint64_t seed = 0; seed < seeds && result_.verdict != Verdict::Differs; ++seed) {
-        try {
-          runBoth(withChangedDefaults(trialInputs(expected_, sizes, 2 * result_.sizes.size() + seed),
-                                      seed % 2 == 1));
-        } catch (const Error& error) {
-          if (error.kind() == ErrorKind::Unsupported) throw;
-          if (!firstFailure)
-            firstFailure =
-                error.within(sizes.dims.empty() ? "with made-up inputs" : "with " + formatBindings(sizes));
-        }
-      }
+      for (std::uint64_t seed = 0; seed < seeds && !hasDiffered(); ++seed)
+        attempt({sizes, 2 * result_.sizes.size() + seed});
       if (result_.runs > runsBefore) result_.sizes.push_back(sizes);
-      if (result_.verdict == Verdict::Differs || (!result_.sizes.empty() && dimsAtOneSize().empty())) return;
+      if (hasDiffered() || (!result_.sizes.empty() && dimsAtOneSize().empty())) return;
+      // What several sizes have left alone is fixed by the graph.
+      if (result_.sizes.size() == 3) break;
     }
-    if (result_.runs == 0) fail("the model does not run {}", firstFailure->what());
+    if (result_.runs == 0) fail("the model does not run {}", firstFailure_->what());
     result_.notes.push_back(
         fmt::format("The model ran at only one size of {}.", join(dimsAtOneSize(), ", ")));
+  }
+
+  void runAtUnequalSizes() {
+    constexpr int kMostAttempts = 12;
+    std::set<std::string> names;
+    int attempts = 0;
+    for (const UnequalSizes& unequal :
+         hasDiffered() ? std::vector<UnequalSizes>()
+                       : unequalSizes(expected_, options_.bindings, result_.sizes.front())) {
+      if (!hasDiffered() && attempts++ < kMostAttempts && attempt({unequal.sizes}))
+        names.insert(unequal.name);
+    }
+    for (const std::string& name : names)
+      result_.notes.push_back(fmt::format(
+          "The inputs use the name '{}' for sizes that need not be equal, so unequal ones were tried too.",
+          name));
+  }
+
+  void reachForMissedParts(bool hasUsedGivenInputs) {
+    const auto isComplete = [this] { return coverage_[0].missed().empty() && coverage_[1].missed().empty(); };
+    if (hasDiffered() || isComplete()) return;
+    // The user's sizes may be what keeps a part from running, but the saved model is not held to them.
+    std::vector<Bindings> otherSizes;
+    try {
+      otherSizes = sizeCandidates(expected_, {});
+    } catch (const Error&) {
+      otherSizes = result_.sizes;
+    }
+    otherSizes.resize(std::min<std::size_t>(otherSizes.size(), 3));
+    for (const Bindings& sizes : otherSizes) {
+      if (!hasDiffered() && !isComplete() &&
+          (hasUsedGivenInputs || std::ranges::count(result_.sizes, sizes) == 0))
+        attempt({sizes});
+    }
+    for (Coverage& coverage : coverage_) {
+      std::set<GraphId> sought;
+      for (std::size_t before = SIZE_MAX; std::exchange(before, sought.size()) != sought.size();) {
+        for (const GraphId graph : coverage.missed()) {
+          if (sought.insert(graph).second) reachFor(graph, coverage, otherSizes);
+        }
+      }
+    }
+  }
+
+  void reachFor(GraphId graph, const Coverage& coverage, const std::vector<Bindings>& otherSizes) {
+    constexpr int kMostForOne = 48;
+    const int end = std::max(steeringLeft_ - kMostForOne, 0);
+    const auto goesOn = [&] {
+      return !hasDiffered() && std::ranges::count(coverage.missed(), graph) > 0 && steeringLeft_ > end &&
+             --steeringLeft_ >= 0;
+    };
+    for (Trial trial : coverage.trialsTowards(graph)) {
+      // A branch may need other sizes than the one beside it.
+      bool hasRun = !goesOn() || attempt(trial);
+      for (auto sizes = otherSizes.begin(); !hasRun && !trial.fills.empty() && sizes != otherSizes.end();
+           ++sizes) {
+        trial.sizes = *sizes;
+        hasRun = !goesOn() || attempt(trial);
+      }
+    }
   }
 
   /// A default that was wrongly treated as a constant shows only when it is replaced.
@@ -209,7 +228,7 @@ class Verifier {
     return names;
   }
 
-  void runBoth(const NamedTensors& inputs) {
+  void runBoth(const NamedTensors& inputs, const Trial& trial) {
     wanted_ = first_->run(inputs, runOptions());
     inputs_ = inputs;
     ++modelRuns_;
@@ -217,6 +236,8 @@ class Verifier {
     ++modelRuns_;
     ++result_.runs;
     if (!result_.reason.empty()) result_.verdict = Verdict::Differs;
+    coverage_[0].noteRun(first_->graphsRun(), trial);
+    coverage_[1].noteRun(second_->graphsRun(), trial);
     for (const auto& [name, value] : wanted_) evidence_[name].add(value);
   }
 
@@ -239,6 +260,15 @@ class Verifier {
   }
 
   void weighEvidence() {
+    std::vector<std::string> unproven = coverage_[0].missedAndChangedFrom(coverage_[1]);
+    if (unproven.empty()) unproven = coverage_[1].missedAndChangedFrom(coverage_[0]);
+    if (!unproven.empty()) {
+      result_.reason =
+          fmt::format("{} changed{}, but no input that was tried runs {}", unproven.front(),
+                      unproven.size() > 1 ? fmt::format(", like {} more", unproven.size() - 1) : "",
+                      unproven.size() > 1 ? "them" : "it");
+      return;
+    }
     std::vector<std::string> weaknesses;
     for (const auto& [name, evidence] : evidence_) {
       const std::string weakness =
@@ -256,40 +286,6 @@ class Verifier {
       result_.notes.push_back(fmt::format("The output {}, which proves nothing.", weakness));
   }
 
-  std::string findFirstDifferingTensor() {
-    NamedTensors inner;
-    std::string found;
-    const auto runShowing = [&](const Model& model, Executor& executor,
-                                const std::function<void(const std::string&, const Tensor&)>& see) {
-      RunOptions options = runOptions();
-      options.afterNode = [&](NodeId id, const std::vector<Tensor>& results, double) {
-        const std::vector<ValueId>& outputs = model.node(id).outputs;
-        for (std::size_t index = 0; index < outputs.size(); ++index) {
-          if (outputs[index] && isNumeric(results[index].type()))
-            see(model.value(outputs[index]).name, results[index]);
-        }
-      };
-      executor.run(inputs_, options);
-    };
-    const auto check = [&](const std::string& name, const Tensor& value) {
-      const auto wanted = inner.find(name);
-      if (!found.empty() || wanted == inner.end() || random_.contains(name)) return;
-      if (!differenceOf(wanted->second, value, tolerance_).complaint.empty()) found = name;
-    };
-    try {
-      runShowing(expected_, *first_,
-                 [&](const std::string& name, const Tensor& value) { inner[name] = value; });
-      for (const ValueId id : actual_.graph().values) {
-        if (actual_.value(id).isConstant()) check(actual_.value(id).name, actual_.value(id).weight->tensor);
-      }
-      runShowing(actual_, *second_, check);
-    } catch (const Error&) {
-      return found;  // The second model fails, as the verdict says; what came before the failure still
-                     // counts.
-    }
-    return found;
-  }
-
   const Model& expected_;
   const Model& actual_;
   const VerifyOptions& options_;
@@ -297,6 +293,10 @@ class Verifier {
   double tolerance_;
   std::optional<Executor> first_;
   std::optional<Executor> second_;
+  /// The expected model's, then the other's.
+  std::vector<Coverage> coverage_;
+  int steeringLeft_ = 200;
+  std::optional<Error> firstFailure_;
   std::set<std::string> random_;
   std::map<std::string, Evidence> evidence_;
   /// The latest run of the expected model.
@@ -329,13 +329,17 @@ Verification verifyReduction(const Model& original, const Derivation& reduction,
   Verifier verifier(original, reduction.model, options, progress);
   Verification result = verifier.verify();
   if (result.verdict != Verdict::Differs || reduction.journal.empty()) return result;
-  std::size_t agreeing = 0;
-  for (std::size_t differing = reduction.journal.size(); differing - agreeing > 1;) {
-    const std::size_t middle = (agreeing + differing) / 2;
-    (verifier.differs(modelAfter(middle, reduction.journal, reduction.model)) ? differing : agreeing) =
-        middle;
+  try {
+    std::size_t agreeing = 0;
+    for (std::size_t differing = reduction.journal.size(); differing - agreeing > 1;) {
+      const std::size_t middle = (agreeing + differing) / 2;
+      (verifier.differs(modelAfter(middle, reduction.journal, reduction.model)) ? differing : agreeing) =
+          middle;
+    }
+    result.culprit = agreeing;
+  } catch (const std::bad_alloc&) {
+    result.notes.emplace_back("There was not enough memory to find the rewrite behind it.");
   }
-  result.culprit = agreeing;
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/onnx/model_file.h"
+#include "core/run/executor.h"
 #include "core/run/trial_inputs.h"
 
 namespace gw {
@@ -25,6 +26,7 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
   requireDataUnchanged(*model);
   const auto both = std::make_shared<std::pair<std::shared_ptr<const Model>, FactTable>>(
       model, FactTable(*model, bindings));
+  both->second.trustDeclarations();
   both->second.inferAll(progress);
   return {both, &both->second};
 }
@@ -35,7 +37,7 @@ Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe, 
     requireDataUnchanged(reduced.model);
     // One core is left for whoever is waiting.
     VerifyOptions options{.bindings = recipe.bindings, .threads = std::max(availableThreads() - 1, 1)};
-    if (!recipe.inputsFile.empty()) options.inputs = loadNpz(recipe.inputsFile);
+    if (!recipe.inputsFile.empty()) options.inputs = loadInputs(reduced.input->model, recipe.inputsFile);
     if (reduced.isComparison()) return compareModels(reduced.input->model, reduced.model, options, progress);
     return verifyReduction(reduced.input->model, reduced, options, progress);
   } catch (const Error& error) {

@@ -12,7 +12,8 @@ constexpr Stage kReducedStage{
             if (!findRule(call.ruleSets, name))
               failUsage("there is no rule '{}'; 'graphwright rules' lists them", name);
           }
-          return reduce(call.input, call.ruleSets, call.recipe.reduce, {.progress = call.progress});
+          return reduce(call.input, call.ruleSets, call.recipe.reduce,
+                        {.progress = call.progress, .statesShapes = true});
         }};
 
 }  // namespace gw

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/tensor/narrow_types.h"
 
 namespace gw {
 namespace {
@@ -90,6 +91,8 @@ std::vector<std::string> leadingElements(const Tensor& tensor, std::int64_t coun
 void convertInto(const Tensor& source, const Tensor& target) {
   const std::int64_t count = source.count();
   if (count != target.count()) fail("cannot convert {} elements into {}", count, target.count());
+  if (isNarrow(source.type())) return convertInto(widenedToFloat(source), target);
+  if (isNarrow(target.type())) return narrowInto(convert(source, ElementType::Float32), target);
   visitNumeric(source.type(), [&]<class From>(From) {
     visitNumeric(target.type(), [&]<class To>(To) {
       const auto* from = static_cast<const From*>(source.data());
@@ -103,6 +106,21 @@ Tensor convert(const Tensor& tensor, ElementType type) {
   Tensor converted = Tensor::allocate(type, tensor.shape());
   convertInto(tensor, converted);
   return converted;
+}
+
+Tensor asText(const Tensor& numbers) {
+  if (numbers.type() == ElementType::String) return numbers;
+  std::vector<std::string> texts;
+  if (isFloating(numbers.type())) {
+    for (const double number : toVector<double>(numbers)) {
+      const char* infinity = number > 0 ? "INF" : "-INF";
+      texts.push_back(std::isfinite(number) ? fmt::format("{:.8g}", number)
+                                            : (std::isnan(number) ? "NaN" : infinity));
+    }
+  } else {
+    for (const std::int64_t number : toVector<std::int64_t>(numbers)) texts.push_back(std::to_string(number));
+  }
+  return Tensor::of(numbers.shape(), texts);
 }
 
 double toScalar(const Tensor& tensor) {

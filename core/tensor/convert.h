@@ -6,8 +6,8 @@
 
 namespace gw {
 
-/// ONNX's Cast between numeric types. Floats that an integer type cannot hold saturate, and NaN gives 0.
-/// A tensor that has the type already is returned as it is.
+/// ONNX's Cast between numeric and narrow types. Floats that an integer type cannot hold saturate, and NaN
+/// gives 0. A tensor that has the type already is returned as it is.
 Tensor convert(const Tensor& tensor, ElementType type);
 
 /// The same, into an allocated tensor of as many elements.
@@ -19,6 +19,8 @@ std::vector<T> toVector(const Tensor& tensor) {
   return {converted.values<T>().begin(), converted.values<T>().end()};
 }
 
+/// Numbers as ONNX Runtime casts them to strings.
+Tensor asText(const Tensor& numbers);
 /// Throws unless there is exactly one element.
 double toScalar(const Tensor& tensor);
 

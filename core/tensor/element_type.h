@@ -47,7 +47,7 @@ std::optional<ElementType> elementTypeNamed(std::string_view name);
 /// Zero for strings and unknown types.
 int bitsOf(ElementType type);
 
-/// These three cover only the types that `convert` handles.
+/// These three cover only the types that kernels compute in.
 bool isFloating(ElementType type);
 bool isInteger(ElementType type);
 bool isNumeric(ElementType type);  // Includes bool.

@@ -8,6 +8,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/narrow_types.h"
 #include "core/tensor/npz.h"
 #include "core/tensor/strided.h"
 
@@ -110,7 +111,8 @@ Tensor parseNpy(std::string_view content, const std::shared_ptr<const void>& own
 }
 
 std::string formatNpy(const Tensor& tensor) {
-  if (tensor.type() == ElementType::BFloat16) return formatNpy(convert(tensor, ElementType::Float32));
+  if (tensor.type() == ElementType::BFloat16 || isNarrow(tensor.type()))
+    return formatNpy(convert(tensor, ElementType::Float32));
   std::string type;
   std::string data(tensor.bytes());
   if (tensor.type() == ElementType::String) {

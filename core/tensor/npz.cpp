@@ -7,7 +7,8 @@
 
 namespace gw {
 
-NamedTensors parseNpz(std::string_view content) {
+NamedTensors parseNpz(std::string_view content, const ArrayFilter& isNeeded) {
+  requireDownloaded(content);
   if (content.starts_with("\x93NUMPY"))
     fail("is a single .npy array; save it with numpy.savez under its input's name");
   const ZipArchive archive(content, "an .npz archive");
@@ -23,18 +24,20 @@ NamedTensors parseNpz(std::string_view content) {
   NamedTensors tensors;
   for (const ZipArchive::Entry& entry : arrays) {
     const std::string name = entry.name.substr(0, entry.name.size() - 4);
-    tensors[name] = explainFailure([&] { return fmt::format("array '{}'", name); },
-                                   [&] {
-                                     const auto bytes =
-                                         std::make_shared<const std::string>(archive.read(entry));
-                                     return parseNpy(*bytes, bytes);
-                                   });
+    try {
+      const auto bytes = std::make_shared<const std::string>(archive.read(entry));
+      tensors.emplace(name, parseNpy(*bytes, bytes));
+    } catch (const Error& error) {
+      if (!isNeeded || isNeeded(name) || arrays.size() == 1)
+        throw error.within(fmt::format("array '{}'", name));
+    }
   }
   return tensors;
 }
 
-NamedTensors loadNpz(const std::filesystem::path& path) {
-  return explainFailure([&] { return path.string(); }, [&] { return parseNpz(MappedFile(path).bytes()); });
+NamedTensors loadNpz(const std::filesystem::path& path, const ArrayFilter& isNeeded) {
+  return explainFailure([&] { return path.string(); },
+                        [&] { return parseNpz(MappedFile(path).bytes(), isNeeded); });
 }
 
 void saveNpz(const NamedTensors& tensors, const std::filesystem::path& path) {

@@ -10,7 +10,7 @@
 namespace gw {
 namespace {
 
-constexpr std::align_val_t kVectorAlignment{64};
+constexpr std::size_t kVectorAlignment = 64;
 constexpr std::int64_t kMostElements = std::int64_t{1} << 32U;
 constexpr std::int64_t kMostStrings = std::int64_t{1} << 26U;
 
@@ -67,11 +67,14 @@ Tensor Tensor::allocate(ElementType type, Shape shape) {
   }
   if (bitsOf(type) == 0) failUnsupported("the element type {} is not supported", nameOf(type));
   const auto size = static_cast<std::size_t>(byteCount(type, shape));
-  void* block = ::operator new(size, kVectorAlignment);
-  preferHugePages(block, size);
-  std::shared_ptr<void> memory(block, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
-                                          void* freed) { ::operator delete(freed, kVectorAlignment); });
-  const std::string_view bytes(static_cast<const char*>(memory.get()), size);
+  // Aligned by hand: an aligned request needs more than an equal one has freed, so the heap would only grow.
+  std::size_t room = size + kVectorAlignment;
+  void* start = ::operator new(room);
+  std::shared_ptr<void> memory(start, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
+                                          void* freed) { ::operator delete(freed); });
+  std::align(kVectorAlignment, size, start, room);
+  preferHugePages(start, size);
+  const std::string_view bytes(static_cast<const char*>(start), size);
   return {type, std::move(shape), std::move(memory), bytes};
 }
 

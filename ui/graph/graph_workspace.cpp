@@ -88,6 +88,13 @@ void GraphWorkspace::createActions() {
   QAction* stop = actions_.add(
       actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
       [this] { stopComparing(); }, [this] { return document_.isComparing(); });
+  actions_.add(
+      actions_.file, "allowDataFolder", tr("A&llow Data Folder…"), {},
+      [this] {
+        askForDirectory(this, tr("Let Links to External Data Lead Into"),
+                        [this](const QString& path) { document_.files().allowDataFolder(path); });
+      },
+      [] { return true; });
   actions_.add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
                [this] { document_.files().close(); });
 

@@ -77,6 +77,39 @@ Step concatFromSequence(const Preparation& node) {
   };
 }
 
+Step mapSequence(const Preparation& node) {
+  const GraphId body = node.required<GraphId>("body");
+  node.subgraph(body, node.inputCount(), node.outputCount());
+  return [=](Execution& op) {
+    std::vector<std::vector<Tensor>> results(op.outputCount());
+    const std::size_t length = itemsOf(op).size();
+    for (std::size_t position = 0; position < length; ++position) {
+      std::vector<Tensor> items(op.inputCount());
+      for (int input = 0; input < op.inputCount(); ++input) {
+        const Tensor& given = op.input(input);
+        if (isSequence(given) && given.count() != op.input(0).count()) fail("its sequences differ in length");
+        items[input] = isSequence(given) ? itemsIn(given)[position] : given;
+      }
+      const std::vector<Tensor> mapped = op.runtime().runSubgraph(body, items);
+      for (int output = 0; output < op.outputCount(); ++output) results[output].push_back(mapped[output]);
+    }
+    for (int output = 0; output < op.outputCount(); ++output)
+      op.setOutput(output, sequenceOf(results[output]));
+  };
+}
+
+/// An optional travels as its content, or as this.
+constexpr auto kNoneType = static_cast<ElementType>(-2);
+
+bool hasContent(const Execution& op) {
+  return op.has(0) && op.type(0) != kNoneType;
+}
+
+void getContent(Execution& op) {
+  if (!hasContent(op)) fail("its input is empty");
+  op.setOutput(0, op.input(0));
+}
+
 }  // namespace
 
 void addSequences(OperatorRegistry& ops) {
@@ -95,6 +128,17 @@ void addSequences(OperatorRegistry& ops) {
              {.kernel = [](Execution& op) { op.setOutput(0, Tensor::scalar(std::ssize(itemsOf(op)))); }});
   family.add("ConcatFromSequence", {11},
              {.attributes = "axis: int, new_axis = 0", .kernel = concatFromSequence});
+  family.add("SequenceMap", {17},
+             {.bases = {&classes::kControlFlow}, .attributes = "body: graph", .kernel = mapSequence});
+
+  const Family optionals{ops, {.bases = {&classes::kOperator}, .inputs = "x?", .flops = flops::none}};
+  optionals.add("Optional", {15}, {.attributes = "type: type_proto?", .kernel = [](Execution& op) {
+                                     op.setOutput(
+                                         0, op.has(0) ? op.input(0) : Tensor(kNoneType, {}, nullptr, {}));
+                                   }});
+  optionals.add("OptionalGetElement", {15, 18}, {.kernel = getContent});
+  optionals.add("OptionalHasElement", {15, 18},
+                {.kernel = [](Execution& op) { op.setOutput(0, Tensor::scalar(hasContent(op))); }});
 }
 
 }  // namespace gw

@@ -39,10 +39,6 @@ void inferAttention(Inference& op) {
   op.setShape(3, {q[0], q[1], q[2], k[2]});
 }
 
-Tensor countingTo(const Compose& compose, std::int64_t first, std::int64_t end) {
-  return compose("Range", {Tensor::scalar(first), Tensor::scalar(end), Tensor::scalar(std::int64_t{1})});
-}
-
 Tensor masked(Execution& op, Tensor scores, bool isCausal, std::int64_t opset) {
   const Compose compose(op);
   const std::int64_t pastLength = op.has(4) ? op.input(4).shape()[2] : 0;
@@ -62,10 +58,10 @@ Tensor masked(Execution& op, Tensor scores, bool isCausal, std::int64_t opset) {
   }
   if (isCausal) {
     allowOnly(compose("LessOrEqual",
-                      {countingTo(compose, 0, keys),
-                       alongAxis(countingTo(compose, pastLength, pastLength + scores.shape()[2]), 2, 4)}));
+                      {compose.countingTo(0, keys),
+                       alongAxis(compose.countingTo(pastLength, pastLength + scores.shape()[2]), 2, 4)}));
   }
-  if (op.has(6)) allowOnly(compose("Less", {countingTo(compose, 0, keys), alongAxis(op.input(6), 0, 4)}));
+  if (op.has(6)) allowOnly(compose("Less", {compose.countingTo(0, keys), alongAxis(op.input(6), 0, 4)}));
   return scores;
 }
 
@@ -92,7 +88,7 @@ Step attention(const Preparation& node) {
     if (k.shape()[1] == 0 || heads % k.shape()[1] != 0)
       fail("{} query heads cannot share {} key heads", heads, k.shape()[1]);
     const Tensor sharedHead =
-        compose("Div", {countingTo(compose, 0, heads), Tensor::scalar(heads / k.shape()[1])});
+        compose("Div", {compose.countingTo(0, heads), Tensor::scalar(heads / k.shape()[1])});
     const auto forEachQueryHead = [&](const Tensor& x) {
       return x.shape()[1] == heads ? x : compose("Gather", {x, sharedHead}, {{"axis", std::int64_t{1}}});
     };

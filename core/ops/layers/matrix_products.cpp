@@ -75,7 +75,7 @@ Step matMul(const Preparation& node) {
 }
 
 Step gemm(const Preparation& node) {
-  const Shape shape = node.outputShape();
+  const Shape& shape = node.outputShape();
   const Shape aShape = node.sizes(0);
   const bool flipsA = node.flag("transA");
   const bool flipsB = node.flag("transB");

@@ -270,18 +270,25 @@ void addNormalization(OperatorRegistry& ops) {
                .kernel = batchNorm,
                .gradient = {gradients::batchNorm, 3},
                .upgrade = upgradeBatchNorm});
-  scaling.add("LayerNormalization", {17},
-              {.inputs = "x scale bias?",
-               .attributes = "axis = -1, stash_type = 1",
-               .shapeRule = inferLayerNorm,
-               .kernel = [](const Preparation& node) { return layerNorm(node, true); },
-               .gradient = {gradients::layerNorm, 3}});
-  scaling.add("RMSNormalization", {23},
-              {.inputs = "x scale",
-               .attributes = "axis = -1, stash_type = 1",
-               .shapeRule = [](Inference& op) { op.set(0, {op.type(1), op.facts(0).shape}); },
-               .kernel = [](const Preparation& node) { return layerNorm(node, false); },
-               .gradient = {gradients::layerNorm, 3}});
+  for (const int version : {1, 17}) {
+    scaling.add("LayerNormalization", {version},
+                {.inputs = "x scale bias?",
+                 .attributes = "axis = -1, stash_type = 1",
+                 .shapeRule = inferLayerNorm,
+                 .kernel = [](const Preparation& node) { return layerNorm(node, true); },
+                 .gradient = {gradients::layerNorm, 3},
+                 .isRuntimeSpecific = version == 1});
+  }
+  for (const auto& [name, version] :
+       {std::pair("SimplifiedLayerNormalization", 1), {"RMSNormalization", 23}}) {
+    scaling.add(name, {version},
+                {.inputs = "x scale",
+                 .attributes = "axis = -1, stash_type = 1",
+                 .shapeRule = [](Inference& op) { op.set(0, {op.type(1), op.facts(0).shape}); },
+                 .kernel = [](const Preparation& node) { return layerNorm(node, false); },
+                 .gradient = {gradients::layerNorm, 3},
+                 .isRuntimeSpecific = version == 1});
+  }
   scaling.add("InstanceNormalization", {6, 22},
               {.kernel = [](const Preparation& node) { return groupNorm(node, node.sizes(0)[1]); }});
   scaling.add(

@@ -5,26 +5,12 @@
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
 #include "core/ops/windows/window.h"
+#include "core/tensor/narrow_types.h"
 
 namespace gw {
 namespace {
 
 using namespace classes;
-
-/// Also unpacks 4-bit and 2-bit integers.
-Tensor asReal(const Tensor& x, ElementType type) {
-  const bool isSigned = x.type() == ElementType::Int4 || x.type() == ElementType::Int2;
-  if (!isSigned && x.type() != ElementType::UInt4 && x.type() != ElementType::UInt2) return convert(x, type);
-  const int bits = bitsOf(x.type());
-  std::vector<std::int8_t> values(x.count());
-  for (std::int64_t index = 0; index < x.count(); ++index) {
-    const int field =
-        (static_cast<std::uint8_t>(x.bytes()[index * bits / 8]) >> (index * bits % 8)) & ((1 << bits) - 1);
-    values[index] =
-        static_cast<std::int8_t>(isSigned && field >= 1 << (bits - 1) ? field - (1 << bits) : field);
-  }
-  return convert(Tensor::of(x.shape(), values), type);
-}
 
 struct Granularity {
   std::int64_t axis;
@@ -35,7 +21,7 @@ struct Granularity {
 Tensor parameterOf(Execution& op, int input, Granularity granularity) {
   if (!op.has(input)) return Tensor::scalar(0.0F);
   const Tensor& x = op.input(0);
-  const Tensor parameter = asReal(op.input(input), ElementType::Float32);
+  const Tensor parameter = convert(op.input(input), ElementType::Float32);
   if (parameter.count() == 1) return parameter.reshaped({});
   const std::int64_t axis = normalizeAxis(granularity.axis, x.rank());
   const std::int64_t block = granularity.block;
@@ -58,10 +44,14 @@ ElementType chosenType(const Call& op, ElementType fallback) {
 
 Step quantize(const Preparation& node) {
   const Granularity granularity{node.integer("axis"), node.integer("block_size")};
+  const bool saturates = node.flag("saturate");
   return [=](Execution& op) {
-    if (!isInteger(op.outputType()))
-      failUnsupported("the element type {} is not supported", nameOf(op.outputType()));
     const Compose compose(op);
+    if (const ElementType type = op.outputType(); isNarrow(type) && !isPackedInteger(type)) {
+      const Tensor scaled =
+          compose("Div", {convert(op.input(0), ElementType::Float32), parameterOf(op, 1, granularity)});
+      return narrowInto(compose("Add", {scaled, parameterOf(op, 2, granularity)}), op.output(), saturates);
+    }
     compose.finish(0, quantized(compose, convert(op.input(0), ElementType::Float32),
                                 parameterOf(op, 1, granularity), parameterOf(op, 2, granularity)));
   };
@@ -71,7 +61,7 @@ Step dequantize(const Preparation& node) {
   const Granularity granularity{node.integer("axis"), node.integer("block_size")};
   return [=](Execution& op) {
     const Compose compose(op);
-    compose.finish(0, compose("Mul", {compose("Sub", {asReal(op.input(0), ElementType::Float32),
+    compose.finish(0, compose("Mul", {compose("Sub", {convert(op.input(0), ElementType::Float32),
                                                       parameterOf(op, 2, granularity)}),
                                       parameterOf(op, 1, granularity)}));
   };
@@ -111,9 +101,7 @@ struct IntegerLayer {
 };
 
 void inferIntegerLayer(Inference& op, const IntegerLayer& layer) {
-  const std::array inputs{&op.facts(0), &op.facts(layer.b)};
-  Facts result = inferOutputs(
-      Call(op.node(), OperatorRegistry::standard().bind("", layer.plainOperator, op.opset()), inputs))[0];
+  Facts result = inferAs(layer.plainOperator, {op.facts(0), op.facts(layer.b)}, op.node().attributes);
   result.type = layer.aScale < 0 ? ElementType::Int32 : op.type(7);
   op.set(0, std::move(result));
 }
@@ -156,11 +144,11 @@ void addQuantization(OperatorRegistry& ops) {
                     op.set(0,
                            {chosenType(op, op.has(2) ? op.type(2) : ElementType::UInt8), op.facts(0).shape});
                   },
-              .kernel = quantize});
+              .kernel = quantize, .convertsInPlace = true});
   family.add("DequantizeLinear", versions,
              {.attributes = "axis = 1 since 13, block_size = 0 since 21, output_dtype = 0 since 23",
               .shapeRule = [](Inference& op) { op.set(0, {chosenType(op, op.type(1)), op.facts(0).shape}); },
-              .kernel = dequantize});
+              .kernel = dequantize, .convertsInPlace = true});
   family.add("DynamicQuantizeLinear", {11},
              {.inputs = "x", .shapeRule = inferDynamicQuantize, .kernel = dynamicQuantize});
   const auto addLayer = [&](std::string_view name, std::vector<int> own, IntegerLayer layer, FlopsRule cost) {

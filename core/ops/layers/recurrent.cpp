@@ -53,6 +53,11 @@ void inferRecurrent(Inference& op) {
   const Dim directions = directionsOf(op);
   const bool batchFirst = op.flag("layout");
   op.setShape(0, batchFirst ? Dims{x[0], x[1], directions, hidden} : Dims{x[0], directions, x[1], hidden});
+  for (const int initial : {5, 6}) {
+    if (op.has(initial) && op.shapeOfRank(initial, 3, 3))
+      unify(op.size(initial, batchFirst ? 0 : 1), x[batchFirst ? 0 : 1],
+            "the batch sizes of the input and the initial state");
+  }
   for (const int state : {1, 2})
     op.setShape(state, batchFirst ? Dims{x[0], directions, hidden} : Dims{directions, x[1], hidden});
 }

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/ops/families.h"
 #include "core/ops/inference.h"
@@ -132,6 +133,55 @@ Step labelEncoder(const Preparation& node) {
   };
 }
 
+/// Maps either way between two lists, by the type of its input.
+Step mapCategories(const Preparation& node, const Tensor& texts, const Tensor& numbers) {
+  const bool readsText = node.type(0) == ElementType::String;
+  const Tensor fallback = readsText ? Tensor::list(Ints{node.integer("default_int64")})
+                                    : Tensor::list(std::vector{node.text("default_string")});
+  if (texts.count() != numbers.count()) fail("its two lists differ in length");
+  return [=](Execution& op) {
+    const Compose compose(op);
+    compose.finish(0,
+                   compose("Gather", {compose.concat({readsText ? numbers : texts, fallback}, 0),
+                                      Tensor::list(placesAmong(readsText ? texts : numbers, op.input(0)))}));
+  };
+}
+
+void inferCategoryMapper(Inference& op) {
+  if (op.type(0) != ElementType::Undefined)
+    op.setType(0, op.type(0) == ElementType::String ? ElementType::Int64 : ElementType::String);
+  sameShapeAsInput(op);
+}
+
+Step numberClasses(const Preparation& node) {
+  const Tensor texts = listAmong(node.node(), {"classes_strings"});
+  Ints numbers(texts.count());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return mapCategories(node, texts, Tensor::list(numbers));
+}
+
+void inferFeatureVectorizer(Inference& op) {
+  const Dims widths = toDims(op.list("inputdimensions"));
+  if (std::ssize(widths) != op.inputCount())
+    fail("inputdimensions has {} entries for {} inputs", widths.size(), op.inputCount());
+  const Dim rows = op.shapeOfRank(0, 1) && op.shape(0)->size() == 1 ? 1 : op.size(0, 0);
+  op.set(0, {ElementType::Float32, Dims{rows, std::accumulate(widths.begin(), widths.end(), Dim(0))}});
+}
+
+/// Each input's rows are cut or filled with zeros to their stated width.
+Step featureVectorizer(const Preparation& node) {
+  return [widths = node.list("inputdimensions"), rows = node.outputShape()[0]](Execution& op) {
+    const Compose compose(op);
+    std::vector<Tensor> parts(op.inputCount());
+    for (int input = 0; input < op.inputCount(); ++input) {
+      const std::int64_t width = op.input(input).count() / std::max<std::int64_t>(rows, 1);
+      parts[input] = compose("Pad", {convert(op.input(input), ElementType::Float32).reshaped({rows, width}),
+                                     Tensor::list(Ints{0, 0, 0, widths[input] - width})});
+    }
+    compose.finish(0, compose.concat(parts, 1));
+  };
+}
+
 }  // namespace
 
 void addMlFeatures(OperatorRegistry& ops) {
@@ -152,6 +202,22 @@ void addMlFeatures(OperatorRegistry& ops) {
          {.attributes = "cats_int64s: ints?, cats_strings: strings?, zeros = 1",
           .shapeRule = withType(ElementType::Float32, inferOneHotEncoder),
           .kernel = oneHotEncoder});
+  ml.add("FeatureVectorizer", {1},
+         {.inputs = "parts...",
+          .attributes = "inputdimensions: ints?",
+          .shapeRule = inferFeatureVectorizer,
+          .kernel = featureVectorizer});
+  const Family mappers = mlFamily(ops, "default_int64 = -1, default_string = '_Unused'");
+  mappers.add("CategoryMapper", {1},
+              {.attributes = "cats_int64s: ints?, cats_strings: strings?",
+               .shapeRule = inferCategoryMapper,
+               .kernel = [](const Preparation& node) {
+                 return mapCategories(node, listAmong(node.node(), {"cats_strings"}),
+                                      listAmong(node.node(), {"cats_int64s"}));
+               }});
+  mappers.add(
+      "LabelEncoder", {1},
+      {.attributes = "classes_strings: strings?", .shapeRule = inferCategoryMapper, .kernel = numberClasses});
   ml.add(
       "LabelEncoder", {2, 4},
       {.attributes = "keys_floats values_floats: floats?, keys_int64s values_int64s: ints?, "

@@ -5,6 +5,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/parameters.h"
+#include "core/ops/size_demands.h"
 
 namespace gw {
 namespace {
@@ -30,6 +31,14 @@ Dim remainingSize(Dims input, const Dims& others) {
   return floorDiv(product(input), divisor);
 }
 
+/// A computed 0 copies the input's size too. That mostly makes the node fail, but a -1 makes up for any size.
+bool mayCopyAnother(const Dim& size, const Dim& copied, const Dims& target) {
+  if (size.isAtLeast(1) || std::ranges::count(target, Dim(-1)) == 0) return false;
+  return std::ranges::any_of(size.names(), [&](const std::string& name) {
+    return size.with({{name, 0}}).is(0) && !copied.with({{name, 0}}).is(0);
+  });
+}
+
 void inferReshape(Inference& op) {
   const std::optional<Dims> target = op.elements(1);
   if (!target) return;
@@ -47,6 +56,9 @@ void inferReshape(Inference& op) {
       size = input ? (*input)[axis] : Dim();
     } else if (!size.number() && !size.isAtLeast(0)) {
       size = {};  // It might be -1.
+    } else if (!op.flag("allowzero") && input && axis < std::ssize(*input) &&
+               mayCopyAnother(size, (*input)[axis], *target)) {
+      size = {};
     }
   }
   if (inferredAxis) {
@@ -57,6 +69,7 @@ void inferReshape(Inference& op) {
   if (input && product(*input).differsFrom(product(shape))) {
     fail("{} cannot be reshaped to {}", formatDims(*input), formatDims(*target));
   }
+  if (input) SizeDemands::note(SizeDemands::Kind::Equal, product(*input), product(shape));
   setShapeKeepingElements(op, std::move(shape));
 }
 
@@ -83,6 +96,7 @@ void inferSqueeze(Inference& op) {
     if (axes.empty() && !size.is(1) && !size.differsFrom(1)) return;
     const bool squeezed = axes.empty() ? size.is(1) : std::ranges::count(axes, axis) > 0;
     if (squeezed && size.differsFrom(1)) fail("dimension {} has the size {}, not 1", axis, size.toString());
+    if (squeezed) SizeDemands::note(SizeDemands::Kind::Equal, size, 1);
     if (!squeezed) shape.push_back(size);
   }
   setShapeKeepingElements(op, std::move(shape));

@@ -48,6 +48,25 @@ void drawBernoulli(Execution& op) {
                                      convert(op.input(0), ElementType::Float64)}));
 }
 
+void inferMultinomial(Inference& op) {
+  op.shapeOfRank(0, 2, 2);
+  op.set(0, {static_cast<ElementType>(op.integer("dtype")), Dims{op.size(0, 0), op.integer("sample_size")}});
+}
+
+/// Counts the classes whose cumulative probability lies below each draw.
+void drawMultinomial(Execution& op) {
+  const Compose compose(op);
+  const auto withAxis = [&](const Tensor& x, std::int64_t axis) {
+    return compose("Unsqueeze", {x, Tensor::list(Ints{axis})});
+  };
+  const Tensor sums = compose("CumSum", {compose("Softmax", {convert(op.input(0), ElementType::Float64)}),
+                                         Tensor::scalar(std::int64_t{1})});
+  const Tensor isBelow =
+      compose("Less", {withAxis(compose.slice(sums, 1, 0, -1), 1),
+                       withAxis(drawn(op, [](Random& random) { return random.uniform(); }), 2)});
+  compose.finish(0, compose("ReduceSum", {convert(isBelow, ElementType::Int64), Tensor::list(Ints{2})}));
+}
+
 void inferDropout(Inference& op) {
   sameShapeAsInput(op);
   op.set(1, {op.opset() < 10 ? op.type(0) : ElementType::Bool, op.facts(0).shape});
@@ -78,6 +97,11 @@ void addRandom(OperatorRegistry& ops) {
   draws.add("RandomNormal", {1, 22},
             {.attributes = "shape: ints, dtype = 1, mean = 0.0, scale = 1.0", .kernel = drawNormal});
   draws.add("Bernoulli", {15, 22}, {.inputs = "p", .attributes = "dtype: int?", .kernel = drawBernoulli});
+  draws.add("Multinomial", {7, 22},
+            {.inputs = "logits",
+             .attributes = "dtype = 6, sample_size = 1",
+             .shapeRule = inferMultinomial,
+             .kernel = drawMultinomial});
   Family like = draws;
   like.shared.inputs = "like";
   like.shared.gradient = {gradients::zero};

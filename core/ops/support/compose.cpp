@@ -1,20 +1,27 @@
 #include "core/ops/support/compose.h"
 
+#include "core/ops/inference.h"
 #include "core/tensor/convert.h"
 
 namespace gw {
 
 Tensor Compose::operator()(std::string_view opType, const std::vector<Tensor>& inputs,
                            std::vector<Attribute> attributes) const {
-  const Node node{
-      .opType = std::string(opType), .outputs = {ValueId::at(0)}, .attributes = std::move(attributes)};
+  return withOutputs(1, opType, inputs, std::move(attributes)).front();
+}
+
+std::vector<Tensor> Compose::withOutputs(int outputs, std::string_view opType,
+                                         const std::vector<Tensor>& inputs,
+                                         std::vector<Attribute> attributes) const {
+  const Node node{.opType = std::string(opType),
+                  .outputs = std::vector(outputs, ValueId::at(0)),
+                  .attributes = std::move(attributes)};
   const BoundOperator bound = OperatorRegistry::standard().bind("", opType, kNewestOpset);
   if (!bound.definition) failUnsupported("the operator {} is not supported", opType);
   const ConstantInputs arguments(inputs);
   const Call call(node, bound, arguments.facts());
   return PreparedNode(op_.isRunning() ? call.forRunning() : call, op_.runtime().threads)
-      .run(inputs, op_.runtime())
-      .front();
+      .run(inputs, op_.runtime());
 }
 
 Tensor Compose::input(int index) const {
@@ -44,6 +51,19 @@ Tensor Compose::concat(const std::vector<Tensor>& parts, std::int64_t axis) cons
 Tensor Compose::stack(std::vector<Tensor> parts, std::int64_t axis) const {
   for (Tensor& part : parts) part = (*this)("Unsqueeze", {part, Tensor::list(Ints{axis})});
   return concat(parts, axis);
+}
+
+Tensor Compose::countingTo(std::int64_t first, std::int64_t end) const {
+  return (*this)("Range", {Tensor::scalar(first), Tensor::scalar(end), Tensor::scalar(std::int64_t{1})});
+}
+
+Facts inferAs(std::string_view opType, const std::vector<Facts>& inputs, std::vector<Attribute> attributes) {
+  const Node node{
+      .opType = std::string(opType), .outputs = {ValueId::at(0)}, .attributes = std::move(attributes)};
+  std::vector<const Facts*> arguments(inputs.size());
+  std::ranges::transform(inputs, arguments.begin(), [](const Facts& facts) { return &facts; });
+  return inferOutputs(Call(node, OperatorRegistry::standard().bind("", opType, kNewestOpset), arguments))
+      .front();
 }
 
 Tensor scalarLike(const Tensor& like, double number) {

@@ -16,6 +16,8 @@ class Compose {
   Tensor operator()(std::string_view opType, const std::vector<Tensor>& inputs,
                     std::vector<Attribute> attributes = {}) const;
 
+  std::vector<Tensor> withOutputs(int outputs, std::string_view opType, const std::vector<Tensor>& inputs,
+                                  std::vector<Attribute> attributes = {}) const;
   /// An input in the type that it is computed in, with halves as float32. Empty if it is absent.
   Tensor input(int index) const;
 
@@ -26,12 +28,22 @@ class Compose {
   /// One position along an axis, which goes away.
   Tensor at(const Tensor& x, std::int64_t axis, std::int64_t position) const;
   Tensor concat(const std::vector<Tensor>& parts, std::int64_t axis) const;
+  /// The int64 numbers from `first` up to just before `end`.
+  Tensor countingTo(std::int64_t first, std::int64_t end) const;
+  /// `x` itself if the addend is absent.
+  Tensor plus(const Tensor& x, const Tensor& addend) const {
+    return isPresent(addend) ? (*this)("Add", {x, addend}) : x;
+  }
   /// Joins along a new axis.
   Tensor stack(std::vector<Tensor> parts, std::int64_t axis) const;
 
  private:
   Execution& op_;
 };
+
+/// What a standard operator's shape rule says about its first output, for a rule that builds on it.
+Facts inferAs(std::string_view opType, const std::vector<Facts>& inputs,
+              std::vector<Attribute> attributes = {});
 
 Tensor scalarLike(const Tensor& like, double number);
 

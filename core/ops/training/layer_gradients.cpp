@@ -161,7 +161,7 @@ void inferPoolGradient(Inference& op) {
 }
 
 Step maxPoolGradient(const Preparation& node) {
-  const Shape shape = node.outputShape();
+  const Shape& shape = node.outputShape();
   const Window window = windowOver(node, toDims(shape));
   const WindowScan scan(window, node.sizes(0), shape);
   const int threads = node.threadsFor(16 * elementCount(node.sizes(0)) * scan.taps());
@@ -189,7 +189,7 @@ Step maxPoolGradient(const Preparation& node) {
 }
 
 Step averagePoolGradient(const Preparation& node) {
-  const Shape shape = node.outputShape();
+  const Shape& shape = node.outputShape();
   const Window window = windowOver(node, toDims(shape));
   const WindowScan scan(window, node.sizes(0), shape);
   const std::vector<float> divisors = divisorsOf(node, window, shape, node.sizes(0));

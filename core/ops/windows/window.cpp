@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ops/size_demands.h"
+
 namespace gw {
 namespace {
 
@@ -65,6 +67,7 @@ Window slidingWindow(const Attributes& node, const Dims& input, const Ints& kern
     }
     if (Dim(-1).isAtLeast(lastStart))
       fail("the window is larger than the padded input {}", formatDims(input));
+    SizeDemands::note(SizeDemands::Kind::AtLeast, lastStart, 0);
     axis.output = floorDiv(lastStart, axis.stride) + 1;
   }
   return window;

@@ -42,7 +42,8 @@ std::vector<NodeId> foldedWith(const Rewriter& graph, NodeId id) {
 
 bool isFoldable(const Rewriter& graph, NodeId id) {
   const BoundOperator op = graph.operatorOf(id);
-  return op.definition && !op.isA(classes::kControlFlow) && !graph.node(id).is("Dropout");
+  return op.definition && !op.definition->isRuntimeSpecific && !op.isA(classes::kControlFlow) &&
+         !graph.node(id).is("Dropout");
 }
 
 /// Known from the shape rules, so that an oversized result is never computed.

@@ -40,7 +40,7 @@ NodeId nodeBefore(const Rewriter& graph, NodeId id, const OperatorClass& operato
 }
 
 std::optional<std::int64_t> axisOf(const Rewriter& graph, const Node& node) {
-  const std::int64_t axis = graph.attributesOf(node).valueOr<std::int64_t>("axis", 0);
+  const auto axis = graph.attributesOf(node).valueOr<std::int64_t>("axis", 0);
   if (axis >= 0) return axis;
   const std::optional<std::int64_t> rank = graph.rankOf(node.input(0));
   return rank ? std::optional(axis + *rank) : std::nullopt;

@@ -132,8 +132,7 @@ class VerificationTest : public QObject {
     QCOMPARE(inputTypes(model, {.inputs = {{"a", parseShape("[5, 3]")}}})[1].toString(), "float32 5×'b[1]'");
     VERIFY_CONTAINS(errorOf([&] { inputTypes(model, {.inputs = {{"a", parseShape("5X4")}}}); }),
                     "declared as n×3, so it cannot be 5×4");
-    VERIFY_CONTAINS(errorOf([&] { inputTypes(model, {{{"a", {5, 3}}}, {{"n", 6}}}); }),
-                    "makes n 5, but it is 6 elsewhere");
+    QCOMPARE(inputTypes(model, {{{"a", {5, 3}}}, {{"n", 6}}})[1].toString(), "float32 6×'b[1]'");
     VERIFY_CONTAINS(errorOf([&] { inputTypes(model, {.dims = {{"m", 1}}}); }),
                     "no input has a dimension 'm'; there are: n, b[1]");
   }

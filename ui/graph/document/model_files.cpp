@@ -36,12 +36,14 @@ void ModelFiles::close() {
 
 void ModelFiles::replace(const ModelChoices& choices) {
   opening_.discard();
+  retry_ = {};
   awaited_ = choices.hasModel() ? std::optional(choices) : std::nullopt;
   document_.show(nullptr, {}, {.memory = choices.recipe.memory});
   if (awaited_) reopen(choices);
 }
 
 void ModelFiles::load(const ModelChoices& wanted, const std::function<void()>& then) {
+  retry_ = [=, this] { load(wanted, then); };
   const bool isAwaited = awaited_ && awaited_->source == wanted.source;
   const auto work = [=, this, metrics = document_.metrics()](const Progress& progress) -> Job::Finish {
     StagedModelPtr opened;
@@ -55,12 +57,22 @@ void ModelFiles::load(const ModelChoices& wanted, const std::function<void()>& t
     const Recipe fitted = wanted.recipeFor(opened->model, notes);
     return [=, this, pictures = drawOverview(opened->model, metrics, progress.slice(0.6, 1))] {
       awaited_.reset();
+      retry_ = {};
       document_.show(opened, pictures, fitted);
       if (!notes.empty()) emit noted(qt(join(notes, "\n")));
       if (then) then();
     };
   };
   opening_.start(tr("Opening %1").arg(qt(wanted.source.displayName())), work);
+}
+
+void ModelFiles::allowDataFolder(const QString& path) {
+  opening_.start(tr("Opening"), [this, path](const Progress&) {
+    gw::allowDataFolder(toPath(path));
+    return [this] {
+      if (retry_) std::exchange(retry_, {})();
+    };
+  });
 }
 
 void ModelFiles::openAside(const ModelSource& source) {

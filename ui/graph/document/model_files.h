@@ -28,6 +28,8 @@ class ModelFiles : public QObject {
   void reopen(const ModelChoices& choices) { load(choices, {}); }
   void replace(const ModelChoices& choices);
   void openAside(const ModelSource& source);
+  /// Tries again what was asked for last, if that could not be read.
+  void allowDataFolder(const QString& path);
   /// Puts another file in the place of the reduction, once it has been read.
   void compareWith(const QString& path);
 
@@ -56,6 +58,8 @@ class ModelFiles : public QObject {
   Guard guard_;
   /// Set while the user's model could not be read yet.
   std::optional<ModelChoices> awaited_;
+  /// Repeats the latest request, until that has succeeded.
+  std::function<void()> retry_;
   Job opening_;
   Job saving_{Job::Kind::Writing};
 };

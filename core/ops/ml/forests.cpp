@@ -4,77 +4,12 @@
 #include "core/ops/families.h"
 #include "core/ops/inference.h"
 #include "core/ops/ml/ml_attributes.h"
+#include "core/ops/ml/prediction.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
 
 namespace gw {
 namespace {
-
-Tensor labelsOf(const Node& node) {
-  return listAmong(node, {"classlabels_int64s", "classlabels_ints", "classlabels_strings"});
-}
-
-Dim rowCountOf(const Call& op) {
-  const Dims* x = op.shapeOfRank(0, 1, 2);
-  return !x ? Dim() : (x->size() == 1 ? Dim(1) : x->front());
-}
-
-Tensor rowsOf(const Execution& op) {
-  const Shape& shape = op.input(0).shape();
-  return convert(op.input(0), ElementType::Float64)
-      .reshaped({shape.size() == 1 ? 1 : shape[0], shape.back()});
-}
-
-void inferClassifier(Inference& op) {
-  const Tensor labels = labelsOf(op.node());
-  op.set(0, {labels.type(), Dims{rowCountOf(op)}});
-  op.set(1, {ElementType::Float32, Dims{rowCountOf(op), labels.count()}});
-}
-
-ShapeRule regressorRule(const char* targets) {
-  return withType(ElementType::Float32, [targets](Inference& op) {
-    op.setShape(0, {rowCountOf(op), op.valueOr<std::int64_t>(targets, 1)});
-  });
-}
-
-/// Gives one row of scores for each row of the input.
-using Scoring = std::function<Tensor(const Compose&, const Tensor& rows)>;
-
-/// Without labels it is a regressor.
-Step predict(const Preparation& node, const Scoring& score, const Tensor& labels = {}) {
-  const std::string transform = node.text("post_transform");
-  if (transform != "NONE" && transform != "LOGISTIC" && transform != "SOFTMAX")
-    failUnsupported("post_transform {} is not supported", transform);
-  return [=](Execution& op) {
-    const Compose compose(op);
-    const Tensor scores = score(compose, rowsOf(op));
-    if (isPresent(labels))
-      compose.finish(0,
-                     compose("Gather", {labels, compose("ArgMax", {scores}, {{"axis", std::int64_t{1}}})}));
-    compose.finish(
-        isPresent(labels) ? 1 : 0,
-        transform == "NONE" ? scores : compose(transform == "LOGISTIC" ? "Sigmoid" : "Softmax", {scores}));
-  };
-}
-
-Scoring linearScoring(const Preparation& node, std::int64_t columns) {
-  const auto real = [&](const char* name) {
-    return convert(listAmong(node.node(), {name}), ElementType::Float64);
-  };
-  const std::int64_t features = node.sizes(0).back();
-  if (columns == 2 && real("coefficients").count() == features)
-    failUnsupported("one row of coefficients for two classes is not supported");
-  const Tensor coefficients = real("coefficients").reshaped({columns, features});
-  const Tensor intercepts = node.node().findAttribute("intercepts") ? real("intercepts") : Tensor();
-  return [=](const Compose& compose, const Tensor& x) {
-    return compose("Gemm", {x, coefficients, intercepts}, {{"transB", std::int64_t{1}}});
-  };
-}
-
-Step linearClassifier(const Preparation& node) {
-  const Tensor labels = labelsOf(node.node());
-  return predict(node, linearScoring(node, labels.count()), labels);
-}
 
 /// The trees of a TreeEnsembleClassifier ("class") or a TreeEnsembleRegressor ("target").
 class Forest {
@@ -118,27 +53,78 @@ class Forest {
       branches_[placeOf(leafTrees[index], leafIds[index])].votes.push_back(index);
   }
 
-  /// The summed votes of the leaves that each row reaches, times `factor`, plus the base values.
-  Tensor score(const Tensor& x, std::int64_t width, double factor = 1) const {
+  /// A TreeEnsemble, which lists its leaves apart from its branches.
+  explicit Forest(const Attributes& node)
+      : columns(node.required<Ints>("leaf_targetids")),
+        weights(column<double>(node, "leaf_weights", columns.size())) {
+    const Ints& features = node.required<Ints>("nodes_featureids");
+    const auto placeOf = [&](std::int64_t id, bool isLeaf) {
+      if (id < 0 || id >= (isLeaf ? std::ssize(columns) : std::ssize(features)))
+        fail("there is no node or leaf {}", id);
+      return static_cast<std::size_t>(isLeaf ? std::ssize(features) + id : id);
+    };
+    const auto integers = [&](const char* name) { return column<std::int64_t>(node, name, features.size()); };
+    const Ints modes = integers("nodes_modes");
+    const std::array children{integers("nodes_truenodeids"), integers("nodes_falsenodeids")};
+    const std::array areLeaves{integers("nodes_trueleafs"), integers("nodes_falseleafs")};
+    const auto splits = column<double>(node, "nodes_splits", features.size());
+    Ints missingIsTrue = node.list("nodes_missing_value_tracks_true");
+    missingIsTrue.resize(features.size());
+    // Each set ends with a NaN.
+    const auto* sets = node.find<StoredTensorPtr>("membership_values");
+    const std::vector<double> members = sets ? toVector<double>((*sets)->tensor) : std::vector<double>();
+    auto next = members.begin();
+    constexpr std::array kModes{"BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE",
+                                "BRANCH_GT",  "BRANCH_EQ", "BRANCH_NEQ"};
+    for (std::size_t index = 0; index < features.size(); ++index) {
+      Test test;
+      if (modes[index] >= 0 && modes[index] < std::ssize(kModes)) {
+        test = testOf(kModes.at(modes[index]));
+      } else {
+        const auto end = std::find_if(next, members.end(), isNan<double>);
+        test = [set = std::vector(next, end)](double value, double) {
+          return std::ranges::count(set, value) > 0;
+        };
+        next = end == members.end() ? end : end + 1;
+      }
+      branches_.push_back({test, features[index], splits[index], missingIsTrue[index] != 0,
+                           placeOf(children[0][index], areLeaves[0][index] != 0),
+                           placeOf(children[1][index], areLeaves[1][index] != 0)});
+    }
+    for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) branches_.push_back({.votes = {leaf}});
+    for (const std::int64_t root : node.required<Ints>("tree_roots")) roots_.push_back(placeOf(root, false));
+  }
+
+  /// The votes of the leaves that each row reaches, by SUM, AVERAGE, MIN or MAX, plus the base values.
+  Tensor score(const Tensor& x, std::int64_t width, const std::string& aggregate = "SUM") const {
+    const double factor = aggregate == "AVERAGE" ? 1 / static_cast<double>(roots_.size()) : 1;
+    const bool sums = aggregate == "SUM" || aggregate == "AVERAGE";
+    if (!sums && aggregate != "MIN" && aggregate != "MAX")
+      fail("'{}' is not an aggregate_function", aggregate);
+    const bool takesLeast = aggregate == "MIN";
     Tensor scores = zeros(ElementType::Float64, {x.shape()[0], width});
+    if (width < 1) fail("it has no targets");
     if (!base_.empty() && std::ssize(base_) != width)
       fail("base_values has {} entries, but needs {}", base_.size(), width);
     for (std::int64_t row = 0; row < x.shape()[0]; ++row) {
       const std::span<double> out = scores.writable<double>().subspan(row * width, width);
-      std::ranges::copy(base_, out.begin());
+      std::vector<bool> hasVote(width);
       for (const std::size_t root : roots_) {
         for (const std::size_t vote :
              leafFor(x.values<double>().subspan(row * x.shape()[1], x.shape()[1]), root).votes) {
           if (width > 1 && (columns[vote] < 0 || columns[vote] >= width))
             fail("a leaf votes for column {} of {}", columns[vote], width);
-          out[width > 1 ? columns[vote] : 0] += weights[vote] * factor;
+          const std::size_t column = width > 1 ? columns[vote] : 0;
+          if (sums) out[column] += weights[vote] * factor;
+          if (!sums && (!hasVote[column] || (weights[vote] < out[column]) == takesLeast))
+            out[column] = weights[vote];
+          hasVote[column] = true;
         }
       }
+      std::ranges::transform(base_, out, out.begin(), std::plus<>());
     }
     return scores;
   }
-
-  std::size_t treeCount() const { return roots_.size(); }
 
   /// Of each vote.
   Ints columns;
@@ -214,29 +200,30 @@ Step treeClassifier(const Preparation& node) {
 Step treeRegressor(const Preparation& node) {
   const auto forest = std::make_shared<const Forest>(node, "target");
   const std::string aggregate = node.text("aggregate_function");
-  if (aggregate != "SUM" && aggregate != "AVERAGE")
-    failUnsupported("aggregate_function {} is not supported", aggregate);
-  const double factor = aggregate == "SUM" ? 1 : 1 / static_cast<double>(forest->treeCount());
+
   const std::int64_t width = node.outputShape()[1];
-  return predict(node, [=](const Compose&, const Tensor& x) { return forest->score(x, width, factor); });
+  return predict(node, [=](const Compose&, const Tensor& x) { return forest->score(x, width, aggregate); });
+}
+
+Step treeEnsemble(const Preparation& node) {
+  const auto named = [&](const char* attribute, std::initializer_list<const char*> names) {
+    const std::int64_t number = node.integer(attribute);
+    if (number < 0 || number >= std::ssize(names)) fail("{} is {}", attribute, number);
+    return std::string(names.begin()[number]);
+  };
+  return [forest = std::make_shared<const Forest>(node),
+          aggregate = named("aggregate_function", {"AVERAGE", "SUM", "MIN", "MAX"}),
+          transform = named("post_transform", {"NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT"})](
+             Execution& op) {
+    const Compose compose(op);
+    compose.finish(
+        0, postTransformed(compose, forest->score(rowsOf(op), op.outputShape()[1], aggregate), transform));
+  };
 }
 
 }  // namespace
 
-void addMlModels(OperatorRegistry& ops) {
-  const Family linear = mlFamily(ops, "intercepts: floats?, post_transform = 'NONE'");
-  linear.add(
-      "LinearClassifier", {1},
-      {.attributes =
-           "coefficients: floats, classlabels_ints: ints?, classlabels_strings: strings?, multi_class = 0",
-       .shapeRule = inferClassifier,
-       .kernel = linearClassifier});
-  linear.add("LinearRegressor", {1},
-             {.attributes = "coefficients: floats?, targets = 1",
-              .shapeRule = regressorRule("targets"),
-              .kernel = [](const Preparation& node) {
-                return predict(node, linearScoring(node, node.outputShape()[1]));
-              }});
+void addForests(OperatorRegistry& ops) {
   const Family trees =
       mlFamily(ops,
                "nodes_treeids nodes_nodeids nodes_featureids nodes_truenodeids nodes_falsenodeids "
@@ -255,6 +242,15 @@ void addMlModels(OperatorRegistry& ops) {
                  "aggregate_function = 'SUM', target_weights_as_tensor: tensor? since 3",
              .shapeRule = regressorRule("n_targets"),
              .kernel = treeRegressor});
+  mlFamily(ops).add(
+      "TreeEnsemble", {5},
+      {.attributes = "aggregate_function = 1, post_transform = 0, n_targets: int?, leaf_weights nodes_modes "
+                     "nodes_splits: tensor, leaf_targetids nodes_falseleafs nodes_falsenodeids "
+                     "nodes_featureids nodes_trueleafs nodes_truenodeids tree_roots: ints, membership_values "
+                     "nodes_hitrates: tensor?, nodes_missing_value_tracks_true: ints?",
+       .shapeRule =
+           [](Inference& op) { op.setShape(0, {rowCountOf(op), op.valueOr<std::int64_t>("n_targets", 1)}); },
+       .kernel = treeEnsemble});
 }
 
 }  // namespace gw

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/graph/bindings.h"
+
+namespace gw {
+
+/// Ways to fix every dimension that `bound` leaves free, the likeliest to run first. Each includes `bound`,
+/// and meets what the graph's nodes ask of their sizes as far as that could be solved. Throws if an input's
+/// rank is unknown.
+std::vector<Bindings> sizeCandidates(const Model& model, const Bindings& bound);
+
+struct UnequalSizes {
+  Bindings sizes;
+  /// The declared name that stands for several sizes there.
+  std::string name;
+};
+
+/// Variations of `usual` in which sizes differ that have one name, but that the graph does not tie and
+/// `bound` leaves free.
+std::vector<UnequalSizes> unequalSizes(const Model& model, const Bindings& bound, const Bindings& usual);
+
+}  // namespace gw
