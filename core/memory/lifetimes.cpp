@@ -25,11 +25,14 @@ bool keepsItsTurn(const BoundOperator& op) {
 
 /// What a tensor and one that is written over it take together.
 std::int64_t sharedBytes(const Demand::Storage& source, const Demand::Storage& result) {
-  return result.bytes > source.bytes ? std::max(result.bytes, source.offsetInWider + source.bytes) : source.bytes;
+  return result.bytes > source.bytes ? std::max(result.bytes, source.offsetInWider + source.bytes)
+                                     : source.bytes;
 }
 
-/// Fits a buffer to a result of another width, from that step on. Its tensors so far are the source and its views.
-void convertInPlace(Plan& plan, std::size_t index, std::int64_t step, const Demand::Storage& source, const Demand::Storage& result) {
+/// Fits a buffer to a result of another width, from that step on. Its tensors so far are the source and its
+/// views.
+void convertInPlace(Plan& plan, std::size_t index, std::int64_t step, const Demand::Storage& source,
+                    const Demand::Storage& result) {
   constexpr std::int64_t kEnd = INT64_MAX;
   Buffer& buffer = plan.buffers[index];
   buffer.alignment = std::max(buffer.alignment, result.alignment);
@@ -38,7 +41,8 @@ void convertInPlace(Plan& plan, std::size_t index, std::int64_t step, const Dema
       if (tensor.buffer == index) tensor.offsetInBuffer = source.offsetInWider;
     }
     buffer.size = sharedBytes(source, result);
-    if (buffer.lower < step) buffer.gaps.push_back({buffer.lower, step, source.offsetInWider, source.offsetInWider + source.bytes});
+    if (buffer.lower < step)
+      buffer.gaps.push_back({buffer.lower, step, source.offsetInWider, source.offsetInWider + source.bytes});
   }
   if (!buffer.gaps.empty() && buffer.gaps.back().upper == kEnd) buffer.gaps.back().upper = step + 1;
   if (result.bytes < buffer.size) buffer.gaps.push_back({step + 1, kEnd, 0, result.bytes});
@@ -95,8 +99,8 @@ class DemandBuilder {
     }
     if (options_.inPlace && op.definition && node.output(0) && storageOf(node.output(0)) >= 0)
       task.overwritable = overwritableInputs(node, op.definition->inPlaceInputs);
-if (options_.inPlace && op.definition && op.definition->convertsInPlace) allowConverting(node, task);
-}
+    if (options_.inPlace && op.definition && op.definition->convertsInPlace) allowConverting(node, task);
+  }
 
   /// Its subgraphs never run at the same time, so they share their bytes.
   void addSubgraphs(NodeId id, const Progress& progress) {
@@ -117,7 +121,7 @@ if (options_.inPlace && op.definition && op.definition->convertsInPlace) allowCo
         const auto [from, until] =
             tensor.inside ? std::pair(tensor.inside->from, tensor.inside->until) : std::pair(0.0, 1.0);
         tensor.offsetInBuffer = plan.offsetOf(tensor);
-tensor.inside = {shareAt(static_cast<double>(tensor.first) + from),
+        tensor.inside = {shareAt(static_cast<double>(tensor.first) + from),
                          shareAt(static_cast<double>(tensor.last) + until)};
         task.inner.push_back(std::move(tensor));
       }
@@ -142,20 +146,22 @@ tensor.inside = {shareAt(static_cast<double>(tensor.first) + from),
   }
 
   void allowConverting(const Node& node, Demand::Task& task) {
-  const int input = storageOf(node.input(0));
-  const int output = storageOf(node.output(0));
-  const auto isSameStorage = [&](ValueId other) { return storageOf(other) == input; };
-  if (input < 0 || output < 0 || std::ranges::count_if(node.inputs, isSameStorage) > 1) return;
-  const std::int64_t growth = *facts_.of(node.output(0)).byteSize() - *facts_.of(node.input(0)).byteSize();
-  Demand::Storage& source = demand_.storages[input];
-  const std::int64_t offset = growth > 0 ? roundUp(growth, source.alignment) : 0;
-  // A tensor that is all padding gains nothing.
-  if (growth > 0 && (offset >= demand_.storages[output].bytes || demand_.storages[output].bytes == source.bytes)) return;
-  source.offsetInWider = std::max(source.offsetInWider, offset);
-  task.overwritable = {input};
-}
+    const int input = storageOf(node.input(0));
+    const int output = storageOf(node.output(0));
+    const auto isSameStorage = [&](ValueId other) { return storageOf(other) == input; };
+    if (input < 0 || output < 0 || std::ranges::count_if(node.inputs, isSameStorage) > 1) return;
+    const std::int64_t growth = *facts_.of(node.output(0)).byteSize() - *facts_.of(node.input(0)).byteSize();
+    Demand::Storage& source = demand_.storages[input];
+    const std::int64_t offset = growth > 0 ? roundUp(growth, source.alignment) : 0;
+    // A tensor that is all padding gains nothing.
+    if (growth > 0 &&
+        (offset >= demand_.storages[output].bytes || demand_.storages[output].bytes == source.bytes))
+      return;
+    source.offsetInWider = std::max(source.offsetInWider, offset);
+    task.overwritable = {input};
+  }
 
-std::vector<int> overwritableInputs(const Node& node, int leadingInputs) const {
+  std::vector<int> overwritableInputs(const Node& node, int leadingInputs) const {
     std::vector<int> storages;
     const auto rest = node.inputs.begin() + std::min<std::ptrdiff_t>(leadingInputs, std::ssize(node.inputs));
     for (auto input = node.inputs.begin(); input != rest; ++input) {
@@ -246,20 +252,22 @@ Lifetimes::Lifetimes(const Demand& demand, const TaskOrder& order)
     const Demand::Task& task = demand.tasks[order[step]];
     const auto ending = std::ranges::find_if(task.overwritable, [&](int storage) {
       return last[storage] == step && !demand.storages[storage].isKept &&
-// Otherwise a chain of conversions would creep through the arena.
-(overwrites[storage] < 0 || demand.storages[storage].bytes >= demand.storages[task.creates.front()].bytes); });
+             // Otherwise a chain of conversions would creep through the arena.
+             (overwrites[storage] < 0 ||
+              demand.storages[storage].bytes >= demand.storages[task.creates.front()].bytes);
+    });
     if (ending != task.overwritable.end()) overwrites[task.creates.front()] = *ending;
   }
   for (std::size_t storage = 0; storage < last.size(); ++storage) {
     if (demand.storages[storage].isKept) last[storage] = lastStep;
     liveBytes[first[storage] + (overwrites[storage] >= 0 ? 1 : 0)] += demand.storages[storage].bytes;
     if (overwrites[storage] >= 0) {
-const Demand::Storage& source = demand.storages[overwrites[storage]];
-const std::int64_t more = sharedBytes(source, demand.storages[storage]) - source.bytes;
-liveBytes[first[storage]] += more;
-liveBytes[first[storage] + 1] -= more;
-}
-liveBytes[last[storage] + 1] -= demand.storages[storage].bytes;
+      const Demand::Storage& source = demand.storages[overwrites[storage]];
+      const std::int64_t more = sharedBytes(source, demand.storages[storage]) - source.bytes;
+      liveBytes[first[storage]] += more;
+      liveBytes[first[storage] + 1] -= more;
+    }
+    liveBytes[last[storage] + 1] -= demand.storages[storage].bytes;
   }
   liveBytes.pop_back();
   std::partial_sum(liveBytes.begin(), liveBytes.end(), liveBytes.begin());
@@ -278,8 +286,9 @@ Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, co
     if (!bufferOf[storage] && lifetimes.overwrites[storage] >= 0) {
       sharing = Sharing::InPlace;
       bufferOf[storage] = bufferOf[lifetimes.overwrites[storage]];
-const Demand::Storage& source = demand.storages[lifetimes.overwrites[storage]];
-if (source.bytes != demand.storages[storage].bytes) convertInPlace(plan, *bufferOf[storage], step, source, demand.storages[storage]);
+      const Demand::Storage& source = demand.storages[lifetimes.overwrites[storage]];
+      if (source.bytes != demand.storages[storage].bytes)
+        convertInPlace(plan, *bufferOf[storage], step, source, demand.storages[storage]);
     } else if (!bufferOf[storage]) {
       bufferOf[storage] = plan.buffers.size();
       plan.buffers.push_back(
@@ -312,11 +321,11 @@ if (source.bytes != demand.storages[storage].bytes) convertInPlace(plan, *buffer
     }
     const Demand::Storage& block = demand.storages[demand.tasks[task].creates.back()];
     plan.buffers.push_back({step, step + 1, block.bytes, block.alignment});
-}
-for (Buffer& buffer : plan.buffers) {
-for (Extent& gap : buffer.gaps) gap.upper = std::min(gap.upper, buffer.upper);
-std::erase_if(buffer.gaps, [](const Extent& gap) { return gap.lower >= gap.upper; });
-}
+  }
+  for (Buffer& buffer : plan.buffers) {
+    for (Extent& gap : buffer.gaps) gap.upper = std::min(gap.upper, buffer.upper);
+    std::erase_if(buffer.gaps, [](const Extent& gap) { return gap.lower >= gap.upper; });
+  }
   return plan;
 }
 

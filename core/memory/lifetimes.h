@@ -17,8 +17,8 @@ struct Demand {
     std::vector<int> readers;
     /// Needed until the end.
     bool isKept = false;
-/// Where it begins within a wider tensor that is converted from it in place.
-std::int64_t offsetInWider = 0;
+    /// Where it begins within a wider tensor that is converted from it in place.
+    std::int64_t offsetInWider = 0;
   };
 
   struct Task {

@@ -52,7 +52,7 @@ struct PlannedTensor {
   std::size_t buffer = 0;
   Sharing sharing = Sharing::None;
   bool isDeclared = false;
-std::int64_t offsetInBuffer = 0;
+  std::int64_t offsetInBuffer = 0;
   /// The tensors inside an If, a Loop or a Scan divide one buffer and one step among them.
   struct Inside {
     /// Shares of the step.

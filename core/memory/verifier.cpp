@@ -168,9 +168,10 @@ class Replay {
             isFirst && plan_.options.inPlace && op.definition ? op.definition->inPlaceInputs : 0;
         for (int index = 0; index < std::ssize(sources); ++index) {
           const ValueId source = sources[index];
-          const bool converts = isFirst && index == 0 && plan_.options.inPlace && op.definition && op.definition->convertsInPlace;
-if (converts && staysAhead(source, output)) continue;
-if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source)))
+          const bool converts = isFirst && index == 0 && plan_.options.inPlace && op.definition &&
+                                op.definition->convertsInPlace;
+          if (converts && staysAhead(source, output)) continue;
+          if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source)))
             fail("'{}' is written over its input '{}'", model_.value(output).name, model_.value(source).name);
         }
         write(written.emplace_back(output));
@@ -180,11 +181,11 @@ if (overlap(output, source) && (index >= allowed || !isSameLayout(output, source
   }
 
   /// Whether, in one pass from the front, no element of the input is written over before it is read.
-bool staysAhead(ValueId input, ValueId output) const {
-  return bytesOf(input).first >= bytesOf(output).first && bytesOf(input).second >= bytesOf(output).second;
-}
+  bool staysAhead(ValueId input, ValueId output) const {
+    return bytesOf(input).first >= bytesOf(output).first && bytesOf(input).second >= bytesOf(output).second;
+  }
 
-bool isSameLayout(ValueId a, ValueId b) const {
+  bool isSameLayout(ValueId a, ValueId b) const {
     return bytesOf(a) == bytesOf(b) && bitsOf(facts_.of(a).type) == bitsOf(facts_.of(b).type);
   }
 

@@ -72,10 +72,11 @@ struct OperatorTraits {
   /// The first output may be written over any of this many leading inputs that has its size. The kernel must
   /// then read each element before it writes it.
   int inPlaceInputs = 0;
-  /// The same for a first input of another width, in one pass from the front. A narrower result begins where the
-/// input does, and a wider one ends no later than the input.
-bool convertsInPlace = false;
-GradientRule gradient;
+  /// The same for a first input of another width, in one pass from the front. A narrower result begins where
+  /// the
+  /// input does, and a wider one ends no later than the input.
+  bool convertsInPlace = false;
+  GradientRule gradient;
   /// Needed for a revision that does more than add types, or attributes whose defaults change nothing.
   UpgradeStep upgrade = nullptr;
   /// Not part of ONNX. Rules only remove or merge such a node, whatever its classes, and never make one.

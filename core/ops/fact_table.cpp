@@ -42,18 +42,18 @@ void evaluateIfSmall(const BoundOperator& op, const Call& call, std::vector<Fact
 }  // namespace
 
 FactTable::FactTable(const Model& model, const Bindings& bindings)
-    : FactTable(model, inputTypes(model, bindings)) {}
+    : FactTable(model, KnownSizes{inputTypes(model, bindings)}) {}
 
-FactTable::FactTable(const Model& model, const std::vector<TensorType>& inputs)
-    : model_(model), facts_(model.valueIdCount()) {
+FactTable::FactTable(const Model& model, const KnownSizes& sizes)
+    : model_(model), facts_(model.valueIdCount()), equalities_(sizes.equalities) {
   for (std::size_t index = 0; index < model.valueIdCount(); ++index) noteWeight(ValueId::at(index));
   // Runtimes enforce the declared shapes of the model's inputs, but not those of a loop's.
   for (std::size_t index = 1; index < model.graphIdCount(); ++index) {
     for (const Port& input : model.graph(GraphId::at(index)).inputs)
       assign(input.value, {input.declared.element});
   }
-  for (std::size_t index = 0; index < inputs.size(); ++index)
-    assign(model.graph().inputs[index].value, {inputs[index].element, inputs[index].shape});
+  for (std::size_t index = 0; index < sizes.inputs.size(); ++index)
+    assign(model.graph().inputs[index].value, {sizes.inputs[index].element, sizes.inputs[index].shape});
 }
 
 void FactTable::trustDeclarations() {
@@ -250,6 +250,9 @@ std::vector<Facts> FactTable::inferGraph(GraphId id, const std::vector<Facts>& i
 
 bool FactTable::assign(ValueId value, Facts facts) {
   if (value.index >= std::ssize(facts_)) facts_.resize(value.index + 1);
+  for (const auto& [involved, simple] : equalities_) {
+    if (facts.shape) std::ranges::replace(*facts.shape, involved, simple);
+  }
   const bool changed = facts_[value.index] != facts;
   facts_[value.index] = std::move(facts);
   return changed;

@@ -14,6 +14,12 @@
 
 namespace gw {
 
+struct KnownSizes {
+  std::vector<TensorType> inputs;
+  /// An expression, and a name that it is equal to.
+  std::vector<std::pair<Dim, Dim>> equalities;
+};
+
 /// The facts of a model's values, derived from its declared inputs and its weights alone.
 /// The file's own notes on inner values are not trusted: they go stale when a model is edited.
 class FactTable {
@@ -21,7 +27,7 @@ class FactTable {
   /// Knows the inputs and weights; nodes are added through `infer`. The model must outlive it.
   explicit FactTable(const Model& model, const Bindings& bindings = {});
 
-  FactTable(const Model& model, const std::vector<TensorType>& inputs);
+  FactTable(const Model& model, const KnownSizes& sizes);
   /// For showing and planning: from now on, the results of unknown operators are as the file declares them.
   void trustDeclarations();
 
@@ -61,6 +67,7 @@ class FactTable {
   const Model& model_;
   std::deque<Facts> facts_;
   std::map<NodeId, std::string> contradictions_;
+  std::vector<std::pair<Dim, Dim>> equalities_;
   std::map<NodeId, bool> settled_;
   std::set<GraphId> reached_;
   std::unordered_map<ValueId, TensorType> declared_;

@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 
 #include "core/graph/traversal.h"
-#include "core/ops/fact_table.h"
 #include "core/ops/size_demands.h"
 
 namespace gw {
 namespace {
+
+/// Whether the two sizes are equal in every run, given that the file calls them the same.
+bool isBinding(const SizeDemands::Demand& demand) {
+  using enum SizeDemands::Kind;
+  return !demand.isConditional && (demand.kind == Equal || demand.kind == Broadcast) &&
+         demand.left.asDeclared().equals(demand.right.asDeclared());
+}
 
 /// The sizes that are still apart although they were declared alike, in the order of the inputs.
 class Namesakes {
@@ -33,17 +39,13 @@ class Namesakes {
 
   /// If the demand holds only for equal namesakes: the later one's name, and the earlier one.
   std::map<std::string, Dim> tieBy(const SizeDemands::Demand& demand) {
-    using enum SizeDemands::Kind;
     const Dim gap = demand.left - demand.right;
     const std::set<std::string> names = gap.names();
-    if (demand.isConditional || (demand.kind != Equal && demand.kind != Broadcast) || names.size() != 2)
-      return {};
+    if (!isBinding(demand) || names.size() != 2) return {};
     const auto [earlier, later] = std::minmax(sizes_.at(*names.begin()), sizes_.at(*names.rbegin()),
                                               [](const auto& a, const auto& b) { return a.first < b.first; });
     const Dim factor = gap.with({{*earlier.second.name(), 1}, {*later.second.name(), 0}});
-    if (earlier.second.asDeclared() != later.second.asDeclared() ||
-        !gap.equals(factor * (earlier.second - later.second)))
-      return {};
+    if (!gap.equals(factor * (earlier.second - later.second))) return {};
     --untied_;
     return {{*later.second.name(), earlier.second}};
   }
@@ -55,19 +57,31 @@ class Namesakes {
 
 }  // namespace
 
-std::vector<TensorType> provenInputTypes(const Model& model, const Progress& progress) {
+KnownSizes provenSizes(const Model& model, const Progress& progress) {
   std::vector<TensorType> types = inputTypes(model);
   Namesakes namesakes(model, types);
-  if (namesakes.areAllTied()) return types;
+  if (namesakes.areAllTied()) return {types};
 
-  FactTable facts(model, types);
+  FactTable facts(model, KnownSizes{types});
+  std::vector<std::pair<Dim, Dim>> equalities;
   SizeDemands demands;
   const auto tiesMore = [&](NodeId id) {
     facts.infer(id);
     return std::ranges::any_of(demands.take(), [&](const SizeDemands::Demand& demand) {
       const std::map<std::string, Dim> tie = namesakes.tieBy(demand);
-      if (!tie.empty()) facts.substitute(tie);
-      return !tie.empty();
+      if (tie.empty()) {
+        const auto [simple, involved] =
+            std::minmax(demand.left, demand.right,
+                        [](const Dim& a, const Dim& b) { return a.toString().size() < b.toString().size(); });
+        if (isBinding(demand) && simple.name() &&
+            std::ranges::count(equalities, std::pair(involved, simple)) == 0)
+          equalities.emplace_back(involved, simple);
+        return false;
+      }
+      facts.substitute(tie);
+      for (auto& [involved, simple] : equalities)
+        std::tie(involved, simple) = std::pair(involved.with(tie), simple.with(tie));
+      return true;
     });
   };
   for (const NodeId id : neededNodes(model)) {
@@ -75,7 +89,7 @@ std::vector<TensorType> provenInputTypes(const Model& model, const Progress& pro
   }
   for (std::size_t input = 0; input < types.size(); ++input)
     types[input].shape = facts.of(model.graph().inputs[input].value).shape;
-  return types;
+  return {types, equalities};
 }
 
 }  // namespace gw

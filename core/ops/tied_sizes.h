@@ -1,13 +1,12 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/graph/model.h"
+#include "core/ops/fact_table.h"
 
 namespace gw {
 
-/// The types of the model's inputs, in which two sizes have one name only if the graph makes them equal.
-/// Exporters reuse names, and runtimes do not mind. A later size that is not tied to the first is called
-/// "input[axis]".
-std::vector<TensorType> provenInputTypes(const Model& model, const Progress& progress = {});
+/// What holds in every run that succeeds. Exporters reuse names, and runtimes do not mind, so two sizes of
+/// the inputs have one name here only if the graph makes them equal. A later one that is not tied to the
+/// first is called "input[axis]".
+KnownSizes provenSizes(const Model& model, const Progress& progress = {});
 
 }  // namespace gw

@@ -26,7 +26,7 @@ class Driver {
         model_(result.model),
         table_(table),
         settings_(settings),
-        facts_(model_, provenInputTypes(model_, settings.progress)),
+        facts_(model_, provenSizes(model_, settings.progress)),
         rewriter_(result.model, facts_, options),
         maxRewrites_(settings.maxRewritesPerNode * (statisticsOf(model_).nodes + model_.valueIdCount() + 1)) {
   }

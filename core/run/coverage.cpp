@@ -85,7 +85,7 @@ Coverage::Coverage(const Model& model) : model_(model) {
       for (const GraphId subgraph : model.node(id).subgraphs()) holders_[subgraph] = id;
     }
   }
-  if (!holders_.empty()) facts_.emplace(model, provenInputTypes(model)).inferAll();
+  if (!holders_.empty()) facts_.emplace(model, provenSizes(model)).inferAll();
 }
 
 void Coverage::noteRun(const std::set<GraphId>& graphs, const Trial& trial) {

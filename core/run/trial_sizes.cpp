@@ -95,7 +95,7 @@ std::vector<Bindings> sizeCandidates(const Model& model, const Bindings& bound) 
 }
 
 std::vector<UnequalSizes> unequalSizes(const Model& model, const Bindings& bound, const Bindings& usual) {
-  const std::vector<TensorType> proven = provenInputTypes(model);
+  const std::vector<TensorType> proven = provenSizes(model).inputs;
   const std::vector<TensorType> unbound = inputTypes(model, bound);
   const std::vector<TensorType> types = inputTypes(model, usual);
   std::map<std::string, UnequalSizes> bySize;

@@ -144,11 +144,13 @@ void addQuantization(OperatorRegistry& ops) {
                     op.set(0,
                            {chosenType(op, op.has(2) ? op.type(2) : ElementType::UInt8), op.facts(0).shape});
                   },
-              .kernel = quantize, .convertsInPlace = true});
+              .kernel = quantize,
+              .convertsInPlace = true});
   family.add("DequantizeLinear", versions,
              {.attributes = "axis = 1 since 13, block_size = 0 since 21, output_dtype = 0 since 23",
               .shapeRule = [](Inference& op) { op.set(0, {chosenType(op, op.type(1)), op.facts(0).shape}); },
-              .kernel = dequantize, .convertsInPlace = true});
+              .kernel = dequantize,
+              .convertsInPlace = true});
   family.add("DynamicQuantizeLinear", {11},
              {.inputs = "x", .shapeRule = inferDynamicQuantize, .kernel = dynamicQuantize});
   const auto addLayer = [&](std::string_view name, std::vector<int> own, IntegerLayer layer, FlopsRule cost) {

@@ -34,8 +34,10 @@ Dim remainingSize(Dims input, const Dims& others) {
 /// A computed 0 copies the input's size too. That mostly makes the node fail, but a -1 makes up for any size.
 bool mayCopyAnother(const Dim& size, const Dim& copied, const Dims& target) {
   if (size.isAtLeast(1) || std::ranges::count(target, Dim(-1)) == 0) return false;
-  return std::ranges::any_of(size.names(), [&](const std::string& name) {
-    return size.with({{name, 0}}).is(0) && !copied.with({{name, 0}}).is(0);
+  const Dim own = size.asDeclared();
+  const Dim other = copied.asDeclared();
+  return std::ranges::any_of(own.names(), [&](const std::string& name) {
+    return own.with({{name, 0}}).is(0) && !other.with({{name, 0}}).is(0);
   });
 }
 

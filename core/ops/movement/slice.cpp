@@ -20,6 +20,7 @@ Dim clampPosition(const Dim& position, const Dim& size, const Dim& low, const Di
   if (!size.number() && position.isAtLeast(kFar)) return high;
   if (!size.number() && Dim(-kFar).isAtLeast(position)) return low;
   if (position.isAtLeast(0)) return minOf(position, high);
+  if (low.is(0) && (size + position).is(0)) return 0;
   return Dim(-1).isAtLeast(position) ? maxOf(size + position, low) : Dim();
 }
 

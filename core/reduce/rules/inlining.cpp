@@ -44,35 +44,42 @@ class Inliner {
     }
     copyNodes(body_, call_.graph);
     for (const auto& [source, result] : aliases) addAlias(copyOf(source, call_.graph), result);
-}
+  }
 
-/// For a Loop without scan outputs. `counter` is the shape in which its body takes the iteration's number.
-void unroll(std::int64_t iterations, const Shape& counter) {
-  graph_.remove(callId_);
-  const std::vector<Port>& parameters = model_.graph(body_).inputs;
-  std::vector<ValueId> carried(call_.inputs.begin() + 2, call_.inputs.end());
-  for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
-    copies_.clear();
-    for (const Tensor& given : {Tensor::scalar(iteration).reshaped(counter), Tensor::scalar(true)}) {
-      const ValueId parameter = parameters[copies_.size()].value;
-      copies_[parameter] = graph_.addWeight(call_.graph, model_.value(parameter).name, given);
+  /// For a Loop without scan outputs. `counter` is the shape in which its body takes the iteration's number.
+  void unroll(std::int64_t iterations, const Shape& counter) {
+    graph_.remove(callId_);
+    const std::vector<Port>& parameters = model_.graph(body_).inputs;
+    std::vector<ValueId> carried(call_.inputs.begin() + 2, call_.inputs.end());
+    for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
+      copies_.clear();
+      for (const Tensor& given : {Tensor::scalar(iteration).reshaped(counter), Tensor::scalar(true)}) {
+        const ValueId parameter = parameters[copies_.size()].value;
+        copies_[parameter] = graph_.addWeight(call_.graph, model_.value(parameter).name, given);
+      }
+      for (std::size_t index = 0; index < carried.size(); ++index)
+        copies_[parameters[2 + index].value] = carried[index];
+      copyWeights(body_, call_.graph);
+      copyNodes(body_, call_.graph);
+      for (std::size_t index = 0; index < carried.size(); ++index)
+        carried[index] = copyOf(outputs_[body_][1 + index].value, call_.graph);
     }
-    for (std::size_t index = 0; index < carried.size(); ++index) copies_[parameters[2 + index].value] = carried[index];
-    copyWeights(body_, call_.graph);
-    copyNodes(body_, call_.graph);
-    for (std::size_t index = 0; index < carried.size(); ++index) carried[index] = copyOf(outputs_[body_][1 + index].value, call_.graph);
+    for (std::size_t index = 0; index < carried.size(); ++index) {
+      if (call_.output(index) && model_.value(call_.output(index)).isUsed())
+        addAlias(carried[index], call_.output(index));
+    }
   }
-  for (std::size_t index = 0; index < carried.size(); ++index) {
-    if (call_.output(index) && model_.value(call_.output(index)).isUsed()) addAlias(carried[index], call_.output(index));
-  }
-}
 
  private:
   void addAlias(ValueId source, ValueId result) {
-graph_.addNode({.opType = "Identity", .inputs = {source}, .outputs = {result}, .graph = call_.graph, .position = call_.position});
-}
+    graph_.addNode({.opType = "Identity",
+                    .inputs = {source},
+                    .outputs = {result},
+                    .graph = call_.graph,
+                    .position = call_.position});
+  }
 
-bool isFromOutside(ValueId id) const { return !sorted_.contains(model_.value(id).graph); }
+  bool isFromOutside(ValueId id) const { return !sorted_.contains(model_.value(id).graph); }
 
   ValueId copyOf(ValueId original, GraphId target) {
     if (!original || isFromOutside(original)) return original;
@@ -249,18 +256,29 @@ Outcome unrollLoop(Rewriter& graph, NodeId id) {
   const std::int64_t iterations = node.input(0) ? graph.call(id).soleElement(0).number().value_or(-1) : -1;
   const GraphId bodyId = graph.attributesOf(node).required<GraphId>("body");
   const Graph& body = graph.model().graph(bodyId);
-  const bool onlyCarries = node.inputs.size() == node.outputs.size() + 2 && body.inputs.size() == node.inputs.size() && body.outputs.size() == node.outputs.size() + 1;
-  if (iterations < 0 || iterations > kMostIterations || !onlyCarries || graph.opset() < kIdentityTakesSequencesSince) return Outcome::noMatch();
+  const bool onlyCarries = node.inputs.size() == node.outputs.size() + 2 &&
+                           body.inputs.size() == node.inputs.size() &&
+                           body.outputs.size() == node.outputs.size() + 1;
+  if (iterations < 0 || iterations > kMostIterations || !onlyCarries ||
+      graph.opset() < kIdentityTakesSequencesSince)
+    return Outcome::noMatch();
 
-  const auto isFloat = [&](ValueId value) { return isFloating(graph.typeOf(value)) && !graph.constant(value); };
-  const auto isSequence = [&](ValueId value) { return graph.producer(value, "SequenceEmpty") || graph.producer(value, "SequenceConstruct"); };
+  const auto isFloat = [&](ValueId value) {
+    return isFloating(graph.typeOf(value)) && !graph.constant(value);
+  };
+  const auto isSequence = [&](ValueId value) {
+    return graph.producer(value, "SequenceEmpty") || graph.producer(value, "SequenceConstruct");
+  };
   const std::vector<ValueId> sources = dependencies(graph.model(), node);
-  if (std::ranges::any_of(sources, isFloat) || std::ranges::none_of(node.inputs, isSequence)) return Outcome::noMatch();
+  if (std::ranges::any_of(sources, isFloat) || std::ranges::none_of(node.inputs, isSequence))
+    return Outcome::noMatch();
   ValueId goesOn = body.outputs[0].value;
   if (const NodeId copy = graph.producer(goesOn, "Identity")) goesOn = graph.node(copy).input(0);
-  if ((node.input(1) && !isAlwaysTrue(graph, node.input(1))) || (goesOn != body.inputs[1].value && !isAlwaysTrue(graph, goesOn)))
+  if ((node.input(1) && !isAlwaysTrue(graph, node.input(1))) ||
+      (goesOn != body.inputs[1].value && !isAlwaysTrue(graph, goesOn)))
     return Outcome::declined("it may end early");
-  if (auto obstacle = obstacleToCopying(graph.model(), bodyId)) return Outcome::declined(std::move(*obstacle));
+  if (auto obstacle = obstacleToCopying(graph.model(), bodyId))
+    return Outcome::declined(std::move(*obstacle));
   // Only the declaration tells which shape the body expects its counter and its condition in.
   if (!body.inputs[0].declared.shape || body.inputs[1].declared.shape != Dims()) return Outcome::noMatch();
   Inliner(graph, id, bodyId, nullptr).unroll(iterations, Shape(body.inputs[0].declared.shape->size(), 1));
@@ -286,7 +304,13 @@ OptimizerSet inliningSet() {
                     "Replaces an If with the branch that it takes for every input on which the model runs.",
                 .appliesTo = {"If"}},
                inlineBranch)
-.declare({.name = "unroll-loop", .title = "Unroll Loop", .description = "Unrolls a Loop of up to eight fixed iterations that builds sizes or indices with a sequence.", .appliesTo = {"Loop"}}, unrollLoop);
+      .declare(
+          {.name = "unroll-loop",
+           .title = "Unroll Loop",
+           .description =
+               "Unrolls a Loop of up to eight fixed iterations that builds sizes or indices with a sequence.",
+           .appliesTo = {"Loop"}},
+          unrollLoop);
 }
 
 }  // namespace gw

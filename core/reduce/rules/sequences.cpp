@@ -2,8 +2,8 @@
 
 #include "core/ops/parameters.h"
 #include "core/reduce/replacement.h"
-#include "core/reduce/rules/standard_sets.h"
 #include "core/reduce/rules/operands.h"
+#include "core/reduce/rules/standard_sets.h"
 
 namespace gw {
 namespace {
@@ -80,7 +80,8 @@ Outcome splitDirectly(Rewriter& graph, const Match& match) {
 Outcome appendToConstruct(Rewriter& graph, NodeId id) {
   const Node& node = graph.node(id);
   const NodeId construct = graph.producer(node.input(0), "SequenceConstruct");
-  if (node.input(2) || (!construct && !graph.producer(node.input(0), "SequenceEmpty"))) return Outcome::noMatch();
+  if (node.input(2) || (!construct && !graph.producer(node.input(0), "SequenceEmpty")))
+    return Outcome::noMatch();
   std::vector<ValueId> items = construct ? graph.node(construct).inputs : std::vector<ValueId>();
   if (items.size() >= kMostSiblings) return Outcome::noMatch();
   items.push_back(node.input(1));
@@ -91,8 +92,14 @@ Outcome appendToConstruct(Rewriter& graph, NodeId id) {
 }  // namespace
 
 OptimizerSet sequenceSet() {
-return OptimizerSet("Sequences")
-.declare({.name = "sequence-append", .title = "Append at once", .description = "Replaces a SequenceInsert at the end of a sequence of known items with a SequenceConstruct.", .appliesTo = {"SequenceInsert"}}, appendToConstruct)
+  return OptimizerSet("Sequences")
+      .declare(
+          {.name = "sequence-append",
+           .title = "Append at once",
+           .description =
+               "Replaces a SequenceInsert at the end of a sequence of known items with a SequenceConstruct.",
+           .appliesTo = {"SequenceInsert"}},
+          appendToConstruct)
       .declare(
           {.name = "sequence-split",
            .title = "Split without a sequence",

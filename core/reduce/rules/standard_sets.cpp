@@ -4,8 +4,8 @@ namespace gw {
 
 const std::vector<OptimizerSet>& standardSets() {
   static const std::vector<OptimizerSet> kSets{
-      deadCodeSet(), inliningSet(), identitySet(), foldingSet(), duplicateSet(), sizeSet(), layoutSet(),
-      sliceSet(),    sequenceSet(), fusionSet(),   chainSet(),   scaleSet(),     layerSet()};
+      deadCodeSet(), inliningSet(), identitySet(), foldingSet(), duplicateSet(), sizeSet(),      layoutSet(),
+      sliceSet(),    sequenceSet(), fusionSet(),   chainSet(),   scaleSet(),     attentionSet(), layerSet()};
   return kSets;
 }
 

@@ -21,6 +21,7 @@ OptimizerSet sequenceSet();
 OptimizerSet fusionSet();
 OptimizerSet chainSet();
 OptimizerSet scaleSet();
+OptimizerSet attentionSet();
 OptimizerSet layerSet();
 
 }  // namespace gw
