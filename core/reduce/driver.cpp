@@ -39,7 +39,8 @@ class Driver {
       // A loop's nodes are visited before the loop, but need the facts that it gives their inputs.
       if (graphsWithin(model_).size() > 1) facts_.inferAll(settings_.progress);
       runPass();
-    } while (result_.journal.size() > before && result_.converged);
+      // In the first pass, a rule that looks ahead finds no facts there yet.
+    } while ((result_.journal.size() > before || result_.passes == 1) && result_.converged);
     std::erase_if(result_.nearMisses, [&](const auto& entry) { return !model_.node(entry.first).present; });
     if (settings_.statesShapes && result_.converged) stateShapes(rewriter_, facts_);
   }

@@ -88,7 +88,7 @@ std::vector<Bindings> sizeCandidates(const Model& model, const Bindings& bound) 
   std::vector<Bindings> candidates;
   for (const SizePlan& plan : kPlans) {
     Bindings sizes = applyPlan(plan, types, bound);
-    solver.repair(sizes.dims, (&plan - kPlans.data()) % 2 == 1);
+    solver.repair(sizes.dims, (&plan - kPlans.data()) % 2 == 0);
     if (std::ranges::count(candidates, sizes) == 0) candidates.push_back(std::move(sizes));
   }
   return candidates;

@@ -114,8 +114,12 @@ Tensor asText(const Tensor& numbers) {
   if (isFloating(numbers.type())) {
     for (const double number : toVector<double>(numbers)) {
       const char* infinity = number > 0 ? "INF" : "-INF";
-      texts.push_back(std::isfinite(number) ? fmt::format("{:.8g}", number)
-                                            : (std::isnan(number) ? "NaN" : infinity));
+      if (!std::isfinite(number))
+        texts.emplace_back(std::isnan(number) ? "NaN" : infinity);
+      else if (numbers.type() == ElementType::Float64)
+        texts.push_back(fmt::format("{}", number));
+      else
+        texts.push_back(fmt::format("{}", static_cast<float>(number)));
     }
   } else {
     for (const std::int64_t number : toVector<std::int64_t>(numbers)) texts.push_back(std::to_string(number));

@@ -53,12 +53,17 @@ class Motifs : public GraphText {
         return attention(x);
       case 16:
         return unpacked(x);
+      case 17:
+        return repeated(x, other);
+      case 18:
+        return add("Cast <to = 1>", {add(fmt::format("Flatten <axis = {}>", axisOf(x)),
+                                         {add("Cast <to = 11>", {reshaped(x)})})});
       default:
         return dependingOnSize(x);
     }
   }
 
-  static constexpr int kKinds = 18;
+  static constexpr int kKinds = 20;
 
  private:
   Name oneOf(const std::vector<const char*>& names) { return random.pick(names); }
@@ -281,7 +286,12 @@ class Motifs : public GraphText {
     std::swap(swapped.back(), swapped[swapped.size() - 2]);
     const Name query = scaled(random.chance(0.5) ? project() : add("Tanh", {project()}));
     const Name key = scaled(transpose(random.chance(0.5) ? project() : add("Tanh", {project()}), swapped));
-    return add("MatMul", {add("Tanh", {scaled(add("MatMul", {query, key}))}), project()});
+    const Name scores = scaled(add("MatMul", {query, key}));
+    const Name weights =
+        add(oneOf({"Tanh", "Softmax <axis = -1>", "Softmax <axis = -1>", "Softmax <axis = -2>"}), {scores});
+    const Name mixed = add("MatMul", {weights, project()});
+    return random.chance(0.3) ? mixed
+                              : add("Add", {add("MatMul", {mixed, floats({4, 6}, -0.4, 0.4)}), floats({6})});
   }
 
   Name unpacked(const Known& x) {
@@ -295,6 +305,13 @@ class Motifs : public GraphText {
     std::rotate(order.begin(), pairAxis, pairAxis + 1);
     const Name moved = transpose(add("Reshape", {x.name, integers(target)}), order);
     return add("Sub", {add("Gather", {moved, integer(1)}), add("Gather", {moved, integer(0)})});
+  }
+
+  Name repeated(const Known& x, const Known& other) {
+    const Name shape = add("Shape", {random.chance(0.7) ? x.name : other.name});
+    const Name smaller = add(random.chance(0.5) ? "ReduceMax" : "Tanh", {other.name});
+    return add(oneOf({"Add", "Mul", "Max"}), {x.name, random.chance(0.3) ? add("ConstantOfShape", {shape})
+                                                                         : add("Expand", {smaller, shape})});
   }
 
   Name dependingOnSize(const Known& x) {

@@ -51,6 +51,25 @@ class AnalysisTest : public QObject {
 
   void cleanup() { user_.reset(); }
 
+  void aShapeThatIsOnlyDeclaredSaysSo() {
+    user_->openText("g (float[3] x) => (y) <float[2] odd> { [custom] odd = local.Odd(x) y = Relu(odd) }");
+    user_->press(Qt::Key_F, Qt::ControlModifier);
+    QTest::keyClicks(QApplication::focusWidget(), "custom");
+    user_->press(Qt::Key_Return);
+    VERIFY_CONTAINS(inspector(), "float32 2 (declared)");
+  }
+
+  void allowingAFolderOpensTheModelThatLinksThere() {
+    const Scratch& files = user_->scratch();
+    files.write("model/m.onnx", withHeader(R"(g () => (w) <uint8[2] w = ["location": "w.bin"]> {})"));
+    create_symlink(files.write("store/1", "ab"), files.path("model/w.bin"));
+    user_->open(user_->pathOf("model/m.onnx"));
+    VERIFY_CONTAINS(user_->banner(), "Allow Data Folder");
+    user_->press(Qt::Key_O, Qt::ControlModifier | Qt::AltModifier);
+    user_->chooseFile(user_->pathOf("store"));
+    QCOMPARE(user_->window().graphWorkspace().documentName(), "m.onnx");
+  }
+
   void theVerdictFollowsTheReduction() {
     VERIFY_CONTAINS(user_->summary(), "Verified, largest difference 0");
     user_->openText("g (float[2] x) => (y) { y = local.Odd(x) }");

@@ -89,7 +89,7 @@ void GraphWorkspace::createActions() {
       actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
       [this] { stopComparing(); }, [this] { return document_.isComparing(); });
   actions_.add(
-      actions_.file, "allowDataFolder", tr("A&llow Data Folder…"), {},
+      actions_.file, "allowDataFolder", tr("A&llow Data Folder…"), Qt::CTRL | Qt::ALT | Qt::Key_O,
       [this] {
         askForDirectory(this, tr("Let Links to External Data Lead Into"),
                         [this](const QString& path) { document_.files().allowDataFolder(path); });

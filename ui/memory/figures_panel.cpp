@@ -77,7 +77,8 @@ void FiguresPanel::showPlan() {
   if (isKnown) {
     arena_->setText(
         tr("%1 (%2)").arg(qt(formatBytes(plan->arenaBytes())), qt(formatCount(plan->arenaBytes(), "byte"))) +
-        (plan->unplanned.empty() ? QString() : tr(", without the unplanned")));
+        (plan->unplanned.empty() ? QString() : tr(", without the unplanned")) +
+        (plan->declaredCount() == 0 ? QString() : tr(", by declared shapes")));
     bound_->setText(plan->arenaBytes() == plan->packing.lowerBound
                         ? tr("%1, reached").arg(qt(formatBytes(plan->arenaBytes())))
                         : tr("The arena is %1").arg(qt(describeGap(*plan))));

@@ -57,6 +57,8 @@ QString describeTensor(const MappedPlan& planned, std::size_t tensor) {
   if (shown.sharing != Sharing::None)
     lines << (shown.sharing == Sharing::View ? QObject::tr("A view of its input")
                                              : QObject::tr("Written over its input"));
+  if (shown.inside) lines << QObject::tr("Inside this step's subgraph");
+  if (shown.isDeclared) lines << QObject::tr("Its size rests on a shape that the file declares");
   return lines.join('\n');
 }
 

@@ -20,7 +20,8 @@ ValueId normGradient(const Backward& b, ValueId x, ValueId dy, const NormLayout&
   const ValueId beforeScale = b("Mul", {dy, tape.reshape(b.x(1), layout.scale)});
   const std::vector<ValueId> results = tape.addWithOutputs(
       2, tape.draft("StandardizeGrad", {tape.reshape(beforeScale, rows), tape.reshape(x, rows)},
-                    {{"centers", std::int64_t{!b.node().is("RMSNormalization")}},
+                    {{"centers", std::int64_t{!b.node().is("RMSNormalization") &&
+                                              !b.node().is("SimplifiedLayerNormalization")}},
                      {"epsilon", b.call.real("epsilon")}}));
   if (b.input == 0) return tape.reshape(results[0], tape.shapeOf(x));
   return tape.reshape(tape.sumTo(b("Mul", {dy, tape.reshape(results[1], layout.scaled)}), layout.scale),

@@ -23,9 +23,9 @@ Scoring linearScoring(const Preparation& node, std::int64_t columns) {
 
 Step linearClassifier(const Preparation& node) {
   const Tensor labels = labelsOf(node.node());
-  if (labels.count() != 2 || listAmong(node.node(), {"coefficients"}).count() != node.sizes(0).back())
-    return predict(node, linearScoring(node, labels.count()), labels);
-  failUnsupported("runtimes disagree on one row of coefficients for two classes");
+  if (labels.count() == 2 && listAmong(node.node(), {"coefficients"}).count() == node.sizes(0).back())
+    failUnsupported("one row of coefficients for two classes is not supported");
+  return predict(node, linearScoring(node, labels.count()), labels);
 }
 
 }  // namespace

@@ -32,11 +32,13 @@ Dim remainingSize(Dims input, const Dims& others) {
 }
 
 /// A computed 0 copies the input's size too. That mostly makes the node fail, but a -1 makes up for any size.
-bool mayCopyAnother(const Dim& size, const Dim& copied, const Dims& target) {
+/// Only the first axis is taken to be empty at times: doubting the others would cost transformers their
+/// rewrites.
+bool mayCopyAnother(const Dim& size, const Dims& input, std::size_t axis, const Dims& target) {
   if (size.isAtLeast(1) || std::ranges::count(target, Dim(-1)) == 0) return false;
   const Dim own = size.asDeclared();
-  const Dim other = copied.asDeclared();
-  return std::ranges::any_of(own.names(), [&](const std::string& name) {
+  const Dim other = input[axis].asDeclared();
+  return std::ranges::any_of(input.front().asDeclared().names(), [&](const std::string& name) {
     return own.with({{name, 0}}).is(0) && !other.with({{name, 0}}).is(0);
   });
 }
@@ -59,7 +61,7 @@ void inferReshape(Inference& op) {
     } else if (!size.number() && !size.isAtLeast(0)) {
       size = {};  // It might be -1.
     } else if (!op.flag("allowzero") && input && axis < std::ssize(*input) &&
-               mayCopyAnother(size, (*input)[axis], *target)) {
+               mayCopyAnother(size, *input, axis, *target)) {
       size = {};
     }
   }

@@ -42,8 +42,11 @@ std::vector<NodeId> foldedWith(const Rewriter& graph, NodeId id) {
 
 bool isFoldable(const Rewriter& graph, NodeId id) {
   const BoundOperator op = graph.operatorOf(id);
-  return op.definition && !op.definition->isRuntimeSpecific && !op.isA(classes::kControlFlow) &&
-         !graph.node(id).is("Dropout");
+  // Runtimes spell numbers differently.
+  const bool writesText =
+      graph.node(id).is("Cast") && graph.facts().of(graph.node(id).output(0)).type == ElementType::String;
+  return op.definition && !op.definition->isRuntimeSpecific && !writesText &&
+         !op.isA(classes::kControlFlow) && !graph.node(id).is("Dropout");
 }
 
 /// Known from the shape rules, so that an oversized result is never computed.

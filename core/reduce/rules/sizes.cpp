@@ -137,34 +137,6 @@ Outcome fixExpandTarget(Rewriter& graph, const Match& match) {
       replacement.draft("Expand", {match["x"], replacement.integers("shape", numbers)}));
 }
 
-/// The tensor that an Expand or a ConstantOfShape repeats. A weight for the second is added here.
-ValueId repeatedBy(Rewriter& graph, ValueId value, GraphId reader) {
-  if (const NodeId expand = graph.producer(value, "Expand")) return graph.node(expand).input(0);
-  const auto* filler = graph.node(graph.value(value).producer).attribute<StoredTensorPtr>("value");
-  return graph.addWeight(reader, graph.value(value).name + "_element",
-                         filler ? (*filler)->tensor.reshaped({}) : Tensor::scalar(0.0F));
-}
-
-Outcome skipRepetition(Rewriter& graph, NodeId id) {
-  const Node& node = graph.node(id);
-  // Min and Max broadcast only from opset 8.
-  const Dims* result = graph.opset() >= 8 ? graph.shapeOf(node.output(0)) : nullptr;
-  for (std::size_t index = 0; result && index < node.inputs.size(); ++index) {
-    const NodeId expand = graph.producer(node.inputs[index], "Expand");
-    if (!expand && !graph.producer(node.inputs[index], "ConstantOfShape")) continue;
-    const Dims scalar;
-    const Dims* own = expand ? graph.shapeOf(graph.node(expand).input(0)) : &scalar;
-    const auto givesTheShape = [&](ValueId other) {
-      return other != node.inputs[index] && areSame(graph.shapeOf(other), result);
-    };
-    if (!fitsInto(own, result) || std::ranges::none_of(node.inputs, givesTheShape)) continue;
-    std::vector<ValueId> inputs = node.inputs;
-    inputs[index] = repeatedBy(graph, inputs[index], node.graph);
-    return rewire(graph, id, std::move(inputs));
-  }
-  return Outcome::noMatch();
-}
-
 }  // namespace
 
 OptimizerSet sizeSet() {
@@ -198,14 +170,7 @@ OptimizerSet sizeSet() {
                 .description = "Replaces a computed Expand target with a constant when the input has its "
                                "dynamic sizes already.",
                 .pattern = "Expand(x, target)"},
-               fixExpandTarget)
-      .declare({.name = "needless-expand",
-                .title = "Broadcast in place of Expand",
-                .description = "Skips an Expand or ConstantOfShape before an operator that broadcasts to the "
-                               "same shape by itself.",
-                .appliesTo = {"Add", "Sub", "Mul", "Div", "Min", "Max", "Where", "And", "Or", "Equal", "Less",
-                              "Greater"}},
-               skipRepetition);
+               fixExpandTarget);
 }
 
 }  // namespace gw

@@ -20,6 +20,7 @@ OptimizerSet sliceSet();
 OptimizerSet sequenceSet();
 OptimizerSet fusionSet();
 OptimizerSet chainSet();
+OptimizerSet broadcastSet();
 OptimizerSet scaleSet();
 OptimizerSet attentionSet();
 OptimizerSet layerSet();

@@ -68,7 +68,7 @@ class PlannerTest : public QObject {
     QCOMPARE(sharingIn("g (float[4] x, bool c) => (y) { a = Neg(x)  y = If(c) <then_branch = t () => (p) { p "
                        "= Add(a, x) }, "
                        "else_branch = e () => (q) { q = Identity(a) }> }"),
-             "x | c | a | y");
+             "x | c | a | y | p q");
   }
 
   void worksInPlaceOnlyElementForElement() {

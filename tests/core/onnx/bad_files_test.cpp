@@ -55,7 +55,7 @@ class BadFilesTest : public QObject {
     addCase("elided data", withHeader("g () => (w) <float16[2] w = ...> {}"), "left this tensor's data out");
     addCase("missing data", withData("absent.bin"), "data file 'absent.bin' is missing");
     addCase("short data", withData("short.bin"), "data file 'short.bin' is truncated");
-    addCase("LFS data", withData("pointer.bin"), "'pointer.bin' is a Git LFS pointer");
+    addCase("LFS data", withData("pointer.bin"), "'pointer.bin': is a Git LFS pointer");
     addCase("data above", withData("../outside.bin"), "outside the model's folder");
     addCase("data behind a link", withData("link.bin"), "outside the model's folder");
 

@@ -54,8 +54,8 @@ class PropertiesTest : public QObject {
         QVERIFY2(agree(graphs_[seed], result, size), about(seed, graphs_[seed]));
     }
     QCOMPARE(join(untried, " ").c_str(),
-             "cast-like dropout fold-through inline-functions sequence-concat sequence-item sequence-split "
-             "unused-weights zero-state");
+             "cast-like dropout fold-through inline-functions sequence-append sequence-concat sequence-item "
+             "sequence-split unroll-loop unused-weights whole-scatter zero-state");
   }
 
   void withoutRoundingRulesTheBitsAreTheSame() {

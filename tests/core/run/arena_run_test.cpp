@@ -49,6 +49,46 @@ class ArenaRunTest : public QObject {
     }
   }
 
+  void subgraphsArePlannedWithinTheirStep() {
+    const Model model = modelOf(R"(g (float[64] x, bool c) => (y) <int64 three = {3}> {
+      z = If(c) <then_branch = t () => (b) { a = Sin(x) b = Add(a, x) }, else_branch = e () => (d) { d = Cos(x) }>
+      last, y = Loop(three, , z) <body = l (int64 i, bool go, v) => (more, next, seen) { more = Identity(go) seen = Neg(v) next = Mul(seen, x) }> })");
+    const Plan plan = planOf(model);
+    const auto offsetOf = [&](const char* name) {
+      return plan.offsetOf(*std::ranges::find(plan.tensors, name, &PlannedTensor::name));
+    };
+    QCOMPARE(std::ranges::count_if(plan.tensors,
+                                   [](const PlannedTensor& tensor) { return tensor.inside.has_value(); }),
+             5);
+    QCOMPARE(offsetOf("a"), offsetOf("d"));
+    QVERIFY(offsetOf("seen") != offsetOf("next"));
+    QCOMPARE(runInArena(model, plan, {}).summary(), kIdentical);
+  }
+
+  void quantizingWorksInPlaceAcrossWidths() {
+    for (std::int64_t count = 1; count < 400; count += 37) {
+      const Model model =
+          modelOf(fmt::format("g (uint8[{}] x) => (y) <float s = {{0.1}}> {{ a = DequantizeLinear(x, s) b = "
+                              "Tanh(a) c = QuantizeLinear(b, s) "
+                              "d = DequantizeLinear(c, s) y = QuantizeLinear(d, s) }}",
+                              count));
+      QCOMPARE(runInArena(model, planOf(model), {}).summary(), kIdentical);
+    }
+    const Plan plan = planOf(modelOf(
+        "g (uint8[256] x) => (y) <float s = {0.1}> { a = DequantizeLinear(x, s) y = QuantizeLinear(a, s) }"));
+    QCOMPARE(plan.arenaBytes(), 1024);
+    QCOMPARE(plan.offsetOf(plan.tensors.front()), 768);
+  }
+
+  void anUnknownOperatorIsPlannedAsTheFileDeclares() {
+    const auto model = std::make_shared<const Model>(
+        modelOf("g (float[n,4] x) => (y) <float[n,2] odd> { odd = local.Odd(x) y = Relu(odd) }"));
+    const Plan plan = planFor({.model = model, .sizes = {.dims = {{"n", 3}}}}, {});
+    QVERIFY(plan.unplanned.empty());
+    QCOMPARE(plan.tensors.back().bytes, 24);
+    QCOMPARE(plan.declaredCount(), 2);
+  }
+
   void theSamplesRunAtTheirBound() {
     for (const Sample& sample : samples()) {
       const Model model = reduced(sample.build());

@@ -268,8 +268,8 @@ class ExecutorTest : public QObject {
              "Gather 'lookup': the index 2 is out of range for a dimension of size 2");
     QCOMPARE(errorOf([&] { run(model, {Tensor::list(Ints{0, 1})}); }),
              "the input 'i' must be int64 1, but is int64 2");
-    QCOMPARE(errorOf([] { resultOf("{ a = local.Odd() b = Gelu(a) y = Det(b) }"); }),
-             "the engine does not support local.Odd, Gelu at opset 18, Det");
+    QCOMPARE(errorOf([] { resultOf("{ a = local.Odd() b = Gelu(a) y = ImageDecoder(b) }"); }),
+             "the engine does not support local.Odd, Gelu at opset 18, ImageDecoder");
   }
 
   void arraysSurviveAnNpzFile() {

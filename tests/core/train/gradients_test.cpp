@@ -116,6 +116,7 @@ std::vector<GradientCase> normalizationCases() {
       {"a[2,3,2,2] b[3] c[3]", statistics + "y = BatchNormalization(a, b, c, m, v)"},
       {"a[2,3,4] b[3,4] c[4]", "y = LayerNormalization <axis = 1> (a, b, c)"},
       {"a[2,3,4] b[4]", "y = RMSNormalization(a, b)", 23},
+      {"a[2,3,4] b[4]", "y = SimplifiedLayerNormalization(a, b)"},
       {"a[2,3,5] b[3] c[3]", "y = InstanceNormalization(a, b, c)"},
       {"a[2,4,3] b[2] c[2]", "y = GroupNormalization <num_groups = 2> (a, b, c)", 18},
       {"a[2,4,3] b[4] c[4]", "y = GroupNormalization <num_groups = 2> (a, b, c)", 21},

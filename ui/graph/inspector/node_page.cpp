@@ -63,6 +63,7 @@ PageWriter::Cell cellOf(const Page& page, Side side, ValueId id, NodeId self) {
   if (const auto& facts = page.document.analysis().facts(side)) {
     const Facts& known = facts->of(id);
     cell.detail = known.constant ? Page::describe(*known.constant) : qt(known.tensorType().toString());
+    if (known.isDeclared) cell.detail += Page::tr(" (declared)");
     if (known.elements)
       cell.detail +=
           qt(" · [" + join(*known.elements, ", ", [](const Dim& size) { return size.toString(); }) + "]");
