@@ -22,6 +22,11 @@ struct FunctionPresence {
   std::size_t index;
   bool present;
 };
+struct Definition {
+  std::size_t function;
+  std::shared_ptr<const Function> before;
+  std::shared_ptr<const Function> after;
+};
 struct PortPresence {
   GraphId graph;
   PortSide side;
@@ -70,8 +75,8 @@ struct Header {
 
 }  // namespace changes
 
-using Change = std::variant<changes::NodePresence, changes::FunctionPresence, changes::PortPresence,
-                            changes::Input, changes::Output, changes::Weight, changes::Name,
-                            changes::Position, changes::Pin, changes::Notes, changes::Header>;
+using Change = std::variant<changes::NodePresence, changes::FunctionPresence, changes::Definition,
+                            changes::PortPresence, changes::Input, changes::Output, changes::Weight,
+                            changes::Name, changes::Position, changes::Pin, changes::Notes, changes::Header>;
 
 }  // namespace gw

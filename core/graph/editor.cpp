@@ -52,11 +52,11 @@ void Editor::removeExcept(NodeId id, const std::vector<GraphId>& keptSubgraphs) 
   }
 }
 
-NodeId Editor::replace(NodeId old, Node replacement) {
+NodeId Editor::replace(NodeId old, Node replacement, Naming naming) {
   removeExcept(old, replacement.subgraphs());
   replacement.graph = node(old).graph;
   replacement.position = node(old).position;
-  const Naming naming = replacement.name == node(old).name ? Naming::Exact : Naming::Unique;
+  if (replacement.name == node(old).name) naming = Naming::Exact;
   return addNode(std::move(replacement), naming);
 }
 
@@ -92,9 +92,13 @@ void Editor::addPort(PortSide side, Port port, GraphId graph) {
   record(changes::PortPresence{graph, side, model_.graph(graph).ports(side).size(), std::move(port), true});
 }
 
+void Editor::removePort(PortSide side, std::size_t index, GraphId graph) {
+  record(changes::PortPresence{graph, side, index, model_.graph(graph).ports(side).at(index), false});
+}
+
 void Editor::removePorts(PortSide side, GraphId graph) {
-  for (const std::vector<Port>& ports = model_.graph(graph).ports(side); !ports.empty();)
-    record(changes::PortPresence{graph, side, ports.size() - 1, ports.back(), false});
+  for (std::size_t index = model_.graph(graph).ports(side).size(); index-- > 0;)
+    removePort(side, index, graph);
 }
 
 void Editor::declare(PortSide side, std::size_t index, TensorType type, GraphId graph) {
@@ -118,6 +122,11 @@ void Editor::addFunction(Function function) {
 
 void Editor::removeFunction(const Function& function) {
   record(changes::FunctionPresence{static_cast<std::size_t>(&function - model_.functions().data()), false});
+}
+
+void Editor::redefineFunction(std::size_t index, Function function) {
+  record(changes::Definition{index, std::make_shared<const Function>(model_.functions()[index]),
+                             std::make_shared<const Function>(std::move(function))});
 }
 
 void Editor::setNotes(GraphId graph, GraphNotes notes) {
@@ -162,6 +171,7 @@ void Editor::perform(const Change& change, bool forward) {
                  [&](const changes::FunctionPresence& c) {
                    model_.functions_[c.index].present = c.present == forward;
                  },
+                 [&](const changes::Definition& c) { model_.functions_[c.function] = *side(c); },
                  [&](const changes::PortPresence& c) { setPresent(c, c.present == forward); },
                  [&](const changes::Input& c) {
                    trackUse(std::exchange(model_.nodes_[c.use.node.index].inputs[c.use.inputIndex], side(c)),

@@ -38,7 +38,7 @@ class Editor {
   void remove(NodeId id) { removeExcept(id, {}); }
   /// The replacement is usually a changed copy of the old node, whose name, outputs and subgraphs it then
   /// keeps.
-  NodeId replace(NodeId old, Node replacement);
+  NodeId replace(NodeId old, Node replacement, Naming naming = Naming::Unique);
   void setInput(Use use, ValueId value);
   void setPosition(NodeId id, std::int32_t position);
 
@@ -49,12 +49,15 @@ class Editor {
   void pin(ValueId id);
 
   void addPort(PortSide side, Port port, GraphId graph = Model::kMainGraph);
+  void removePort(PortSide side, std::size_t index, GraphId graph = Model::kMainGraph);
   void removePorts(PortSide side, GraphId graph = Model::kMainGraph);
   void declare(PortSide side, std::size_t index, TensorType type, GraphId graph = Model::kMainGraph);
   void setOutput(GraphId graph, std::size_t index, ValueId value);
 
   void addFunction(Function function);
   void removeFunction(const Function& function);
+  /// Its name must stay.
+  void redefineFunction(std::size_t index, Function function);
 
   void setNotes(GraphId graph, GraphNotes notes);
   void setHeader(ModelHeader header);

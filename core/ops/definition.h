@@ -11,11 +11,11 @@
 
 namespace gw {
 
-class Builder;
 class Execution;
 class Inference;
 class Preparation;
 struct Backward;
+struct Upgrade;
 
 /// Says what it can about a node's outputs, and throws on a contradiction.
 using ShapeRule = std::function<void(Inference&)>;
@@ -56,8 +56,9 @@ struct GradientRule {
   bool coversAllOutputs = false;
 };
 
-/// Changes a node of the version before `version` so that it means the same at that one, or throws.
-using UpgradeStep = void (*)(Node& node, int version, Builder& builder);
+/// Changes a node so that it means the same at the next revision, or throws. Says whether it changed
+/// anything.
+using UpgradeStep = bool (*)(const Upgrade& step);
 
 /// How an operator behaves. Every field is optional: what it lacks is unknown or unsupported.
 struct OperatorTraits {
@@ -73,8 +74,7 @@ struct OperatorTraits {
   /// then read each element before it writes it.
   int inPlaceInputs = 0;
   /// The same for a first input of another width, in one pass from the front. A narrower result begins where
-  /// the
-  /// input does, and a wider one ends no later than the input.
+  /// the input does, and a wider one ends no later than the input.
   bool convertsInPlace = false;
   GradientRule gradient;
   /// Needed for a revision that does more than add types, or attributes whose defaults change nothing.

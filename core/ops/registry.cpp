@@ -93,6 +93,7 @@ void Family::add(std::string_view name, std::vector<int> versions, OperatorTrait
   if (!own.kernel.prepare) own.kernel = shared.kernel;
   if (own.inPlaceInputs == 0) own.inPlaceInputs = shared.inPlaceInputs;
   if (!own.gradient.apply) own.gradient = shared.gradient;
+  if (!own.upgrade) own.upgrade = shared.upgrade;
   own.isRuntimeSpecific = own.isRuntimeSpecific || shared.isRuntimeSpecific;
   const std::vector<std::string_view> inputs = splitText(own.inputs, ' ');
   // One that follows an optional input is asked for when it is read.

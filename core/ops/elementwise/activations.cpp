@@ -7,6 +7,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -88,7 +89,8 @@ void addActivations(OperatorRegistry& ops) {
              {.inputs = "x min? max?",
               .attributes = "min = -3.4028235e38 before 11, max = 3.4028235e38 before 11",
               .kernel = clip,
-              .gradient = {gradients::clip}});
+              .gradient = {gradients::clip},
+              .upgrade = upgrades::clip});
   family.add("Gelu", {20}, {.attributes = "approximate = 'none'", .kernel = gelu});
   family.add("Sigmoid", {6, 13},
              {.kernel = vectorized(kernels::Unary::Sigmoid,

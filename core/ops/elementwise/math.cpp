@@ -5,6 +5,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/support/element_rule.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -57,7 +58,10 @@ void addMath(OperatorRegistry& ops) {
       [](const Backward& b) { return b("Div", {b.dy(), b.tape.times(b.y(), 2)}); });
   add("Exp", {6, 13}, vectorized(kernels::Unary::Exp, realFunction(std::exp)),
       [](const Backward& b) { return b.times(b.y()); });
-  add("Erf", {9, 13}, vectorized(kernels::Unary::Erf, realFunction(std::erf)), gradients::slopeAtInput);
+  math.add("Erf", {9, 13},
+           {.kernel = vectorized(kernels::Unary::Erf, realFunction(std::erf)),
+            .gradient = {gradients::slopeAtInput},
+            .upgrade = upgrades::erf});
   add("Reciprocal", {6, 13}, realFunction([](double x) { return 1 / x; }),
       [](const Backward& b) { return b("Neg", {b.times(b("Mul", {b.y(), b.y()}))}); });
   add("Log", {6, 13}, realFunction(std::log), [](const Backward& b) { return b("Div", {b.dy(), b.x()}); });

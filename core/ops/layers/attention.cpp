@@ -5,6 +5,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -155,7 +156,8 @@ void addAttention(OperatorRegistry& ops) {
                                             : 2 * (work.count() + work.resultCount()) * work.size(1, -2);
                   },
               .kernel = attention,
-              .gradient = {gradients::attention, 4}});
+              .gradient = {gradients::attention, 4},
+              .upgrade = upgrades::attention});
   layers.add("RotaryEmbedding", {23},
              {.inputs = "x cosines sines positions?",
               .attributes = "interleaved rotary_embedding_dim = 0, num_heads: int?",

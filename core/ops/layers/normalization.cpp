@@ -7,6 +7,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -164,12 +165,6 @@ Step batchNorm(const Preparation& node) {
   };
 }
 
-void upgradeBatchNorm(Node& node, int version, Builder& /*builder*/) {
-  const auto* spatial = node.attribute<std::int64_t>("spatial");
-  if (version == 9 && spatial && *spatial == 0) failUnsupported("spatial = 0 is not supported");
-  node.removeAttribute("spatial");
-}
-
 Step meanVarianceNorm(const Preparation& node) {
   const Tensor axes = Tensor::list(node.list("axes"));
   return [=](Execution& op) {
@@ -269,7 +264,7 @@ void addNormalization(OperatorRegistry& ops) {
                .flops = flops::perResult<2>,
                .kernel = batchNorm,
                .gradient = {gradients::batchNorm, 3},
-               .upgrade = upgradeBatchNorm});
+               .upgrade = upgrades::batchNorm});
   for (const int version : {1, 17}) {
     scaling.add("LayerNormalization", {version},
                 {.inputs = "x scale bias?",
@@ -291,10 +286,10 @@ void addNormalization(OperatorRegistry& ops) {
   }
   scaling.add("InstanceNormalization", {6, 22},
               {.kernel = [](const Preparation& node) { return groupNorm(node, node.sizes(0)[1]); }});
-  scaling.add(
-      "GroupNormalization", {18, 21},
-      {.attributes = "num_groups: int, stash_type = 1 since 21",
-       .kernel = [](const Preparation& node) { return groupNorm(node, node.integer("num_groups")); }});
+  scaling.add("GroupNormalization", {18, 21},
+              {.attributes = "num_groups: int, stash_type = 1 since 21",
+               .kernel = [](const Preparation& node) { return groupNorm(node, node.integer("num_groups")); },
+               .upgrade = upgrades::groupNorm});
 
   Family plain{ops, {.bases = {&kNormalization}, .inputs = "x", .shapeRule = sameShapeAsInput}};
   plain.add("MeanVarianceNormalization", {9, 13},
@@ -305,11 +300,15 @@ void addNormalization(OperatorRegistry& ops) {
              .shapeRule = inferChannelNorm,
              .kernel = localResponseNorm});
   plain.shared.attributes = "axis = 1 before 13, axis = -1 since 13";
-  plain.add("Hardmax", {1, 11, 13}, {.kernel = softmaxLike(kHardmax)});
+  plain.add("Hardmax", {1, 11, 13}, {.kernel = softmaxLike(kHardmax), .upgrade = upgrades::softmax});
   plain.shared.inPlaceInputs = 1;
-  plain.add("Softmax", {1, 11, 13}, {.kernel = softmaxLike(kSoftmax), .gradient = {gradients::softmax}});
+  plain.add(
+      "Softmax", {1, 11, 13},
+      {.kernel = softmaxLike(kSoftmax), .gradient = {gradients::softmax}, .upgrade = upgrades::softmax});
   plain.add("LogSoftmax", {1, 11, 13},
-            {.kernel = softmaxLike(kLogSoftmax), .gradient = {gradients::logSoftmax}});
+            {.kernel = softmaxLike(kLogSoftmax),
+             .gradient = {gradients::logSoftmax},
+             .upgrade = upgrades::softmax});
 }
 
 }  // namespace gw

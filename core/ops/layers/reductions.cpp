@@ -7,6 +7,7 @@
 #include "core/ops/parameters.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -163,7 +164,8 @@ void addReductions(OperatorRegistry& ops) {
                 {.bases = {&kReduction},
                  .inputs = "x axes?",
                  .attributes = "keepdims = 1, axes: ints? before 13, noop_with_empty_axes = 0 since 13",
-                 .shapeRule = inferReduction}};
+                 .shapeRule = inferReduction,
+                 .upgrade = upgrades::reduction}};
   const auto add = [&](std::string_view name, std::vector<int> own, Kernel kernel,
                        gradients::Rule* gradient) {
     family.add(name, std::move(own), {.kernel = std::move(kernel), .gradient = {gradient}});

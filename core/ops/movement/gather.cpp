@@ -4,6 +4,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -198,7 +199,8 @@ void addGather(OperatorRegistry& ops) {
 
   Family scatters{ops,
                   {.bases = {&kIndexing}, .inputs = "data indices updates", .shapeRule = sameShapeAsInput}};
-  scatters.add("Scatter", {9, 11}, {.attributes = "axis = 0", .kernel = scatterElements});
+  scatters.add("Scatter", {9, 11},
+               {.attributes = "axis = 0", .kernel = scatterElements, .upgrade = upgrades::scatter});
   scatters.shared.attributes = "reduction = 'none' since 16";
   scatters.shared.gradient = {gradients::followElements, 3};
   scatters.add("ScatterElements", {11, 13, 16, 18}, {.attributes = "axis = 0", .kernel = scatterElements});

@@ -5,6 +5,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/parameters.h"
+#include "core/ops/upgrades/steps.h"
 #include "core/tensor/strided.h"
 
 namespace gw {
@@ -165,7 +166,8 @@ void addMovement(OperatorRegistry& ops) {
               .attributes = "axis = 0, split: ints? before 13, num_outputs: int? since 18",
               .shapeRule = inferSplit,
               .kernel = split,
-              .gradient = {.apply = gradients::split, .coversAllOutputs = true}});
+              .gradient = {.apply = gradients::split, .coversAllOutputs = true},
+              .upgrade = upgrades::split});
   family.add(
       "Expand", {8, 13},
       {.inputs = "x shape", .shapeRule = inferExpand, .kernel = expand, .gradient = {gradients::unchanged}});

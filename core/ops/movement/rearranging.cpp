@@ -6,6 +6,7 @@
 #include "core/ops/parameters.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -161,7 +162,8 @@ void addRearranging(OperatorRegistry& ops) {
              {.inputs = "x pads? value? axes?",
               .attributes = "mode = 'constant', pads: ints before 11, value = 0.0 before 11",
               .shapeRule = inferPad,
-              .kernel = pad});
+              .kernel = pad,
+              .upgrade = upgrades::pad});
   family.add("DepthToSpace", {1, 11, 13},
              {.attributes = "blocksize: int, mode = 'DCR' since 11",
               .shapeRule = [](Inference& op) { inferBlockMove(op, true); },

@@ -6,6 +6,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/parameters.h"
 #include "core/ops/size_demands.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -131,9 +132,15 @@ void addReshaping(OperatorRegistry& ops) {
   family.add("Flatten", {1, 9, 11, 13, 21, 23, 24, 25},
              {.attributes = "axis = 1", .shapeRule = inferFlatten});
   family.add("Squeeze", {1, 11, 13, 21, 23, 24, 25},
-             {.inputs = "x axes?", .attributes = "axes: ints? before 13", .shapeRule = inferSqueeze});
+             {.inputs = "x axes?",
+              .attributes = "axes: ints? before 13",
+              .shapeRule = inferSqueeze,
+              .upgrade = upgrades::squeeze});
   family.add("Unsqueeze", {1, 11, 13, 21, 23, 24, 25},
-             {.inputs = "x axes?", .attributes = "axes: ints before 13", .shapeRule = inferUnsqueeze});
+             {.inputs = "x axes?",
+              .attributes = "axes: ints before 13",
+              .shapeRule = inferUnsqueeze,
+              .upgrade = upgrades::squeeze});
 }
 
 }  // namespace gw

@@ -5,6 +5,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -181,7 +182,8 @@ void addSelection(OperatorRegistry& ops) {
              {.inputs = "x k?",
               .attributes = "axis = -1, k: int before 10, largest sorted = 1 since 11",
               .shapeRule = inferTopK,
-              .kernel = topK});
+              .kernel = topK,
+              .upgrade = upgrades::topK});
   family.add("NonZero", {9, 13},
              {.shapeRule = withType(ElementType::Int64, inferNonZero), .kernel = nonZero});
   family.add(

@@ -7,6 +7,7 @@
 #include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/parameters.h"
+#include "core/ops/upgrades/steps.h"
 #include "core/tensor/strided.h"
 
 namespace gw {
@@ -101,7 +102,8 @@ void addSlice(OperatorRegistry& ops) {
                    .attributes = "starts ends: ints before 10, axes: ints? before 10",
                    .shapeRule = inferSlice,
                    .kernel = slice,
-                   .gradient = {gradients::followElements}});
+                   .gradient = {gradients::followElements},
+                   .upgrade = upgrades::slice});
 }
 
 }  // namespace gw

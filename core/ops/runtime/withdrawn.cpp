@@ -5,6 +5,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -55,16 +56,24 @@ void addWithdrawn(OperatorRegistry& ops) {
                        .shapeRule = sameShapeAsInput,
                        .flops = flops::perResult<2>,
                        .isRuntimeSpecific = true}};
-  family.add("ImageScaler", {1}, {.attributes = "scale = 1.0, bias: floats?", .kernel = imageScaler});
-  family.add("Affine", {1}, {.attributes = "alpha = 1.0, beta = 0.0", .kernel = [](const Preparation& node) {
-                               return scaleAndOffset(node.real("alpha"), Tensor::scalar(node.real("beta")));
-                             }});
-  family.add("Crop", {1},
+  family.add("ImageScaler", {1, 10},
+             {.attributes = "scale = 1.0, bias: floats?",
+              .kernel = imageScaler,
+              .upgrade = upgrades::scaleAndOffset});
+  family.add("Affine", {1, 10},
+             {.attributes = "alpha = 1.0, beta = 0.0",
+              .kernel =
+                  [](const Preparation& node) {
+                    return scaleAndOffset(node.real("alpha"), Tensor::scalar(node.real("beta")));
+                  },
+              .upgrade = upgrades::scaleAndOffset});
+  family.add("Crop", {1, 10},
              {.bases = {&classes::kDataMovement},
               .attributes = "border scale: ints?",
               .shapeRule = inferCrop,
               .flops = flops::none,
-              .kernel = crop});
+              .kernel = crop,
+              .upgrade = upgrades::crop});
 }
 
 }  // namespace gw

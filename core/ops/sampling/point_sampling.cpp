@@ -2,6 +2,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/sampling/interpolation.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -154,14 +155,16 @@ void addPointSampling(OperatorRegistry& ops) {
        .attributes =
            "align_corners = 0, padding_mode = 'zeros', mode = 'bilinear' before 20, mode = 'linear' since 20",
        .shapeRule = inferGridSample,
-       .kernel = gridSample});
+       .kernel = gridSample,
+       .upgrade = upgrades::gridSample});
   family.add(
       "RoiAlign", {10, 16, 22},
       {.inputs = "x regions images",
        .attributes = "mode = 'avg', output_height output_width = 1, sampling_ratio = 0, spatial_scale = 1.0, "
                      "coordinate_transformation_mode = 'half_pixel' since 16",
        .shapeRule = inferRoiAlign,
-       .kernel = roiAlign});
+       .kernel = roiAlign,
+       .upgrade = upgrades::roiAlign});
 }
 
 }  // namespace gw

@@ -8,6 +8,7 @@
 #include "core/ops/sampling/interpolation.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/vectorized.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -228,12 +229,6 @@ Step resize(const Preparation& node) {
   };
 }
 
-void upgradeUpsample(Node& node, int /*version*/, Builder& builder) {
-  node.inputs.push_back(builder.constant(
-      "scales", Tensor::list(Attributes(builder.model(), node).required<std::vector<float>>("scales"))));
-  node.removeAttribute("scales");
-}
-
 }  // namespace
 
 void addResize(OperatorRegistry& ops) {
@@ -248,7 +243,8 @@ void addResize(OperatorRegistry& ops) {
                            },
                        .kernel = resize,
                        .gradient = {gradients::resize}}};
-  family.add("Upsample", {7, 9}, {.attributes = "scales: floats before 9", .upgrade = upgradeUpsample});
+  family.add("Upsample", {7, 9, 10},
+             {.attributes = "scales: floats before 9", .upgrade = upgrades::upsample});
   family.add("Resize", {10});
   family.add(
       "Resize", {11, 13, 18, 19},
@@ -256,7 +252,8 @@ void addResize(OperatorRegistry& ops) {
        .attributes =
            "coordinate_transformation_mode = 'half_pixel', nearest_mode = 'round_prefer_floor', "
            "cubic_coeff_a = -0.75, exclude_outside = 0, extrapolation_value = 0.0, antialias = 0 since 18, "
-           "axes: ints? since 18, keep_aspect_ratio_policy = 'stretch' since 18"});
+           "axes: ints? since 18, keep_aspect_ratio_policy = 'stretch' since 18",
+       .upgrade = upgrades::resize});
 }
 
 }  // namespace gw

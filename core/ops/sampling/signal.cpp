@@ -7,6 +7,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -156,7 +157,8 @@ void addSignal(OperatorRegistry& ops) {
              {.inputs = "x length? axis?",
               .attributes = "inverse onesided = 0, axis = 1 before 20",
               .shapeRule = inferDft,
-              .kernel = dft});
+              .kernel = dft,
+              .upgrade = upgrades::dft});
   family.add("STFT", {17},
              {.inputs = "x step window? length?",
               .attributes = "onesided = 1",

@@ -5,6 +5,7 @@
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
+#include "core/ops/upgrades/steps.h"
 
 namespace gw {
 namespace {
@@ -116,7 +117,8 @@ void addRandom(OperatorRegistry& ops) {
                    .shapeRule = inferDropout,
                    .flops = flops::none,
                    .kernel = dropout,
-                   .inPlaceInputs = 1});
+                   .inPlaceInputs = 1,
+                   .upgrade = upgrades::dropout});
 }
 
 }  // namespace gw

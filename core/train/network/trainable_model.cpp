@@ -10,7 +10,7 @@
 #include "core/graph/traversal.h"
 #include "core/ops/registry.h"
 #include "core/ops/training_domain.h"
-#include "core/ops/upgrade.h"
+#include "core/ops/upgrades/upgrade.h"
 #include "core/reduce/driver.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
