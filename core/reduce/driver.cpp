@@ -36,11 +36,12 @@ class Driver {
     do {
       before = result_.journal.size();
       ++result_.passes;
+      hasPutOff_ = false;
       // A loop's nodes are visited before the loop, but need the facts that it gives their inputs.
       if (graphsWithin(model_).size() > 1) facts_.inferAll(settings_.progress);
       runPass();
       // In the first pass, a rule that looks ahead finds no facts there yet.
-    } while ((result_.journal.size() > before || result_.passes == 1) && result_.converged);
+    } while ((result_.journal.size() > before || result_.passes == 1 || hasPutOff_) && result_.converged);
     std::erase_if(result_.nearMisses, [&](const auto& entry) { return !model_.node(entry.first).present; });
     if (settings_.statesShapes && result_.converged) stateShapes(rewriter_, facts_);
   }
@@ -126,12 +127,17 @@ class Driver {
     const auto [entry, isNew] = reducers_.try_emplace(&operatorClass);
     if (isNew) entry->second = table_.reducersFor(operatorClass);
     for (const ClassReducerTable::ReducerPtr& reducer : entry->second) {
+      if (reducer->info.waitsForOthers && result_.passes <= 2) {
+        hasPutOff_ = true;
+        continue;
+      }
       if (settings_.observer) settings_.observer->beforeAttempt(model_, reducer->info, subject);
       Outcome outcome = attempt(*reducer, subject);
       if (settings_.observer) settings_.observer->afterAttempt(model_, reducer->info, subject, outcome);
       if (outcome.wasApplied) return;
       if (subject.node && !outcome.reason.empty()) {
-        result_.nearMisses[subject.node].push_back({reducer->info.name, std::move(outcome.reason)});
+        result_.nearMisses[subject.node].push_back(
+            {reducer->info.name, std::move(outcome.reason), outcome.neededOpset});
       }
     }
   }
@@ -207,6 +213,7 @@ class Driver {
   FactTable facts_;
   Rewriter rewriter_;
   std::size_t maxRewrites_;
+  bool hasPutOff_ = false;
   Worklist worklist_{{}};
   std::deque<ValueId> weights_;
   std::vector<bool> hasCurrentFacts_;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/progress.h"
 #include "core/graph/journal.h"
 #include "core/reduce/optimizer_set.h"
@@ -23,6 +25,7 @@ class ReduceObserver {
 struct NearMiss {
   std::string rule;
   std::string reason;
+  std::int64_t neededOpset = 0;
 };
 
 /// A model, and the journal that led to it from another.
@@ -36,6 +39,8 @@ struct Derivation {
   std::unordered_map<NodeId, std::vector<NearMiss>> nearMisses;
   /// Whole sentences on why less was done than usual, failures included.
   std::vector<std::string> warnings;
+  /// By their index in the recipe, each with the reason.
+  std::map<std::size_t, Error> skippedEdits;
 };
 
 struct DriverSettings {

@@ -54,6 +54,8 @@ struct Outcome {
   bool wasApplied = false;
   /// For a near miss, worded to follow "It stayed because".
   std::string reason;
+  /// Set if it is only the model's opset that is in the way.
+  std::int64_t neededOpset = 0;
 
   static Outcome applied() { return {true}; }
   static Outcome noMatch() { return {}; }
@@ -76,6 +78,8 @@ struct RuleInfo {
   std::vector<std::string> appliesTo;
   Level level = Level::Normal;
   bool altersRounding = false;
+  /// It is left out of the first two passes, so that it takes nothing away that other rules would simplify.
+  bool waitsForOthers = false;
 };
 
 /// A rule made ready for one reduction. It may remember what it has seen.

@@ -10,21 +10,19 @@
 namespace gw {
 namespace {
 
-std::optional<std::string> obstacleToFusing(const Rewriter& graph, const Match& match,
-                                            const std::string& opType) {
-  const int since = OperatorRegistry::standard().find("", opType)->versions.front();
-  if (graph.opset() < since)
-    return fmt::format("{} needs opset {}, and the model has {}", opType, since, graph.opset());
+std::optional<Outcome> obstacleToFusing(const Rewriter& graph, const Match& match,
+                                        const std::string& opType) {
+  if (auto waiting = waitForOpset(graph, opType)) return waiting;
   const ElementType type = graph.typeOf(match["x"]);
   if (type != ElementType::Float32 && type != ElementType::Float16)
-    return fmt::format("runtimes offer {} only for float32 and float16", opType);
-  if (!match.isSelfContained()) return "a step of its formula is also used elsewhere";
+    return Outcome::declined(fmt::format("runtimes offer {} only for float32 and float16", opType));
+  if (!match.isSelfContained()) return Outcome::declined("a step of its formula is also used elsewhere");
   return std::nullopt;
 }
 
 Outcome fuse(Rewriter& graph, const Match& match, const std::string& opType,
              std::vector<Attribute> attributes = {}) {
-  if (auto obstacle = obstacleToFusing(graph, match, opType)) return Outcome::declined(std::move(*obstacle));
+  if (auto obstacle = obstacleToFusing(graph, match, opType)) return *obstacle;
   Replacement replacement(graph, match.root());
   return replacement.finish(replacement.draft(opType, {match["x"]}, std::move(attributes)));
 }
@@ -45,7 +43,7 @@ Outcome fuseNorm(Rewriter& graph, const Match& match, const std::string& opType)
   const std::int64_t axes = trailingAxesOf(graph, match.node("variance"), std::ssize(*shape));
   if (axes == 0 || (match["mean"] && trailingAxesOf(graph, match.node("mean"), std::ssize(*shape)) != axes))
     return Outcome::declined("it does not normalize over the last axes");
-  if (auto obstacle = obstacleToFusing(graph, match, opType)) return Outcome::declined(std::move(*obstacle));
+  if (auto obstacle = obstacleToFusing(graph, match, opType)) return *obstacle;
   const std::optional<Shape> normalized = toNumbers({shape->end() - axes, shape->end()});
   if (!normalized) return Outcome::declined("the size that it normalizes over is dynamic");
   const ElementType type = graph.typeOf(match["x"]);

@@ -113,6 +113,14 @@ std::optional<ConstantStep> constantStepOf(const Rewriter& graph, NodeId id) {
   return step;
 }
 
+std::optional<Outcome> waitForOpset(const Rewriter& graph, std::string_view opType) {
+  const int since = OperatorRegistry::standard().find("", opType)->versions.front();
+  if (graph.opset() >= since) return std::nullopt;
+  return Outcome{
+      .reason = fmt::format("{} needs opset {}, and the model has {}", opType, since, graph.opset()),
+      .neededOpset = since};
+}
+
 bool isModerate(double factor) {
   return std::abs(factor) >= 1e-6 && std::abs(factor) <= 1e6;
 }

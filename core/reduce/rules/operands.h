@@ -64,6 +64,9 @@ struct ConstantStep {
 };
 std::optional<ConstantStep> constantStepOf(const Rewriter& graph, NodeId id);
 
+/// A near miss, if the model's opset does not have that operator yet.
+std::optional<Outcome> waitForOpset(const Rewriter& graph, std::string_view opType);
+
 /// Whether moving a factor past other arithmetic is far from taking float32 out of its range.
 bool isModerate(double factor);
 

@@ -3,10 +3,10 @@
 namespace gw {
 
 const std::vector<OptimizerSet>& standardSets() {
-  static const std::vector<OptimizerSet> kSets{deadCodeSet(),  inliningSet(),  identitySet(),  foldingSet(),
-                                               duplicateSet(), sizeSet(),      broadcastSet(), layoutSet(),
-                                               sliceSet(),     sequenceSet(),  fusionSet(),    chainSet(),
-                                               scaleSet(),     attentionSet(), layerSet()};
+  static const std::vector<OptimizerSet> kSets{
+      deadCodeSet(),  inliningSet(),  identitySet(),        foldingSet(),  duplicateSet(), sizeSet(),
+      broadcastSet(), layoutSet(),    sliceSet(),           sequenceSet(), fusionSet(),    chainSet(),
+      scaleSet(),     attentionSet(), attentionFusionSet(), rotarySet(),   layerSet()};
   return kSets;
 }
 

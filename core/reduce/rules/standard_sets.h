@@ -23,6 +23,8 @@ OptimizerSet chainSet();
 OptimizerSet broadcastSet();
 OptimizerSet scaleSet();
 OptimizerSet attentionSet();
+OptimizerSet attentionFusionSet();
+OptimizerSet rotarySet();
 OptimizerSet layerSet();
 
 }  // namespace gw
