@@ -18,7 +18,10 @@ inline constexpr std::int64_t kNotGiven = std::numeric_limits<std::int64_t>::min
 /// it.
 struct Command {
   struct Argument {
-    using Target = std::variant<std::string*, std::vector<std::string>*, std::int64_t*, bool*>;
+    /// Hears each use of its option in turn, for options whose order matters. Without a value's name it is a
+    /// flag.
+    using Listener = std::function<void(const std::string&)>;
+    using Target = std::variant<std::string*, std::vector<std::string>*, std::int64_t*, bool*, Listener>;
 
     /// "MODEL" for a positional, "-o,--output" for an option.
     std::string names;
@@ -40,6 +43,7 @@ struct Command {
 void printNote(const std::string& note);
 
 Command compareCommand();
+Command editCommand();
 Command embedCommand();
 Command memoryCommand();
 Command reduceCommand();

@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "app/engine_arguments.h"
+#include "app/model_argument.h"
 #include "core/base/error.h"
-#include "core/onnx/model_file.h"
 
 namespace gw {
 namespace {
@@ -13,10 +13,11 @@ struct CompareArguments {
   EngineArguments engine;
 };
 
-void compare(const CompareArguments& arguments) {
-  const Model first = loadModel(arguments.first);
-  const VerifyOptions options = arguments.engine.verifyOptions(first);
-  const Verification verification = compareModels(first, loadModel(arguments.second), options);
+void compare(const CompareArguments& arguments, FileGate& gate) {
+  const StagedModelPtr first = ModelArgument(arguments.first, gate).last();
+  const VerifyOptions options = arguments.engine.verifyOptions(first->model);
+  const Verification verification =
+      compareModels(first->model, ModelArgument(arguments.second, gate).last()->model, options);
   fmt::print("{}\n", verification.summary());
   printNotes(verification);
   if (verification.verdict == Verdict::Differs)
@@ -34,9 +35,9 @@ Command compareCommand() {
   const auto arguments = std::make_shared<CompareArguments>();
   return {"compare", "Check that two models give the same outputs",
           arguments->engine.after(
-              {{"A", &arguments->first, "", "The model that is taken to be right", true},
+              {{"A", &arguments->first, "", "The model or project that is taken to be right", true},
                {"B", &arguments->second, "", "A model with the same inputs and outputs", true}}),
-          [arguments](FileGate& /*gate*/) { compare(*arguments); }};
+          [arguments](FileGate& gate) { compare(*arguments, gate); }};
 }
 
 }  // namespace gw

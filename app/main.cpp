@@ -16,6 +16,16 @@ void addTo(CLI::App& parser, const Command& command) {
   CLI::App& sub = *parser.add_subcommand(command.name, command.summary);
   for (const Command::Argument& argument : command.arguments) {
     std::visit(Overloaded{[&](bool* flag) { sub.add_flag(argument.names, *flag, argument.help); },
+                          [&](const Command::Argument::Listener& listen) {
+                            CLI::Option* option =
+                                argument.valueName.empty()
+                                    ? sub.add_flag_callback(
+                                          argument.names, [listen] { listen({}); }, argument.help)
+                                    : sub.add_option_function<std::string>(argument.names, listen,
+                                                                           argument.help)
+                                          ->type_name(argument.valueName);
+                            option->trigger_on_parse();
+                          },
                           [&](auto* target) {
                             sub.add_option(argument.names, *target, argument.help)
                                 ->type_name(argument.valueName)
@@ -27,7 +37,7 @@ void addTo(CLI::App& parser, const Command& command) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App parser("Reduces, plans and trains ONNX models. Without a subcommand it opens the window.",
+  CLI::App parser("Edits, reduces, plans and trains ONNX models. Without a subcommand it opens the window.",
                   "graphwright");
   parser.set_version_flag("--version", "Graphwright " GRAPHWRIGHT_VERSION);
   parser.require_subcommand(0, 1);
@@ -37,9 +47,9 @@ int run(int argc, char** argv) {
                   "A project, a model, a buffer list, a schedule, data, a checkpoint or metrics to open in "
                   "the window")
       ->type_name("");
-  const std::vector<Command> commands{reduceCommand(), compareCommand(), runCommand(),    renderCommand(),
-                                      memoryCommand(), rulesCommand(),   sampleCommand(), scheduleCommand(),
-                                      trainCommand(),  embedCommand()};
+  const std::vector<Command> commands{editCommand(),     reduceCommand(), compareCommand(), runCommand(),
+                                      renderCommand(),   memoryCommand(), rulesCommand(),   sampleCommand(),
+                                      scheduleCommand(), trainCommand(),  embedCommand()};
   for (const Command& command : commands) addTo(parser, command);
   std::vector<std::string> allowedFolders;
   for (CLI::App* taker : parser.get_subcommands({})) {

@@ -5,6 +5,7 @@
 #include "app/command.h"
 #include "app/engine_arguments.h"
 #include "app/headless.h"
+#include "app/model_argument.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/memory/planner.h"
@@ -67,8 +68,9 @@ PlanSubject subjectOf(const MemoryArguments& arguments, FileGate& gate) {
     const BufferList list = loadBufferList(path);
     subject.list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list);
   } else {
-    subject.model = modelIn(openModel({.path = path}));
-    declareReading(gate, *subject.model);
+    const ModelArgument model(path, gate);
+    subject.model = modelIn(model.last());
+    subject.sizes = model.bindingsOr(subject.sizes);
   }
   return subject;
 }

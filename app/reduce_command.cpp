@@ -1,12 +1,13 @@
 #include <memory>
 
 #include "app/engine_arguments.h"
+#include "app/model_argument.h"
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
-#include "core/project/project_file.h"
 #include "core/run/executor.h"
+#include "core/stages/advice.h"
 #include "core/stages/report.h"
 
 namespace gw {
@@ -38,29 +39,31 @@ ReduceOptions withArguments(ReduceOptions options, const ReduceArguments& argume
   return options;
 }
 
+void printRemedies(const StagedModel& reduced) {
+  if (const std::int64_t count = weightsAmongInputs(reduced.model); count > 0)
+    printNote(fmt::format(
+        "{} cannot be folded while also listed as inputs; 'graphwright edit --constant-weights' changes that",
+        formatCount(count, "weight")));
+  if (const std::set<std::int64_t> opsets = awaitedOpsets(reduced); !opsets.empty())
+    printNote(fmt::format("more can be fused after 'graphwright edit --opset {}'", *opsets.rbegin()));
+}
+
 void run(const ReduceArguments& arguments, FileGate& gate) {
-  ProjectFile file{{.model = {{.path = arguments.model}}}};
-  if (isProjectFile(arguments.model)) file = loadProject(arguments.model);
-  const ModelChoices& choices = file.project.model;
-  if (!choices.hasModel()) fail("{}: the project has no model", arguments.model);
-  if (isProjectFile(arguments.model)) gate.reads(arguments.model, FileRole::Project);
-  gate.reads(choices.recipe.inputsFile, FileRole::Inputs);
   gate.reads(arguments.engine.inputs, FileRole::Inputs);
   gate.writes(arguments.output, FileRole::Model);
   gate.writes(arguments.report, FileRole::Report);
 
-  const auto opened = openModel(choices.source);
-  declareReading(gate, opened->model);
-  VerifyOptions verifyOptions = arguments.engine.verifyOptions(opened->model);
-  Recipe recipe = choices.recipeFor(opened->model, file.notes);
+  const ModelArgument model(arguments.model, gate);
+  const StagedModelPtr edited = model.edited();
+  VerifyOptions verifyOptions = arguments.engine.verifyOptions(edited->model);
+  Recipe recipe = model.recipe;
   recipe.reduce = withArguments(recipe.reduce, arguments);
-  recipe.comparedWith.clear();
-  for (const std::string& note : file.notes) printNote(note);
-  if (verifyOptions.bindings == Bindings()) verifyOptions.bindings = recipe.bindings;
+  verifyOptions.bindings = model.bindingsOr(verifyOptions.bindings);
   if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())
-    verifyOptions.inputs = loadInputs(opened->model, recipe.inputsFile);
+    verifyOptions.inputs = loadInputs(edited->model, recipe.inputsFile);
+  if (!arguments.noVerify) model.reviewEdits(verifyOptions.threads);
 
-  const auto reduced = runStages(opened, recipe);
+  const auto reduced = runStages(edited, recipe);
   for (const std::string& warning : reduced->warnings) fmt::print(stderr, "warning: {}\n", warning);
   Verification verification{.reason = "verification was switched off"};
   if (!arguments.noVerify) verification = verifyReduction(reduced->input->model, *reduced, verifyOptions);
@@ -78,6 +81,7 @@ void run(const ReduceArguments& arguments, FileGate& gate) {
              formatCount(std::ssize(reduced->journal), "rewrite"));
   if (!arguments.noVerify) fmt::print(stderr, "{}\n", verification.summary());
   printNotes(verification);
+  printRemedies(*reduced);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "app/command.h"
 #include "app/engine_arguments.h"
 #include "app/headless.h"
+#include "app/model_argument.h"
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -44,11 +45,15 @@ void run(const RenderArguments& arguments, FileGate& gate) {
     failUsage("{} must end in .svg, .png, .pdf or .json", arguments.output);
 
   const auto application = headlessApplication();
-  const Bindings sizes = arguments.engine.bindings();
+  const Bindings given = arguments.engine.bindings();
   gate.reads(arguments.against, FileRole::SecondModel);
   gate.writes(arguments.output, FileRole::Export);
-  const auto opened = openModel({.path = arguments.model});
-  declareReading(gate, opened->model);
+  const ModelArgument model(arguments.model, gate);
+  const Bindings sizes = model.bindingsOr(given);
+  const StagedModelPtr opened = isDiff && arguments.against.empty() ? model.edited() : model.last();
+  Recipe recipe = model.recipe;
+  recipe.comparedWith = arguments.against;
+  if (opened->id() == StageId::Reduced) recipe.comparedStage = StageId::Reduced;
   if (lowerCase(arguments.view) == "memory") {
     const auto planned = mapPlan({opened->source.displayName(), modelIn(opened), sizes}, {});
     if (const std::vector<std::string> dims = planned->plan().dimsToBind(); !dims.empty())
@@ -56,7 +61,7 @@ void run(const RenderArguments& arguments, FileGate& gate) {
     return exportMaps({MapScene(planned, std::nullopt)}, arguments.output);
   }
   std::shared_ptr<const Moment> moment;
-  if (isDiff) moment = std::make_shared<const Moment>(runStages(opened, {.comparedWith = arguments.against}));
+  if (isDiff) moment = std::make_shared<const Moment>(runStages(opened, recipe));
   if (moment) declareDataFiles(gate, moment->model());
   const View view{.collapsed = arguments.overview ? overviewOf(outlineOf(opened->model)) : Collapsed(),
                   .isOverlay = isDiff};
@@ -78,7 +83,7 @@ Command renderCommand() {
   const auto arguments = std::make_shared<RenderArguments>();
   return {"render",
           "Draw a model, or its difference from its reduction or from another model",
-          {{"MODEL", &arguments->model, "", "The ONNX model", true},
+          {{"MODEL", &arguments->model, "", "The ONNX model, or a project", true},
            {"-o,--output", &arguments->output, "OUT",
             "A .svg, .png or .pdf picture, or the geometry as .json", true},
            {"--view", &arguments->view, "VIEW",

@@ -1,3 +1,4 @@
+#include "app/model_argument.h"
 #include "app/training_arguments.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -80,8 +81,7 @@ std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, const Tr
   const DataSource source{given.data == "built-in" && !std::filesystem::exists(given.data) ? "" : given.data,
                           target};
   std::shared_ptr<const Model> model;
-  if (!given.model.starts_with(kNewMlp)) model = std::make_shared<const Model>(loadModel(given.model));
-  if (model) declareReading(gate, *model);
+  if (!given.model.starts_with(kNewMlp)) model = modelIn(ModelArgument(given.model, gate).edited());
   gate.reads(source.path, FileRole::TrainingData);
   TaskAssembly assembly{decodeImage};
   assembly.readFor(model.get(), source);

@@ -9,16 +9,17 @@ graphwright_library(ops USES gw_graph HIDES gw_kernels Eigen3::Eigen ${RE2_LIBRA
 graphwright_library(reduce USES gw_ops)
 graphwright_library(memory USES gw_ops HIDES ${json})
 graphwright_library(run USES gw_memory gw_reduce)
+graphwright_library(edit LIGHT USES gw_onnx gw_run HIDES ${json})
 graphwright_library(layout USES gw_ops gw_onnx HIDES ${json})
 graphwright_library(schedule USES gw_base HIDES ${json})
 graphwright_library(data USES gw_tensor HIDES ZLIB::ZLIB ${json})
-graphwright_library(train EXCEPT mpi_calls.cpp USES gw_data gw_onnx gw_run gw_schedule
+graphwright_library(train EXCEPT mpi_calls.cpp USES gw_data gw_edit gw_schedule
                     HIDES gw_kernels ${json} ${CMAKE_DL_LIBS})
 graphwright_library(samples LIGHT USES gw_graph)
 graphwright_library(compare LIGHT USES gw_reduce)
 graphwright_library(extraction LIGHT USES gw_ops)
 graphwright_library(search LIGHT USES gw_ops)
-graphwright_library(stages LIGHT USES gw_compare gw_onnx gw_run gw_samples HIDES ${json})
+graphwright_library(stages LIGHT USES gw_compare gw_edit gw_samples HIDES ${json})
 graphwright_library(pictures LIGHT USES gw_layout gw_stages)
 graphwright_library(project LIGHT USES gw_stages gw_train HIDES ${json})
 

@@ -41,6 +41,11 @@ template <class... Args>
   throw Error(ErrorKind::Unsupported, fmt::format(format, std::forward<Args>(args)...));
 }
 
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ErrorKind::RequirementNotMet, fmt::format(format, std::forward<Args>(args)...));
+}
+
 /// Runs `work`, prefixing any Error with `place()`, which is only called on failure.
 template <class Place, class Work>
 decltype(auto) explainFailure(const Place& place, const Work& work) {

@@ -10,13 +10,22 @@ namespace gw {
 namespace {
 
 const char* nameOf(FileRole role) {
-  constexpr std::array kNames{"the model",        "a model's external data",
-                              "the second model", "another model",
-                              "the inputs",       "the training data",
-                              "the buffer list",  "the schedule",
-                              "the DL4J network", "the project",
-                              "the checkpoint",   "the metrics",
-                              "the report",       "the output"};
+  constexpr std::array kNames{"the model",
+                              "a model's external data",
+                              "the second model",
+                              "another model",
+                              "the inputs",
+                              "the training data",
+                              "the buffer list",
+                              "the schedule",
+                              "the DL4J network",
+                              "the project",
+                              "the checkpoint",
+                              "the metrics",
+                              "the report",
+                              "the list of edits",
+                              "the model that the edits start from",
+                              "the output"};
   static_assert(kNames.size() == static_cast<std::size_t>(FileRole::Export) + 1);
   return kNames.at(static_cast<std::size_t>(role));
 }

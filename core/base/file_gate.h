@@ -23,6 +23,8 @@ enum class FileRole : std::uint8_t {
   Checkpoint,
   Metrics,
   Report,
+  EditList,
+  EditSource,
   Export,
 };
 

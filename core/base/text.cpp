@@ -4,6 +4,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numeric>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -128,6 +131,28 @@ std::string lowerCase(std::string_view text) {
   std::ranges::transform(lower, lower.begin(),
                          [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
   return lower;
+}
+
+std::vector<std::string> nearestNames(std::string_view typed, const std::vector<std::string>& names) {
+  constexpr std::size_t kLongest = 200;
+  const std::string wanted = lowerCase(typed.substr(0, kLongest));
+  std::set<std::pair<std::size_t, std::string>> nearest;
+  std::vector<std::size_t> costs(wanted.size() + 1);
+  for (const std::string& name : names) {
+    std::iota(costs.begin(), costs.end(), 0);
+    for (const char letter : lowerCase(name.substr(0, kLongest))) {
+      std::size_t diagonal = costs[0]++;
+      for (std::size_t at = 1; at < costs.size(); ++at)
+        diagonal = std::exchange(costs[at], std::min({costs[at] + 1, costs[at - 1] + 1,
+                                                      diagonal + (letter == wanted[at - 1] ? 0 : 1)}));
+    }
+    nearest.emplace(costs.back(), name);
+    if (nearest.size() > 3) nearest.erase(std::prev(nearest.end()));
+  }
+  std::vector<std::string> result;
+  result.reserve(nearest.size());
+  for (const auto& entry : nearest) result.push_back(entry.second);
+  return result;
 }
 
 }  // namespace gw

@@ -42,6 +42,8 @@ std::string_view withoutByteOrderMark(std::string_view text);
 /// Throws if a file is a Git LFS pointer or a web page, which is what a failed download leaves.
 void requireDownloaded(std::string_view content);
 std::string lowerCase(std::string_view text);
+/// Up to three of the names, those that take the fewest keystrokes to reach from `typed` first.
+std::vector<std::string> nearestNames(std::string_view typed, const std::vector<std::string>& names);
 
 /// Joins `describe(item)` for each item.
 template <class Range, class Describe>

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 namespace gw {
 namespace {
@@ -74,6 +76,35 @@ double middleOfRows(const Layout& layout, double top, double bottom, double widt
     middle = (boxes[first].x + boxes[last].right()) / 2;
   }
   return middle;
+}
+
+int linkAt(const Layout& layout, Point point, double reach) {
+  constexpr int kSamples = 64;
+  if (layout.rows.empty()) return -1;
+  const Row& row = layout.rows[layout.rowAt(point.y)];
+  int nearest = -1;
+  for (int index = row.firstLink; index < row.endLink; ++index) {
+    const Link& link = layout.links[index];
+    const Bend bend = layout.bendOf(link);
+    const auto note = [&](Point on) {
+      const double distance = std::hypot(on.x - point.x, on.y - point.y);
+      if (distance < reach) std::tie(reach, nearest) = std::pair(distance, index);
+    };
+    note({link.from.x, std::min(std::max(point.y, link.from.y), bend.from.y)});
+    for (int sample = 0; sample <= kSamples; ++sample) note(bend.at(1.0 * sample / kSamples));
+  }
+  return nearest;
+}
+
+std::vector<int> readersBeyond(const Layout& layout, int link) {
+  std::set<int> way{link};
+  std::vector<int> readers;
+  for (int index = link; index < std::ssize(layout.links); ++index) {
+    if (index != link && !way.contains(layout.links[index].previous)) continue;
+    way.insert(index);
+    if (layout.links[index].reader >= 0) readers.push_back(layout.links[index].reader);
+  }
+  return readers;
 }
 
 }  // namespace gw

@@ -15,6 +15,11 @@ int neighbourOf(const Drawing& drawing, int box, Direction direction);
 /// Within the row at the point's height.
 int nearestBox(const Layout& layout, Point point);
 
+/// The link that passes nearest to a point, within `reach`.
+int linkAt(const Layout& layout, Point point, double reach);
+/// The boxes that a link leads to.
+std::vector<int> readersBeyond(const Layout& layout, int link);
+
 /// Those that reach into the area.
 std::vector<int> boxesWithin(const Layout& layout, const Rect& area);
 

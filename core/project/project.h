@@ -52,7 +52,7 @@ struct Training {
 
 /// Everything that the user chose or made, in all four workspaces.
 struct Project {
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
   static constexpr const char* kExtension = ".gwproject";
 
   ModelChoices model;

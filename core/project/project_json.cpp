@@ -1,5 +1,6 @@
 #include "core/project/project_json.h"
 
+#include "core/edit/edit_list.h"
 #include "core/memory/planner.h"
 #include "core/samples/samples.h"
 #include "core/schedule/json_document.h"
@@ -15,6 +16,7 @@ constexpr std::string_view kProjectFormat = "graphwright-project";
 constexpr std::size_t kMostObjections = 1'000'000;
 
 // Each is indexed by its enum.
+constexpr std::array kStageNames{"opened"sv, "edited"sv, "reduced"sv};
 constexpr std::array kLevels{"essential"sv, "normal"sv, "expensive"sv};
 constexpr std::array kPlacements{"append"sv, "greedy"sv, "search"sv};
 constexpr std::array kAlternatives{"other_model"sv, "best"sv,       "greedy"sv, "append"sv,     "views"sv,
@@ -63,11 +65,14 @@ void describe(JsonFields& root, ModelChoices& model) {
     fields.value("name", model.source.sample);
     if (model.source.path.empty() && model.hasModel()) sampleNamed(model.source.sample);
   });
+  describeEdits(root, recipe.edits);
   root.object("verification", [&](JsonFields& fields) {
     fields.value("dims", recipe.bindings.dims);
     fields.value("shapes", recipe.bindings.inputs);
     fields.value("inputs", recipe.inputsFile);
     fields.value("compared_with", recipe.comparedWith);
+    fields.choice("compared_stage", recipe.comparedStage, kStageNames);
+    if (!recipe.isComparing()) recipe.comparedStage = StageId::Edited;
     for (const auto& entry : recipe.bindings.inputs) elementCount(entry.second);
   });
   root.object("reduction", [&](JsonFields& fields) {
@@ -76,7 +81,7 @@ void describe(JsonFields& root, ModelChoices& model) {
     fields.value("fold_limit", recipe.reduce.foldLimitBytes);
     fields.value("keep_rounding", recipe.reduce.keepsRounding);
     describeObjections(fields, "vetoes", recipe.reduce.vetoes);
-    describeObjections(fields, "pins", model.pins);
+    describeObjections(fields, "pins", recipe.pins);
     if (recipe.reduce.foldLimitBytes < 0) fail("the fold limit cannot be negative");
   });
   root.object("memory", [&](JsonFields& fields) { describe(fields, recipe.memory); });

@@ -51,11 +51,12 @@ class Verifier {
         progress_(progress),
         tolerance_(
             options.tolerance.value_or(std::max(defaultTolerance(expected), defaultTolerance(actual)))) {
+    inputTypes(expected, options.bindings);
+    if (options.runSecond) return;
     requireSameNames("inputs", namesOf(expected, expected.graph().inputs, false),
                      namesOf(actual, actual.graph().inputs, false));
     requireSameNames("outputs", namesOf(expected, expected.graph().outputs, true),
                      namesOf(actual, actual.graph().outputs, true));
-    inputTypes(expected, options.bindings);
   }
 
   Verification verify() {
@@ -76,7 +77,7 @@ class Verifier {
     } catch (const std::bad_alloc&) {
       if (!hasDiffered()) result_ = {.reason = "there is not enough memory to run the model"};
     }
-    if (hasDiffered()) {
+    if (hasDiffered() && !options_.runSecond) {
       first_.reset();
       second_.reset();
       const auto isOff = [this](const std::string& name, const Tensor& wanted, const Tensor& got) {
@@ -244,7 +245,9 @@ class Verifier {
   std::string complaintAbout(Executor& executor) {
     NamedTensors got;
     try {
-      got = executor.run(inputs_, runOptions());
+      const ModelRun run = [&](const NamedTensors& inputs) { return executor.run(inputs, runOptions()); };
+      got = options_.runSecond ? options_.runSecond(run, inputs_, wanted_) : run(inputs_);
+      std::erase_if(wanted_, [&](const auto& output) { return !got.contains(output.first); });
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::Unsupported) throw;
       return fmt::format("the second model fails where the first runs: {}", error.what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 
 namespace gw {
 
+using ModelRun = std::function<NamedTensors(const NamedTensors& inputs)>;
+
 struct VerifyOptions {
   Bindings bindings;
   /// The user's arrays, in place of made-up ones.
@@ -18,6 +21,10 @@ struct VerifyOptions {
   /// By default it follows the narrowest float type in the model.
   std::optional<double> tolerance;
   int threads = 1;
+  /// For a second model with other ports: what it makes of the first one's inputs and outputs, under the
+  /// first one's names. Outputs that it leaves out are not compared.
+  std::function<NamedTensors(const ModelRun& second, const NamedTensors& inputs, const NamedTensors& outputs)>
+      runSecond;
 };
 
 enum class Verdict : std::uint8_t { Verified, Differs, NotVerified };

@@ -32,6 +32,8 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
 }
 
 Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe, const Progress& progress) {
+  if (reduced.id() == StageId::Edited)
+    return {.reason = "each edit has a check of its own, in the list of edits"};
   try {
     requireDataUnchanged(reduced.input->model);
     requireDataUnchanged(reduced.model);
@@ -49,6 +51,15 @@ Costs measureCosts(const StagedModel& reduced, const Bindings& bindings,
                    const std::vector<Bindings>& verifiedSizes, const Progress& progress) {
   const Model& original = reduced.input->model;
   requireDataUnchanged(original);
+  // Edits may change the inputs.
+  if (reduced.id() == StageId::Edited) {
+    const Bindings sizes =
+        likelySizes(reduced.model, Recipe{.bindings = bindings}.bindingsFor(reduced.model));
+    return {sizes,
+            measureCost(original, likelySizes(original, Recipe{.bindings = sizes}.bindingsFor(original)),
+                        progress.slice(0, 0.5)),
+            measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
+  }
   const Bindings sizes = verifiedSizes.empty() ? likelySizes(original, bindings) : verifiedSizes.front();
   return {sizes, measureCost(original, sizes, progress.slice(0, 0.5)),
           measureCost(reduced.model, sizes, progress.slice(0.5, 1))};

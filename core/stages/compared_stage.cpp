@@ -5,6 +5,7 @@
 namespace gw {
 
 constexpr Stage kComparedStage{
+    .id = StageId::Compared,
     .isAskedFor = [](const Recipe& recipe) { return !recipe.comparedWith.empty(); },
     .isAskedTheSame = [](const Recipe& a, const Recipe& b) { return a.comparedWith == b.comparedWith; },
     .run =

@@ -10,7 +10,11 @@ namespace gw {
 
 namespace {
 
-constexpr std::array kStages{&kReducedStage, &kComparedStage};
+constexpr std::array kStages{&kEditedStage, &kReducedStage, &kComparedStage};
+
+bool runs(const Stage& stage, const Recipe& recipe) {
+  return stage.id <= recipe.stopsAfter && stage.isAskedFor(recipe);
+}
 
 }  // namespace
 
@@ -38,6 +42,12 @@ StagedModel::StagedModel(const StagedModelPtr& from, const Stage& by, Recipe cho
       statistics(statisticsOf(model)),
       provenance(from->model, *this) {}
 
+std::string StagedModel::title() const {
+  if (isComparison()) return recipe.comparedWith.filename();
+  return source.displayName() +
+         (id() == StageId::Opened ? "" : (id() == StageId::Edited ? ", edited" : ", reduced"));
+}
+
 std::map<std::string, std::int64_t> StagedModel::rewritesByRule() const {
   std::map<std::string, std::int64_t> counts;
   for (const Rewrite& rewrite : journal) ++counts[rewrite.rule];
@@ -57,17 +67,19 @@ StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, cons
   for (StagedModelPtr one = known; one; one = one->input) earlier[one->stage] = one;
 
   StagedModelPtr current = earlier.at(nullptr);
-  const double share = 1.0 / static_cast<double>(std::ranges::count_if(
-                                 kStages, [&](const Stage* stage) { return stage->isAskedFor(recipe); }));
+  const double share =
+      1.0 / std::max(1.0, static_cast<double>(std::ranges::count_if(
+                              kStages, [&](const Stage* stage) { return runs(*stage, recipe); })));
   double done = 0;
   for (const Stage* stage : kStages) {
-    if (!stage->isAskedFor(recipe)) continue;
+    if (!runs(*stage, recipe)) continue;
     StagedModelPtr made = earlier[stage];
     if (!made || made->input != current || !stage->isAskedTheSame(made->recipe, recipe)) {
       requireDataUnchanged(current->model);
       made = std::make_shared<const StagedModel>(
           current, *stage, recipe,
-          stage->run({current->model, recipe, ruleSets, progress.slice(done, done + share)}));
+          stage->run({current->model, recipe, ruleSets, progress.slice(done, done + share),
+                      made && made->input == current ? made.get() : nullptr}));
     }
     current = std::move(made);
     done += share;
@@ -77,8 +89,8 @@ StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, cons
 
 bool askTheSameOfStages(const Recipe& first, const Recipe& second) {
   return std::ranges::all_of(kStages, [&](const Stage* stage) {
-    return stage->isAskedFor(first) ? stage->isAskedFor(second) && stage->isAskedTheSame(first, second)
-                                    : !stage->isAskedFor(second);
+    return runs(*stage, first) == runs(*stage, second) &&
+           (!runs(*stage, first) || stage->isAskedTheSame(first, second));
   });
 }
 

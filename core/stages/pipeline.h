@@ -48,7 +48,10 @@ struct StagedModel : Derivation {
   ModelStatistics statistics;
   Provenance provenance;
 
-  bool isComparison() const { return stage == &kComparedStage; }
+  StageId id() const { return stage ? stage->id : StageId::Opened; }
+  bool isComparison() const { return id() == StageId::Compared; }
+  /// "bert.onnx, reduced", or the name of the second model.
+  std::string title() const;
   /// How often each rule applied; rules that never did are absent.
   std::map<std::string, std::int64_t> rewritesByRule() const;
 };

@@ -2,22 +2,49 @@
 
 #include <filesystem>
 
+#include "core/edit/edit.h"
 #include "core/graph/bindings.h"
 #include "core/reduce/driver.h"
 #include "core/stages/memory_recipe.h"
 
 namespace gw {
 
+/// In the order in which a model passes them.
+enum class StageId : std::uint8_t { Opened, Edited, Reduced, Compared };
+
+/// A node that no rewrite may remove, known by its first result.
+struct Pin {
+  std::string tensor;
+  GraphId graph;
+
+  static Pin on(const Model& model, NodeId node);
+  auto operator<=>(const Pin&) const = default;
+};
+
 /// Everything that the user chose about the open model; the rest is derived from it.
 struct Recipe {
+  Edits edits;
+  /// Its pinned nodes are found from the pins below, since edits change which nodes there are.
   ReduceOptions reduce;
+  std::set<Pin> pins;
   /// For shapes, verification and costs. The reduction never relies on them.
   Bindings bindings;
   /// An .npz to verify with; empty for made-up inputs.
   std::filesystem::path inputsFile;
   /// A second model to show in place of the reduction; empty for none.
   std::filesystem::path comparedWith;
+  /// What the second model is compared with. Without one, Opened is compared with the edited model.
+  StageId comparedStage = StageId::Edited;
+  /// For whoever wants an earlier stage's model. It is not stored.
+  StageId stopsAfter = StageId::Compared;
   MemoryRecipe memory;
+
+  bool isComparing() const { return !comparedWith.empty() || comparedStage == StageId::Opened; }
+  /// Without any comparison.
+  Recipe upTo(StageId stage) const;
+  std::set<NodeId> pinnedIn(const Model& model) const;
+  /// Those that the model's inputs accept. For each of the others a sentence is added to `notes`.
+  Bindings bindingsFor(const Model& model, std::vector<std::string>* notes = nullptr) const;
 
   bool operator==(const Recipe&) const = default;
 };

@@ -4,15 +4,20 @@
 
 namespace gw {
 
+struct StagedModel;
+
 struct StageCall {
   const Model& input;
   const Recipe& recipe;
   const std::vector<OptimizerSet>& ruleSets;
   Progress progress;
+  /// What this stage made of the same input under another recipe; may be null.
+  const StagedModel* earlier;
 };
 
 /// One step from the opened model towards the one that is saved.
 struct Stage {
+  StageId id;
   /// One that is not asked for passes its input on.
   bool (*isAskedFor)(const Recipe&);
   /// Whether it would make the same of one input under both recipes.
@@ -20,6 +25,7 @@ struct Stage {
   Derivation (*run)(const StageCall&);
 };
 
+extern const Stage kEditedStage;
 extern const Stage kReducedStage;
 /// Its model is another file, and its journal only the difference from that.
 extern const Stage kComparedStage;

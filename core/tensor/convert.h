@@ -19,7 +19,7 @@ std::vector<T> toVector(const Tensor& tensor) {
   return {converted.values<T>().begin(), converted.values<T>().end()};
 }
 
-/// Numbers as ONNX Runtime casts them to strings.
+/// Numbers as the shortest text that reads back as the same.
 Tensor asText(const Tensor& numbers);
 /// Throws unless there is exactly one element.
 double toScalar(const Tensor& tensor);

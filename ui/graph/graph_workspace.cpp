@@ -4,6 +4,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHBoxLayout>
+#include <QMenu>
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedLayout>
@@ -14,8 +15,11 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/canvas/box_painter.h"
 #include "ui/graph/canvas/scene_export.h"
+#include "ui/graph/document/edit_choices.h"
 #include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/document/selected.h"
+#include "ui/graph/editing/edit_actions.h"
+#include "ui/graph/editing/edits_panel.h"
 #include "ui/graph/inspector/inspector.h"
 #include "ui/graph/inspector/weight_panel.h"
 #include "ui/graph/panels/cost_panel.h"
@@ -67,6 +71,7 @@ void GraphWorkspace::createActions() {
         askForModelName(tr("Save Reduced Model"), ".reduced.onnx", FileRole::Model, &ModelFiles::save);
       },
       [this] { return document_.files().canSave(); });
+  createEditActions();
   QAction* extract = actions_.add(
       actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E,
       [this] {
@@ -85,6 +90,7 @@ void GraphWorkspace::createActions() {
     askToOpen(this, tr("Compare With"), tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
               [this](const QString& path) { document_.files().compareWith(path); });
   });
+  const QList<QAction*> stages = createStageActions();
   QAction* stop = actions_.add(
       actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
       [this] { stopComparing(); }, [this] { return document_.isComparing(); });
@@ -130,13 +136,71 @@ void GraphWorkspace::createActions() {
   viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
   rewrites_->addAction(veto);
-  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop});
+  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop, stages,
+                          [this] { return editActions_->forSelection(); }});
   const QList<QAction*> forCanvas = viewActions_->forCanvas() + QList{separator(this), pin_, veto,  extract,
                                                                       separator(this), name, image, picture};
   for (const Side side : {Side::Before, Side::After}) {
-    comparison_->canvas(side).setContextMenuPolicy(Qt::ActionsContextMenu);
-    comparison_->canvas(side).addActions(forCanvas);
+    GraphCanvas& canvas = comparison_->canvas(side);
+    canvas.addActions(forCanvas);
+    editActions_->serve(canvas);
+    canvas.setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(&canvas, &QWidget::customContextMenuRequested, this,
+            [this, &canvas, forCanvas](QPoint at) { showContextMenu(canvas, forCanvas, at); });
   }
+}
+
+void GraphWorkspace::createEditActions() {
+  const auto hasEdits = [this] { return !document_.recipe().edits.empty(); };
+  const QString lists = tr("Lists of edits (*.json)");
+  actions_.add(
+      actions_.file, "saveEdited", tr("Save E&dited Model…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+      [this] {
+        askForModelName(tr("Save Edited Model"), ".edited.onnx", FileRole::Model, &ModelFiles::saveEdited);
+      },
+      [this, hasEdits] { return hasEdits() && document_.files().areEditsSound(); });
+  editActions_ = new EditActions(document_, *this);
+  actions_.edit << editActions_->menu()->menuAction();
+  actions_.add(actions_.edit, "replayEdits", tr("Re&play Edits…"), {}, [this, lists] {
+    askToOpen(this, tr("Replay Edits"), lists,
+              [this](const QString& path) { document_.files().importEdits(path); });
+  });
+  actions_.add(
+      actions_.edit, "exportEdits", tr("E&xport Edits…"), {},
+      [this, lists] {
+        askToSave(this, tr("Export Edits"), lists, document_.files().suggestedPath(".edits.json"),
+                  FileRole::EditList, [this](const QString& path) { document_.files().exportEdits(path); });
+      },
+      hasEdits);
+  actions_.edit << separator(this);
+}
+
+QList<QAction*> GraphWorkspace::createStageActions() {
+  const auto add = [this](const char* name, const QString& text, const QKeySequence& keys, StageId stage) {
+    return actions_.add(
+        actions_.file, name, text, keys, [this, stage] { compareStage(document_, stage); },
+        [this, stage] {
+          const Recipe& recipe = document_.recipe();
+          return recipe.comparedStage != stage &&
+                 (!recipe.comparedWith.empty() || (stage == StageId::Opened && !recipe.edits.empty()));
+        });
+  };
+  return {
+      add("compareOpened", tr("Compare the Opened Model"), Qt::CTRL | Qt::ALT | Qt::Key_D, StageId::Opened),
+      add("compareEdited", tr("Compare the Edited Model"), {}, StageId::Edited),
+      add("compareReduced", tr("Compare the Reduced Model"), {}, StageId::Reduced)};
+}
+
+void GraphWorkspace::showContextMenu(QWidget& canvas, const QList<QAction*>& usual, QPoint at) {
+  auto* menu = new QMenu(&canvas);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  menu->addActions(editActions_->forSelection());
+  if (menu->isEmpty()) menu->addMenu(editActions_->menu());
+  menu->addSeparator();
+  for (QAction* action : usual) {
+    if (action->isEnabled() || action->isSeparator()) menu->addAction(action);
+  }
+  menu->popup(canvas.mapToGlobal(at));
 }
 
 MenuActions GraphWorkspace::menuActions() const {
@@ -167,7 +231,9 @@ QWidget* GraphWorkspace::createPage() {
       splitter("graphDetails", Qt::Vertical,
                {column({headerBar(tr("Inspector")), inspector_}), column({verification_, footer})});
   right->setSizes({700, 300});
-  QSplitter* page = splitter("graphColumns", Qt::Horizontal, {left, middle, right});
+  QSplitter* page =
+      splitter("graphColumns", Qt::Horizontal,
+               {column({new EditsPanel(document_, editActions_->menu()), left}), middle, right});
   page->setStretchFactor(1, 1);
   page->setSizes({270, 700, 280});
   return page;
@@ -178,16 +244,19 @@ void GraphWorkspace::connectDocument() {
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
 
   connect(inspector_, &Inspector::weightRequested, weight_, &WeightPanel::showWeight);
-  connect(&document_, &GraphDocument::modelChanged, weight_, &WeightPanel::dismiss);
+  connect(&document_, &GraphDocument::editedChanged, weight_, &WeightPanel::dismiss);
   connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::updateActions);
   connect(verification_, &VerificationPanel::refused, this, &Workspace::failed);
   connect(&document_, &GraphDocument::recipeChanged, this, [this] {
     shownContradiction_.clear();
+    updateActions();
     emit messageOutdated();
   });
   const ModelAnalysis* analysis = &document_.analysis();
   connect(analysis, &ModelAnalysis::shapesChanged, this, &GraphWorkspace::showContradiction);
   connect(analysis, &ModelAnalysis::verificationChanged, this, &GraphWorkspace::showDifference);
+  connect(analysis, &ModelAnalysis::reviewChanged, this, &GraphWorkspace::showEditObstacle);
+  connect(&document_.files(), &ModelFiles::exported, this, &Workspace::exported);
   connect(&document_.files(), &ModelFiles::noted, this, &Workspace::warned);
   connect(&document_.files(), &ModelFiles::saved, this, &Workspace::fileSaved);
   connect(&document_, &GraphDocument::modelChanged, this, [this] {
@@ -216,13 +285,22 @@ void GraphWorkspace::updateActions() {
 
 void GraphWorkspace::showContradiction() {
   const std::shared_ptr<const FactTable> facts = document_.analysis().facts(Side::Before);
-  if (!facts || facts->contradictions().empty()) return;
+  // The list of edits speaks of what they contradict.
+  const bool isUpToEdits = !document_.recipe().edits.empty() && document_.bindings() == Bindings();
+  if (!facts || facts->contradictions().empty() || isUpToEdits) return;
   const auto& [node, reason] = *facts->contradictions().begin();
   const QString message = tr("The model cannot run with these sizes. %1: %2.")
-                              .arg(qt(document_.opened()->model.describe(node)), qt(reason));
+                              .arg(qt(document_.before()->model.describe(node)), qt(reason));
   if (std::exchange(shownContradiction_, message) == message) return;
   document_.select({.node = node});
   emit warned(message);
+}
+
+void GraphWorkspace::showEditObstacle() {
+  const EditReview* review = document_.analysis().review();
+  const NodeId node = review && review->obstacle ? review->obstacle->node : NodeId();
+  if (node && document_.before() == document_.edited().get() && document_.before()->model.node(node).present)
+    document_.select({.node = node});
 }
 
 void GraphWorkspace::showDifference() {
@@ -271,6 +349,7 @@ void GraphWorkspace::copyPicture() {
 void GraphWorkspace::stopComparing() {
   Recipe recipe = document_.recipe();
   recipe.comparedWith.clear();
+  recipe.comparedStage = StageId::Edited;
   document_.setRecipe(std::move(recipe), tr("Stop Comparing"));
 }
 
@@ -280,12 +359,14 @@ QString GraphWorkspace::documentName() const {
 
 QString GraphWorkspace::summary() const {
   if (!document_.opened()) return {};
-  const ModelStatistics& before = document_.opened()->statistics;
+  const ModelStatistics& before = document_.before()->statistics;
   if (!document_.reduced() || document_.isReducing()) return qt(formatCount(before.nodes, "node"));
   const ModelStatistics& after = document_.reduced()->statistics;
   return tr("%1 → %2      Weights %3 → %4      %5")
       .arg(qt(formatCount(before.nodes)), qt(formatCount(after.nodes, "node")),
-           qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)), verdictText(document_));
+           qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)),
+           (document_.isComparing() || document_.recipe().edits.empty() ? QString() : tr("Reduction: ")) +
+               verdictText(document_));
 }
 
 }  // namespace gw

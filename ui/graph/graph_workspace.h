@@ -9,6 +9,7 @@ namespace gw {
 
 class ComparisonView;
 class CostPanel;
+class EditActions;
 class FindBar;
 class Inspector;
 class RewritesPanel;
@@ -37,12 +38,16 @@ class GraphWorkspace : public Workspace {
 
  private:
   void createActions();
+  void createEditActions();
+  QList<QAction*> createStageActions();
+  void showContextMenu(QWidget& canvas, const QList<QAction*>& usual, QPoint at);
   QWidget* createPage();
   void connectDocument();
   void updateActions();
 
   void showContradiction();
   void showDifference();
+  void showEditObstacle();
   void askForModelName(const QString& title, const QString& suffix, FileRole role,
                        void (ModelFiles::*write)(const QString&));
   void exportPicture(const QString& path);
@@ -61,6 +66,7 @@ class GraphWorkspace : public Workspace {
   CostPanel* costs_;
   WeightPanel* weight_;
   ViewActions* viewActions_ = nullptr;
+  EditActions* editActions_ = nullptr;
   Job exporting_{Job::Kind::Writing};
   ActionSet actions_{*this, [this] { return document_.opened() != nullptr; }};
   QAction* save_ = nullptr;

@@ -81,16 +81,14 @@ std::optional<PlanRequest> MemoryDocument::requestFor(const MemoryRecipe& choice
     options.alignment = 1;  // A list states its own.
     return PlanRequest{{.name = listName(), .list = choices.keepsOffsets ? list_ : unpinnedList_}, options};
   }
-  if (!graph_.opened() || (!choices.plansOriginal && graph_.isReducing())) return std::nullopt;
+  if (!graph_.opened() || !graph_.isEdited() || (!choices.plansOriginal && graph_.isReducing()))
+    return std::nullopt;
   const ModelSource& source = graph_.opened()->source;
   const bool isAfter = !choices.plansOriginal && graph_.reduced();
-  std::string name = source.displayName();
-  if (isAfter)
-    name = graph_.isComparing() ? graph_.recipe().comparedWith.filename().string() : name + ", reduced";
-  return PlanRequest{
-      {name, graph_.finalModel(isAfter ? Side::After : Side::Before), graph_.recipe().bindings},
-      choices.options,
-      !source.sample.empty()};
+  const StagedModelPtr staged = graph_.staged(isAfter ? Side::After : Side::Before);
+  return PlanRequest{{staged->title(), modelIn(staged), graph_.recipe().bindingsFor(staged->model)},
+                     choices.options,
+                     !source.sample.empty()};
 }
 
 /// Every change ends here before it is announced, so no result depends on the order of signals.

@@ -177,6 +177,11 @@ void MemoryWorkspace::exportTo(const QString& path) {
         tr("%1 was not saved, because the reduction is still being verified or changes the outputs.")
             .arg(path));
 
+  if (path.endsWith(".onnx", Qt::CaseInsensitive) && !graph.files().areEditsSound())
+    return emit failed(
+        tr("%1 was not saved, because the edits are still being checked or leave the model invalid.")
+            .arg(path));
+
   std::vector<MapScene> scenes;
   for (const MapScene& shown : maps_->scenes()) scenes.emplace_back(shown.planned, shown.budget);
   exporting_.start(tr("Exporting"),

@@ -116,6 +116,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Ctrl+click, Shift+drag, Shift+arrows</td><td>Select several nodes</td></tr>
       <tr><td>Page Up, Page Down, Home, End</td><td>Scroll</td></tr>
       <tr><td>Double-click, Enter; Backspace</td><td>Open a group or a subgraph; close it</td></tr>
+      <tr><td>Right-click; drag a selected edge</td><td>Edit a node, an edge or a port; connect another source</td></tr>
       <tr><td>F8, Shift+F8</td><td>Next and previous rewrite</td></tr>
       <tr><td colspan='2'><br><b>Memory</b></td></tr>
       <tr><td>Wheel; Ctrl+wheel</td><td>Zoom on steps; on bytes</td></tr>

@@ -49,7 +49,7 @@ TrainWorkspace::~TrainWorkspace() {
 }
 
 void TrainWorkspace::connectParts() {
-  connect(&graph_, &GraphDocument::modelChanged, this, &TrainWorkspace::followModel);
+  connect(&graph_, &GraphDocument::editedChanged, this, &TrainWorkspace::followModel);
   connect(&setup_, &TrainSetup::changed, this, &TrainWorkspace::showState);
   connect(&setup_, &TrainSetup::refused, this, &Workspace::failed);
   connect(&schedule_.document(), &ScheduleDocument::refused, this, &Workspace::failed);
@@ -178,8 +178,8 @@ void TrainWorkspace::restore(const Training& training) {
 
 void TrainWorkspace::followModel() {
   // Showing a model aside and coming back leaves the one that is trained as it is.
-  if (graph_.isShowingAside() || graph_.finalModel(Side::Before) == setup_.model()) return showState();
-  setup_.setModel(graph_.finalModel(Side::Before), graph_.opened() ? graph_.opened()->source : ModelSource());
+  if (graph_.isShowingAside() || modelIn(graph_.edited()) == setup_.model()) return showState();
+  setup_.setModel(modelIn(graph_.edited()), graph_.opened() ? graph_.opened()->source : ModelSource());
 }
 
 QString TrainWorkspace::advice() const {

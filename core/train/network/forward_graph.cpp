@@ -1,5 +1,6 @@
 #include "core/train/network/forward_graph.h"
 
+#include "core/edit/size_repair.h"
 #include "core/graph/traversal.h"
 #include "core/ops/gradients/tape.h"
 #include "core/ops/training_domain.h"
@@ -29,72 +30,6 @@ Model withInputSizes(const TrainableModel& trainable, const std::vector<Shape>& 
 std::optional<Shape> knownShapeOf(const FactTable& facts, ValueId value) {
   return facts.of(value).shape ? toNumbers(*facts.of(value).shape) : std::nullopt;
 }
-
-/// Follows the batch through a model that has its size written into Reshapes, Resizes and constants.
-class Rebatcher {
- public:
-  Rebatcher(Tape& tape, Model exported) : tape_(tape), exported_(std::move(exported)), old_(exported_) {
-    old_.inferAll();
-  }
-
-  /// Before the node's outputs are inferred.
-  void adapt(NodeId id) {
-    const Node& node = tape_.model().node(id);
-    if (node.is("Reshape")) adaptSizes(id, 1);
-    if (node.is("Resize") && node.input(3)) adaptSizes(id, 3);
-    if (node.is("Concat")) repeatConstantParts(id);
-  }
-
- private:
-  struct Growth {
-    Shape before;
-    std::size_t axis;
-    std::int64_t size;
-  };
-
-  std::optional<Growth> growthOf(ValueId value) const {
-    const std::optional<Shape> before = knownShapeOf(old_, value);
-    const std::optional<Shape> now = knownShapeOf(tape_.facts(), value);
-    if (!before || !now || before->size() != now->size() || before == now) return std::nullopt;
-    const std::size_t axis = std::ranges::mismatch(*before, *now).in1 - before->begin();
-    return Growth{*before, axis, (*now)[axis]};
-  }
-
-  void adaptSizes(NodeId id, std::int32_t input) {
-    const Node& node = tape_.model().node(id);
-    const std::optional<Growth> growth = growthOf(node.input(0));
-    std::optional<Shape> sizes = knownShapeOf(old_, node.output(0));
-    if (!growth || !sizes || sizes->empty() ||
-        old_.of(node.input(input)).constant != tape_.facts().of(node.input(input)).constant)
-      return;
-    // The batch goes to the axis that has as many elements before it, or that takes those in.
-    const std::int64_t before = elementCount(std::span(growth->before).first(growth->axis));
-    const auto countUpTo = [&](std::size_t end) { return elementCount(std::span(*sizes).first(end)); };
-    std::size_t axis = 0;
-    while (axis + 1 < sizes->size() && countUpTo(axis) < before && countUpTo(axis + 1) <= before) ++axis;
-    (*sizes)[axis] = (*sizes)[axis] * growth->size / std::max<std::int64_t>(growth->before[growth->axis], 1);
-    tape_.editor().setInput({id, input}, tape_.constant(Tensor::list(*sizes)));
-  }
-
-  /// Such as a class token, whose Expand was folded away.
-  void repeatConstantParts(NodeId id) {
-    const std::vector<ValueId> parts = tape_.model().node(id).inputs;
-    const auto grown = std::ranges::find_if(parts, [&](ValueId part) { return growthOf(part).has_value(); });
-    if (grown == parts.end() || Attributes(tape_.model(), tape_.model().node(id)).integer("axis") == 0)
-      return;
-    const Growth growth = *growthOf(*grown);
-    for (std::int32_t index = 0; index < std::ssize(parts); ++index) {
-      std::optional<Shape> shape = knownShapeOf(tape_.facts(), parts[index]);
-      if (growth.axis != 0 || !shape || shape->empty() || shape->front() != 1) continue;
-      shape->front() = growth.size;
-      tape_.editor().setInput({id, index}, tape_.expand(parts[index], *shape));
-    }
-  }
-
-  Tape& tape_;
-  Model exported_;
-  FactTable old_;
-};
 
 /// Puts the nodes that behave differently in training into the wanted mode, whichever they were exported in.
 class ModeSwitch {
@@ -192,18 +127,21 @@ ForwardGraph buildForwardGraph(const TrainableModel& trainable, const ForwardOpt
                                const Progress& progress) {
   ForwardGraph result{withInputSizes(trainable, options.sampleShapes, options.batch)};
   Editor editor(result.model);
+  if (const std::int64_t exported = trainable.exportedBatch().value_or(options.batch);
+      exported != options.batch) {
+    const Model asExported = withInputSizes(trainable, options.sampleShapes, exported);
+    FactTable before(asExported);
+    before.inferAll(progress);
+    repairSizes(editor, before);
+  }
   Tape tape(editor);
   tape.setScope("/batch");
-  std::optional<Rebatcher> rebatcher;
-  if (const std::int64_t exported = trainable.exportedBatch().value_or(options.batch);
-      exported != options.batch)
-    rebatcher.emplace(tape, withInputSizes(trainable, options.sampleShapes, exported));
   ModeSwitch modes(tape, options, result.statistics);
   const NodeId last = trainable.lastOperation();
-  for (const NodeId id : sortedNodes(trainable.forward)) {
+  for (const NodeId id : sortedNodes(result.model)) {
     progress.throwIfCancelled();
     const Node& node = result.model.node(id);
-    if (rebatcher) rebatcher->adapt(id);
+
     tape.infer(id);
     if (!operatorOf(result.model, node).definition) continue;
     if (node.is("Dropout")) modes.switchDropout(id);

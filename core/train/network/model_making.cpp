@@ -60,15 +60,9 @@ std::int64_t classCountOf(const Dataset& data) {
 
 ValueId addDense(Builder& net, const std::string& name, ValueId x, std::int64_t inputs, std::int64_t outputs,
                  Random& random) {
-  constexpr std::int64_t kMostWeights = 1 << 28;
-  if (elementCount(Shape{inputs, outputs}) > kMostWeights)
-    failUsage("a layer of {} by {} is too large", formatCount(inputs), formatCount(outputs));
-  std::vector<float> weights(inputs * outputs);
-  for (float& weight : weights)
-    weight = static_cast<float>(random.uniform(-1, 1) * std::sqrt(3 / static_cast<double>(inputs)));
   net.setScope('/' + name);
   return net.add("Gemm",
-                 {x, net.weight(name + ".weight", Tensor::of({outputs, inputs}, weights)),
+                 {x, net.weight(name + ".weight", freshWeights(outputs, inputs, random)),
                   net.weight(name + ".bias", Tensor::list(std::vector<float>(outputs)))},
                  {{"transB", std::int64_t{1}}});
 }

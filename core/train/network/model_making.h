@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/dataset.h"
+#include "core/edit/last_layer.h"
 #include "core/graph/model.h"
 
 namespace gw {
@@ -19,7 +20,7 @@ void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, con
 bool hasStandardizing(const Model& model);
 
 /// Lists of names that a model keeps in its metadata as JSON.
-inline constexpr const char* kClassesKey = "classes";
+
 inline constexpr const char* kFeaturesKey = "features";
 std::vector<std::string> namesIn(const Model& model, const std::string& key);
 void setNames(Model& model, const std::string& key, const std::vector<std::string>& names);

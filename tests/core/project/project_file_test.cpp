@@ -20,7 +20,7 @@ class ProjectFileTest : public QObject {
     recipe.bindings = {.inputs = {{"mask", {1, 7}}}, .dims = {{"n", 3}}};
     recipe.reduce = {.level = Level::Expensive, .skippedRules = {"fold-constants"}, .keepsRounding = true};
     recipe.memory.budget = 4096;
-    project.model.pins = {{R"(a "quoted" <name>)", Model::kMainGraph}};
+    project.model.recipe.pins = {{R"(a "quoted" <name>)", Model::kMainGraph}};
     project.training.choices = {
         .data = {folder / "flowers.csv", "kind"}, .network = {.l2 = 1e-7}, .momentum = 0.8};
     return project;
@@ -82,11 +82,11 @@ class ProjectFileTest : public QObject {
 
   void choicesThatNoLongerFitAreDroppedWithANote() {
     const Model model = modelOf("g (float[n] x) => (float[n] y) { a = Identity(x) y = Sin(a) }");
-    const ModelChoices choices{.recipe = {.bindings = {.dims = {{"n", 3}, {"gone", 2}}}},
-                               .pins = {{"a", Model::kMainGraph}, {"b", Model::kMainGraph}}};
+    const ModelChoices choices{.recipe = {.pins = {{"a", Model::kMainGraph}, {"b", Model::kMainGraph}},
+                                          .bindings = {.dims = {{"n", 3}, {"gone", 2}}}}};
     std::vector<std::string> notes;
     const Recipe recipe = choices.recipeFor(model, notes);
-    QCOMPARE(recipe.reduce.pinnedNodes.size(), 1);
+    QCOMPARE(recipe.pins.size(), 1);
     QCOMPARE(recipe.bindings.dims.size(), 1);
     QCOMPARE(notes.size(), 2);
   }

@@ -25,7 +25,7 @@ class StoredFormatsTest : public QObject {
     QCOMPARE(join(file.notes, " "), "");
     QCOMPARE(recipe.bindings.dims.at("batch"), 4);
     QCOMPARE(recipe.reduce.vetoes.size(), 1);
-    QCOMPARE(recipe.reduce.pinnedNodes.size(), 1);
+    QCOMPARE(recipe.pins.size(), 1);
     QCOMPARE(recipe.memory.budget, 4096);
     QCOMPARE(project.schedules->entries.size(), 2);
     QCOMPARE(project.training.choices.data.path, storedSample("points.csv"));

@@ -8,11 +8,13 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QPainterPath>
 #include <QToolTip>
 
 #include "core/layout/navigation.h"
 #include "ui/common/painting.h"
 #include "ui/common/text.h"
+#include "ui/common/theme.h"
 
 namespace gw {
 
@@ -36,17 +38,68 @@ bool GraphCanvas::event(QEvent* event) {
 
 void GraphCanvas::paintEvent(QPaintEvent* event) {
   SceneView::paintEvent(event);
-  if (!drag_ || !drag_->isBand) return;
   QPainter painter(this);
-  paintBand(painter, drag_->pressed, drag_->last);
+  if (hasPickedEdge()) paintPickedEdge(painter);
+  if (drag_ && drag_->isBand) paintBand(painter, drag_->pressed, drag_->last);
+}
+
+void GraphCanvas::paintPickedEdge(QPainter& painter) const {
+  const Layout& layout = scene().drawing->layout;
+  const auto pixelOf = [this](Point point) { return toPixel({point.x, point.y}); };
+  QPainterPath path;
+  for (int index = pickedLink_; index >= 0; index = layout.links[index].previous) {
+    const Link& link = layout.links[index];
+    const Bend bend = layout.bendOf(link);
+    path.moveTo(pixelOf(link.from));
+    path.lineTo(pixelOf(bend.from));
+    path.cubicTo(pixelOf(bend.firstControl()), pixelOf(bend.secondControl()), pixelOf(bend.to));
+  }
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.strokePath(path, QPen(theme().accent, 3));
+  if (!drag_ || !drag_->holdsEdge || !drag_->hasMoved) return;
+  painter.setPen(QPen(theme().accent, 2, Qt::DashLine));
+  painter.drawLine(drag_->last, pixelOf(layout.links[pickedLink_].to));
+  if (const int box = boxAt(drag_->last); box >= 0)
+    painter.drawRoundedRect(
+        QRectF(toPixel(boxRect(box).topLeft()), toPixel(boxRect(box).bottomRight())).adjusted(-3, -3, 3, 3),
+        6, 6);
+}
+
+int GraphCanvas::edgeAt(QPointF pixel) const {
+  constexpr double kReach = 5;
+  if (!offersEdges_ || !scene().drawing || boxAt(pixel) >= 0) return -1;
+  const QPointF point = toDrawing(pixel);
+  const int link = linkAt(scene().drawing->layout, {point.x(), point.y()}, kReach / camera().scale);
+  if (link < 0) return -1;
+  const Cargo& cargo = scene().drawing->cargo[scene().drawing->layout.links[link].net];
+  return cargo.tensors == 1 && cargo.presence != Presence::After ? link : -1;
+}
+
+void GraphCanvas::pickAt(QPointF pixel) {
+  const int link = edgeAt(pixel);
+  if (link < 0) return emit boxPicked(boxAt(pixel));
+  const Drawing& drawing = *scene().drawing;
+  const std::vector<int> readers = readersBeyond(drawing.layout, link);
+  emit edgePicked(drawing.cargo[drawing.layout.links[link].net].value,
+                  readers.size() == 1 ? readers.front() : -1);
+  pickedLink_ = link;
+  pickedIn_ = scene().drawing;
+  update();
+}
+
+void GraphCanvas::clearPickedEdge() {
+  pickedLink_ = -1;
+  update();
 }
 
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::RightButton) {
     drag_ = {event->position(), event->position(), false, event->modifiers().testFlag(Qt::ShiftModifier)};
+    // Any other edge pans, or the view could hardly be grabbed.
+    drag_->holdsEdge = hasPickedEdge() && !drag_->isBand && edgeAt(event->position()) == pickedLink_;
   } else if (const int box = boxAt(event->position());
-             box >= 0 && std::ranges::count(scene().selected, box) == 0) {
-    emit boxPicked(box);
+             box >= 0 ? std::ranges::count(scene().selected, box) == 0 : edgeAt(event->position()) >= 0) {
+    pickAt(event->position());
   }
 }
 
@@ -56,7 +109,7 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
     drag_->hasMoved = true;
   if (!drag_->hasMoved) return;
   const QPointF from = std::exchange(drag_->last, event->position());
-  if (drag_->isBand) return update();
+  if (drag_->isBand || drag_->holdsEdge) return update();
   setCursor(Qt::ClosedHandCursor);
   panBy(event->position() - from);
 }
@@ -69,6 +122,7 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   const int box = boxAt(event->position());
   if (drag->hasMoved) {
     const QRectF band = QRectF(toDrawing(drag->pressed), toDrawing(drag->last)).normalized();
+    if (drag->holdsEdge && box >= 0) emit edgeDropped(box);
     if (drag->isBand)
       emit boxesAdded(
           boxesWithin(scene().drawing->layout, {band.x(), band.y(), band.width(), band.height()}));
@@ -76,7 +130,7 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
     setPivot({camera().center.x(), std::max(section->top, visibleRect().top() + 60 / camera().scale)});
     emit sectionClicked(section->group.path);
   } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
-    emit boxPicked(box);
+    pickAt(event->position());
   } else if (box >= 0) {
     emit boxesAdded({box});
   }

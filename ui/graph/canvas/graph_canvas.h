@@ -13,7 +13,15 @@ class GraphCanvas : public SceneView {
  public:
   void setToolTipSource(std::function<QString(int box)> source) { toolTipOf_ = std::move(source); }
 
+  /// Without this, a click on an edge is one on the background.
+  void offerEdges() { offersEdges_ = true; }
+  void clearPickedEdge();
+
  signals:
+  /// `reader` is the one box that it leads to, or -1.
+  void edgePicked(gw::ValueId tensor, int reader);
+  /// The picked edge was dragged onto a box.
+  void edgeDropped(int box);
   /// -1 for the background.
   void boxPicked(int box);
   /// With Ctrl and a click, or Shift and a drag or an arrow.
@@ -38,12 +46,20 @@ class GraphCanvas : public SceneView {
     QPointF last;
     bool hasMoved = false;
     bool isBand = false;
+    bool holdsEdge = false;
   };
 
+  int edgeAt(QPointF pixel) const;
+  void pickAt(QPointF pixel);
+  bool hasPickedEdge() const { return pickedLink_ >= 0 && pickedIn_.lock() == scene().drawing; }
+  void paintPickedEdge(QPainter& painter) const;
   void walk(int key, bool extends);
 
   std::function<QString(int)> toolTipOf_;
   std::optional<Drag> drag_;
+  bool offersEdges_ = false;
+  int pickedLink_ = -1;
+  std::weak_ptr<const Drawing> pickedIn_;
   /// Where the arrows last led, which a selection of several boxes does not tell.
   int walkedTo_ = -1;
 };

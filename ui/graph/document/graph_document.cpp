@@ -1,5 +1,6 @@
 #include "ui/graph/document/graph_document.h"
 
+#include "core/edit/names.h"
 #include "ui/graph/document/selected.h"
 
 namespace gw {
@@ -13,19 +14,49 @@ Pictures beforeAlone(const Pictures& pictures) {
   return bare;
 }
 
+bool askTheSameBase(const Recipe& a, const Recipe& b) {
+  return a.edits == b.edits && a.comparedStage == b.comparedStage &&
+         askTheSameOfStages(a.upTo(a.comparedStage), b.upTo(b.comparedStage));
+}
+
+/// Less what it names that the model no longer has.
+View viewOn(const Model& model, View view) {
+  for (std::vector<NodeId>* nodes : {&view.focus, &view.revealed})
+    std::erase_if(*nodes, [&](NodeId id) { return !model.has(id) || !model.node(id).present; });
+  view.path.erase(
+      std::ranges::find_if(view.path, [&](const Place& place) { return !model.has(place.graph); }),
+      view.path.end());
+  return view;
+}
+
 }  // namespace
+
+GraphDocument::Base GraphDocument::EditingKey::derive(const Progress& progress) const {
+  const StagedModelPtr edited = runStages(known, recipe.upTo(StageId::Edited), progress.slice(0, 0.4));
+  const StagedModelPtr before =
+      runStages(recipe.comparedStage == StageId::Reduced && known->input == edited ? known : edited,
+                recipe.upTo(recipe.comparedStage), progress.slice(0.4, 0.5));
+  View alone = viewOn(before->model, view);
+  alone.isOverlay = false;
+  return {recipe, edited, before,
+          drawPictures(before->model, nullptr, std::move(alone), metrics, {}, progress.slice(0.5, 1))};
+}
+
+bool GraphDocument::EditingKey::operator==(const EditingKey& other) const {
+  return opened == other.opened && askTheSameBase(recipe, other.recipe);
+}
 
 Pictures GraphDocument::StagingKey::derive(const Progress& progress) const {
   const auto last =
       std::make_shared<const Moment>(runStages(known, recipe, progress.slice(0, 0.75), *ruleSets));
-  return drawPictures(opened->model, last, view, metrics, previous, progress.slice(0.75, 1));
+  return drawPictures(before->model, last, view, metrics, previous, progress.slice(0.75, 1));
 }
 
 Pictures GraphDocument::DrawingKey::derive(const Progress& progress) const {
   std::shared_ptr<const Moment> moment = previous.moment;
   if (moment && moment->rewrites() != rewrites)
     moment = std::make_shared<const Moment>(moment->staged(), rewrites);
-  return drawPictures(opened->model, moment, view, metrics, previous, progress);
+  return drawPictures(before->model, moment, view, metrics, previous, progress);
 }
 
 GraphDocument::GraphDocument(BoxMetrics metrics) : metrics_(std::move(metrics)) {
@@ -37,16 +68,23 @@ GraphDocument::GraphDocument(BoxMetrics metrics) : metrics_(std::move(metrics)) 
 
 /// Every change ends here before it is announced, so no result depends on the order of signals.
 void GraphDocument::update() {
-  staging_.follow(
-      opened_ ? std::optional(StagingKey{opened_, recipe(), known_, sets_, view_, pictures_, metrics_})
-              : std::nullopt);
+  editing_.follow(opened_ && !isEdited()
+                      ? std::optional(EditingKey{opened_, recipe(), known_, view_, metrics_})
+                      : std::nullopt);
+  staging_.follow(isEdited() ? std::optional(StagingKey{base_.before, recipe(), known_, sets_, view_,
+                                                        pictures_, metrics_})
+                             : std::nullopt);
   // A running drawing is left to finish, or a steady drag on the timeline would never show anything.
   if (!drawing_.isRunning())
     drawing_.follow(!opened_ || isDrawn()
                         ? std::nullopt
-                        : std::optional(DrawingKey{wantedMoment_, view_, opened_, pictures_, metrics_}));
+                        : std::optional(DrawingKey{wantedMoment_, view_, base_.before, pictures_, metrics_}));
   analysis_.follow(model(Side::Before), model(Side::After), staging_.get() ? staged(Side::After) : nullptr,
-                   recipe());
+                   isEdited() ? base_.edited : nullptr, recipe());
+}
+
+bool GraphDocument::isEdited() const {
+  return opened_ && askTheSameBase(base_.recipe, recipe());
 }
 
 void GraphDocument::followRecipe() {
@@ -55,23 +93,28 @@ void GraphDocument::followRecipe() {
 }
 
 void GraphDocument::reduce(StagedModelPtr known) {
-  known_ = known ? std::move(known) : opened_;
+  // Whatever was found elsewhere has to rest on the model that is shown.
+  const StagedModelPtr& latest = recipe().comparedStage == StageId::Reduced ? base_.before : base_.edited;
+  known_ = known && known->input == latest ? std::move(known) : latest;
+  editing_.forget();
   staging_.forget();
   update();
 }
 
-void GraphDocument::show(StagedModelPtr opened, Pictures pictures, Recipe recipe) {
+void GraphDocument::show(const StagedModelPtr& edited, Pictures pictures, Recipe recipe) {
   own_.reset();
+  const Base base{{.edits = recipe.edits}, edited, edited};
   recipe_.reset(std::move(recipe));
   const Collapsed overview = pictures.view.collapsed;
-  replaceModel({opened, std::move(opened), std::move(pictures), overview});
+  replaceModel(
+      {edited && edited->input ? edited->input : edited, edited, std::move(pictures), overview, base});
 }
 
-void GraphDocument::showAside(StagedModelPtr opened, Pictures pictures) {
-  if (!own_) own_ = {opened_, known_, beforeAlone(pictures_), overview_};
+void GraphDocument::showAside(const StagedModelPtr& opened, Pictures pictures) {
+  if (!own_) own_ = {opened_, known_, beforeAlone(pictures_), overview_, base_};
   asideRecipe_.reset({.memory = recipe_.get().memory});
   const Collapsed overview = pictures.view.collapsed;
-  replaceModel({opened, std::move(opened), std::move(pictures), overview});
+  replaceModel({opened, opened, std::move(pictures), overview, {{}, opened, opened}});
 }
 
 void GraphDocument::leaveAside() {
@@ -81,24 +124,39 @@ void GraphDocument::leaveAside() {
 void GraphDocument::replaceModel(Shown shown) {
   // Views let go of the old model before it goes.
   const StagedModelPtr old = std::exchange(opened_, nullptr);
+  const Base oldBase = std::exchange(base_, {});
   selection_ = {};
   replaceReduction({});
 
   opened_ = std::move(shown.opened);
   known_ = std::move(shown.known);
+  base_ = std::move(shown.base);
   pictures_ = std::move(shown.pictures);
   overview_ = std::move(shown.overview);
   view_ = pictures_.view;
   update();
   emit modelChanged();
+  emit editedChanged();
   emit picturesChanged();
   emit recipeChanged();
   emit selectionChanged();
 }
 
+void GraphDocument::takeBase() {
+  if (!editing_.get()) return replaceReduction(beforeAlone(pictures_));
+  const Base old = std::exchange(base_, *editing_.get());
+  const Selection kept = carriedOver(std::exchange(selection_, {}), old.before->model, base_.before->model);
+  known_ = base_.before->id() > base_.edited->id() ? base_.before : base_.edited;
+  view_ = viewOn(base_.before->model, view_);
+  replaceReduction(std::exchange(base_.pictures, {}));
+  emit editedChanged();
+  if (kept.node || (kept.port && findTensor(before()->model, *kept.port))) pick(kept);
+}
+
 // A result for other choices than those shown must not stay, or it could be saved.
 void GraphDocument::takeStaged() {
-  if (staging_.get()) known_ = staging_.get()->moment->staged();
+  // A comparison with the opened model leaves the edits out, which are still needed.
+  if (staging_.get() && recipe().comparedStage != StageId::Opened) known_ = staging_.get()->moment->staged();
   replaceReduction(staging_.get() ? *staging_.get() : beforeAlone(pictures_));
 }
 
@@ -157,12 +215,12 @@ void GraphDocument::pick(Selection selection) {
 }
 
 std::shared_ptr<const Model> GraphDocument::model(Side side) const {
-  if (side == Side::Before) return modelIn(opened_);
+  if (side == Side::Before) return modelIn(base_.before);
   return {pictures_.moment, moment() ? &moment()->model() : nullptr};
 }
 
 StagedModelPtr GraphDocument::staged(Side side) const {
-  if (side == Side::Before) return opened_;
+  if (side == Side::Before) return base_.before;
   return moment() ? moment()->staged() : nullptr;
 }
 
@@ -174,7 +232,7 @@ std::optional<Side> GraphDocument::sideOf(const Model& model) const {
 }
 
 const Model& GraphDocument::modelOf(NodeId id) const {
-  return !reduced() || reduced()->provenance.isOriginal(id) ? opened_->model : reduced()->model;
+  return !reduced() || reduced()->provenance.isOriginal(id) ? before()->model : reduced()->model;
 }
 
 }  // namespace gw

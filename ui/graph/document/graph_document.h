@@ -27,10 +27,10 @@ class GraphDocument : public QObject {
   const ModelFiles& files() const { return files_; }
   const BoxMetrics& metrics() const { return metrics_; }
 
-  /// In the place of the open model and its history. `opened` may be null.
-  void show(StagedModelPtr opened, Pictures pictures, Recipe recipe);
+  /// In the place of the open model and its history. `edited` has the recipe's edits, and may be null.
+  void show(const StagedModelPtr& edited, Pictures pictures, Recipe recipe);
   /// Shows a model that is only to be looked at, and keeps the user's own with its history.
-  void showAside(StagedModelPtr opened, Pictures pictures);
+  void showAside(const StagedModelPtr& opened, Pictures pictures);
   void leaveAside();
   bool isShowingAside() const { return own_.has_value(); }
   /// The user's model and the choices for it, even while another is shown.
@@ -39,7 +39,7 @@ class GraphDocument : public QObject {
 
   /// Runs the stages again even if nothing changed, or takes over a result that was found elsewhere.
   void reduce(StagedModelPtr known = nullptr);
-  bool isComparing() const { return !recipe().comparedWith.empty(); }
+  bool isComparing() const { return recipe().isComparing(); }
 
   const Recipe& recipe() const { return (own_ ? asideRecipe_ : recipe_).get(); }
   void setRecipe(Recipe recipe, const QString& description, int gesture = -1) {
@@ -49,9 +49,17 @@ class GraphDocument : public QObject {
 
   /// Null until they exist. While a new reduction runs, the last one is still given.
   const StagedModel* opened() const { return opened_.get(); }
+  /// The opened model while there are no edits. While an edit is being made, the one before it.
+  const StagedModelPtr& edited() const { return base_.edited; }
+  /// What the left pane shows: the edited model, unless another stage is being compared.
+  const StagedModel* before() const { return base_.before.get(); }
+  /// Whether those two are as the recipe asks.
+  bool isEdited() const;
   const StagedModel* reduced() const { return staged(Side::After).get(); }
   const Moment* moment() const { return pictures_.moment.get(); }
-  bool isReducing() const { return staging_.isRunning(); }
+  bool isReducing() const { return editing_.isRunning() || staging_.isRunning(); }
+  /// Those of the recipe that the left pane's model accepts.
+  Bindings bindings() const { return before() ? recipe().bindingsFor(before()->model) : Bindings(); }
 
   const ModelAnalysis& analysis() const { return analysis_; }
 
@@ -93,21 +101,45 @@ class GraphDocument : public QObject {
   /// Leaves the view as it is.
   void pick(Selection selection);
 
-  QList<Job*> jobs() { return files_.jobs() + QList{staging_.job(), drawing_.job()} + analysis_.jobs(); }
+  QList<Job*> jobs() {
+    return files_.jobs() + QList{editing_.job(), staging_.job(), drawing_.job()} + analysis_.jobs();
+  }
 
  signals:
   void modelChanged();
 
   void recipeChanged();
+  /// Also for another model.
+  void editedChanged();
   void reductionChanged();
   void picturesChanged();
   void colorsChanged();
   void selectionChanged();
 
  private:
+  /// What the last stage starts from. It is drawn on its own, so that an edit shows before the reduction is
+  /// there.
+  struct Base {
+    Recipe recipe;
+    StagedModelPtr edited;
+    StagedModelPtr before;
+    Pictures pictures;
+  };
+  struct EditingKey {
+    StagedModelPtr opened;
+    Recipe recipe;
+    // These only say how to go about it.
+    StagedModelPtr known;
+    View view;
+    BoxMetrics metrics;
+
+    static QString title() { return tr("Editing"); }
+    Base derive(const Progress& progress) const;
+    bool operator==(const EditingKey& other) const;
+  };
   /// The last stage comes with its first pictures, so that the two never disagree.
   struct StagingKey {
-    StagedModelPtr opened;
+    StagedModelPtr before;
     Recipe recipe;
     // These only say how to go about it.
     StagedModelPtr known;
@@ -116,17 +148,17 @@ class GraphDocument : public QObject {
     Pictures previous;
     BoxMetrics metrics;
 
-    QString title() const { return recipe.comparedWith.empty() ? tr("Reducing") : tr("Comparing"); }
+    QString title() const { return recipe.isComparing() ? tr("Comparing") : tr("Reducing"); }
     Pictures derive(const Progress& progress) const;
     bool operator==(const StagingKey& other) const {
-      return opened == other.opened && askTheSameOfStages(recipe, other.recipe);
+      return before == other.before && askTheSameOfStages(recipe, other.recipe);
     }
   };
   struct DrawingKey {
     std::size_t rewrites;
     View view;
     // The drawing is forgotten when these are of another model.
-    StagedModelPtr opened;
+    StagedModelPtr before;
     Pictures previous;
     BoxMetrics metrics;
 
@@ -141,12 +173,14 @@ class GraphDocument : public QObject {
     StagedModelPtr known;
     Pictures pictures;
     Collapsed overview;
+    Base base;
   };
 
   void update();
   void followRecipe();
   void replaceModel(Shown shown);
   void replaceReduction(Pictures pictures);
+  void takeBase();
   void takeStaged();
   void takeDrawing();
   bool isDrawn() const;
@@ -158,6 +192,7 @@ class GraphDocument : public QObject {
   /// Set while the user's model is not the one that is shown.
   std::optional<Shown> own_;
   StagedModelPtr opened_;
+  Base base_;
   /// The latest result whose stages may be used again.
   StagedModelPtr known_;
   std::size_t wantedMoment_ = 0;
@@ -169,6 +204,7 @@ class GraphDocument : public QObject {
   /// The selection is announced again once the pictures that show it have arrived.
   bool isRevealing_ = false;
   ModelAnalysis analysis_;
+  Derived<EditingKey, Base> editing_{[this] { takeBase(); }};
   Derived<StagingKey, Pictures> staging_{[this] { takeStaged(); }};
   Derived<DrawingKey, Pictures> drawing_{[this] { takeDrawing(); }};
   ModelFiles files_{*this};

@@ -1,22 +1,65 @@
 #include "ui/graph/document/model_analysis.h"
 
+#include "core/base/parallel.h"
+#include "core/edit/editing.h"
+#include "core/onnx/model_file.h"
+
 namespace gw {
 
 void ModelAnalysis::follow(const std::shared_ptr<const Model>& before,
                            const std::shared_ptr<const Model>& after, const StagedModelPtr& result,
-                           const Recipe& recipe) {
+                           const StagedModelPtr& edited, const Recipe& recipe) {
   const auto shapesOf = [&](const std::shared_ptr<const Model>& model) {
-    return model ? std::optional(ShapesKey{model, recipe.bindings}) : std::nullopt;
+    return model ? std::optional(ShapesKey{model, recipe.bindingsFor(*model)}) : std::nullopt;
   };
   asked_.reset();
-  if (result) asked_ = {result, {.bindings = recipe.bindings, .inputsFile = recipe.inputsFile}};
+  if (result)
+    asked_ = {result,
+              {.bindings = recipe.bindingsFor(result->input->model), .inputsFile = recipe.inputsFile}};
   const bool isOtherBefore = before_.follow(shapesOf(before));
   const bool isOtherAfter = after_.follow(shapesOf(after));
   const bool isOtherVerdict = verdict_.follow(asked_);
   const bool isOtherCost = followCosts();
+  const bool isOtherGain = followGains();
+  if (followEdits(edited)) emit reviewChanged();
+  if (isOtherGain) emit gainsChanged();
   if (isOtherBefore || isOtherAfter) emit shapesChanged();
   if (isOtherVerdict) emit verificationChanged();
   if (isOtherVerdict || isOtherCost) emit costsChanged();
+}
+
+EditReview ModelAnalysis::ReviewKey::derive(const Progress& progress) const {
+  requireDataUnchanged(edited->model);
+  return reviewEdits(edited->input->model, *edited, edited->recipe.edits, std::max(availableThreads() - 1, 1),
+                     known, progress);
+}
+
+bool ModelAnalysis::followEdits(const StagedModelPtr& edited) {
+  if (!edited || !edited->input) {
+    if (edited) reviewed_ = {};
+    return review_.follow(std::nullopt);
+  }
+  const StagedModelPtr old = std::exchange(reviewed_.edited, edited);
+  const std::size_t settled =
+      old && old->input == edited->input ? settledInBoth(old->recipe.edits, edited->recipe.edits) : 0;
+  reviewed_.known.erase(reviewed_.known.lower_bound(settled), reviewed_.known.end());
+  return review_.follow(reviewed_);
+}
+
+void ModelAnalysis::takeReview() {
+  if (review()) reviewed_.known = review()->checks;
+  emit reviewChanged();
+}
+
+bool ModelAnalysis::followGains() {
+  const bool isAsked =
+      costs() && asked_->result->id() == StageId::Reduced && !awaitedOpsets(*asked_->result).empty();
+  return gains_.follow(isAsked ? std::optional(GainsKey{asked_->result}) : std::nullopt);
+}
+
+void ModelAnalysis::takeCosts() {
+  followGains();
+  emit costsChanged();
 }
 
 void ModelAnalysis::takeVerdict() {

@@ -5,6 +5,8 @@
 
 #include <QObject>
 
+#include "core/edit/review.h"
+#include "core/stages/advice.h"
 #include "core/stages/analysis.h"
 #include "ui/common/derived.h"
 #include "ui/graph/document/selection.h"
@@ -18,7 +20,7 @@ class ModelAnalysis : public QObject {
  public:
   /// Any of the models may be null. The verdict and the costs are those of `result`.
   void follow(const std::shared_ptr<const Model>& before, const std::shared_ptr<const Model>& after,
-              const StagedModelPtr& result, const Recipe& recipe);
+              const StagedModelPtr& result, const StagedModelPtr& edited, const Recipe& recipe);
 
   /// Null until they are known.
   std::shared_ptr<const FactTable> facts(Side side) const;
@@ -26,14 +28,22 @@ class ModelAnalysis : public QObject {
   const Costs* costs() const { return costs_.get(); }
   const ModelCost* cost(Side side) const;
 
+  const EditReview* review() const { return review_.get(); }
+  const std::vector<OpsetGain>* opsetGains() const { return gains_.get(); }
+
+  bool isReviewing() const { return review_.isRunning(); }
   bool isVerifying() const { return verdict_.isRunning(); }
   bool isMeasuring() const { return costs_.isRunning(); }
-  QList<Job*> jobs() { return {verdict_.job(), costs_.job(), before_.job(), after_.job()}; }
+  QList<Job*> jobs() {
+    return {verdict_.job(), costs_.job(), review_.job(), gains_.job(), before_.job(), after_.job()};
+  }
 
  signals:
   void shapesChanged();
   void verificationChanged();
   void costsChanged();
+  void reviewChanged();
+  void gainsChanged();
 
  private:
   struct ShapesKey {
@@ -66,15 +76,40 @@ class ModelAnalysis : public QObject {
     bool operator==(const CostsKey&) const = default;
   };
 
+  struct ReviewKey {
+    StagedModelPtr edited;
+    /// It only spares work.
+    std::map<std::size_t, EditCheck> known;
+
+    static QString title() { return tr("Checking edits"); }
+    EditReview derive(const Progress& progress) const;
+    bool operator==(const ReviewKey& other) const { return edited == other.edited; }
+  };
+  struct GainsKey {
+    StagedModelPtr reduced;
+
+    static QString title() { return tr("Trying newer opsets"); }
+    auto derive(const Progress& progress) const { return gw::opsetGains(*reduced, progress); }
+    bool operator==(const GainsKey&) const = default;
+  };
+
+  bool followEdits(const StagedModelPtr& edited);
+  bool followGains();
+  void takeReview();
+  void takeCosts();
   void takeVerdict();
   bool followCosts();
 
   std::optional<VerdictKey> asked_;
   Verification unverified_;
+  /// The latest edits that were asked about, and the checks that are known for them.
+  ReviewKey reviewed_;
   Derived<ShapesKey, std::shared_ptr<const FactTable>> before_{[this] { emit shapesChanged(); }};
   Derived<ShapesKey, std::shared_ptr<const FactTable>> after_{[this] { emit shapesChanged(); }};
   Derived<VerdictKey, Verification> verdict_{[this] { takeVerdict(); }};
-  Derived<CostsKey, Costs> costs_{[this] { emit costsChanged(); }};
+  Derived<CostsKey, Costs> costs_{[this] { takeCosts(); }};
+  Derived<ReviewKey, EditReview> review_{[this] { takeReview(); }};
+  Derived<GainsKey, std::vector<OpsetGain>> gains_{[this] { emit gainsChanged(); }};
 };
 
 }  // namespace gw

@@ -2,9 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/edit/edit_list.h"
 #include "core/extraction/extraction.h"
 #include "core/onnx/model_file.h"
 #include "ui/common/text.h"
+#include "ui/graph/document/edit_choices.h"
 #include "ui/graph/document/graph_document.h"
 
 namespace gw {
@@ -18,7 +20,7 @@ ModelFiles::ModelFiles(GraphDocument& document) : document_(document) {
 ModelChoices ModelFiles::choices() const {
   if (awaited_) return *awaited_;
   const StagedModel* own = document_.ownModel();
-  return own ? ModelChoices::of(*own, document_.ownRecipe()) : ModelChoices{.recipe = document_.ownRecipe()};
+  return {own ? own->source : ModelSource(), document_.ownRecipe()};
 }
 
 void ModelFiles::open(const ModelSource& source, const std::function<void()>& then) {
@@ -54,11 +56,16 @@ void ModelFiles::load(const ModelChoices& wanted, const std::function<void()>& t
       return [this, reason = qt(error.what())] { emit modelMissed(reason); };
     }
     std::vector<std::string> notes;
-    const Recipe fitted = wanted.recipeFor(opened->model, notes);
-    return [=, this, pictures = drawOverview(opened->model, metrics, progress.slice(0.6, 1))] {
+    const StagedModelPtr edited =
+        runStages(opened, wanted.recipe.upTo(StageId::Edited), progress.slice(0.6, 0.6));
+    const Recipe fitted = wanted.recipeFor(edited->model, notes);
+    if (!edited->skippedEdits.empty())
+      notes.push_back(fmt::format("{} cannot be applied to this model; the list of edits says why.",
+                                  formatCount(std::ssize(edited->skippedEdits), "edit")));
+    return [=, this, pictures = drawOverview(edited->model, metrics, progress.slice(0.6, 1))] {
       awaited_.reset();
       retry_ = {};
-      document_.show(opened, pictures, fitted);
+      document_.show(edited, pictures, fitted);
       if (!notes.empty()) emit noted(qt(join(notes, "\n")));
       if (then) then();
     };
@@ -89,9 +96,9 @@ void ModelFiles::compareWith(const QString& path) {
   Recipe wanted = document_.recipe();
   wanted.comparedWith = toPath(path);
   opening_.start(tr("Opening %1").arg(qt(wanted.comparedWith.filename().string())),
-                 [this, wanted, opened = document_.staged(Side::Before)](const Progress& progress) {
-                   return [this, opened, compared = runStages(opened, wanted, progress)] {
-                     if (opened.get() != document_.opened()) return;
+                 [this, wanted, edited = document_.edited()](const Progress& progress) {
+                   return [this, edited, compared = runStages(edited, wanted, progress)] {
+                     if (!document_.opened() || edited->source != document_.opened()->source) return;
                      Recipe changed = document_.recipe();
                      changed.comparedWith = compared->recipe.comparedWith;
                      document_.setRecipe(std::move(changed), tr("Compare"));
@@ -102,8 +109,36 @@ void ModelFiles::compareWith(const QString& path) {
 
 bool ModelFiles::canSave() const {
   const Verification* verification = document_.analysis().verification();
-  return document_.reduced() && !document_.reduced()->isComparison() && !document_.isReducing() &&
+  return document_.reduced() && !document_.isComparing() && areEditsSound() && !document_.isReducing() &&
          !saving_.isRunning() && verification && verification->verdict != Verdict::Differs;
+}
+
+bool ModelFiles::areEditsSound() const {
+  const EditReview* review = document_.analysis().review();
+  return document_.isEdited() && (document_.recipe().edits.empty() || (review && !review->obstacle));
+}
+
+void ModelFiles::saveEdited(const QString& path) {
+  if (!areEditsSound())
+    return emit saving_.failed(tr("%1 was not saved, because the edited model is not ready.").arg(path));
+  saving_.start(tr("Saving"), [this, edited = document_.edited(), path](const Progress& progress) {
+    return write(edited->model, path, progress);
+  });
+}
+
+void ModelFiles::exportEdits(const QString& path) {
+  saving_.start(tr("Saving"), [this, edits = document_.recipe().edits, path](const Progress&) {
+    saveEdits(edits, toPath(path));
+    return [this, path] { emit exported(path); };
+  });
+}
+
+void ModelFiles::importEdits(const QString& path) {
+  opening_.start(tr("Opening"), [this, path](const Progress&) {
+    return [this, edits = loadEdits(toPath(path))] {
+      if (document_.opened()) addEdits(document_, edits, tr("Replay Edits"));
+    };
+  });
 }
 
 Job::Finish ModelFiles::write(const Model& model, const QString& path, const Progress& progress) {
@@ -142,6 +177,10 @@ QString ModelFiles::suggestedPath(const QString& suffix) const {
 
 void ModelFiles::declareReads(FileGate& gate) const {
   if (const StagedModel* own = document_.ownModel()) declareReading(gate, own->model);
+  declareReading(gate, document_.ownRecipe().edits);
+  if (!document_.ownRecipe().edits.empty())
+    gate.reads(document_.ownModel()->source.path, FileRole::EditSource);
+  if (document_.edited()) declareDataFiles(gate, document_.edited()->model);
   gate.reads(document_.ownRecipe().inputsFile, FileRole::Inputs);
   gate.reads(document_.recipe().comparedWith, FileRole::SecondModel);
   if (document_.isComparing() && document_.reduced()) declareDataFiles(gate, document_.reduced()->model);

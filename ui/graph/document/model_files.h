@@ -36,6 +36,13 @@ class ModelFiles : public QObject {
   /// Not while the verdict is awaited, and never if the outputs differ.
   bool canSave() const;
   void save(const QString& path);
+  /// Not before the edits are checked, and never if one is skipped, fails its check or leaves the model
+  /// invalid.
+  bool areEditsSound() const;
+  void saveEdited(const QString& path);
+  void exportEdits(const QString& path);
+  /// They follow those that there are.
+  void importEdits(const QString& path);
   /// Saves the selected nodes as a model of their own.
   void extractSelection(const QString& path);
   /// Beside the open model, with its ending replaced.
@@ -49,6 +56,7 @@ class ModelFiles : public QObject {
   void modelMissed(const QString& reason);
   void noted(const QString& notes);
   void saved(const QString& path);
+  void exported(const QString& path);
 
  private:
   void load(const ModelChoices& wanted, const std::function<void()>& then);

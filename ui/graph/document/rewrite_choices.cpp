@@ -31,7 +31,7 @@ void liftVeto(GraphDocument& document, const Veto& veto) {
 
 bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes) {
   return !nodes.empty() && std::ranges::all_of(nodes, [&](NodeId id) {
-    return document.recipe().reduce.pinnedNodes.contains(id);
+    return document.recipe().pins.contains(Pin::on(document.before()->model, id));
   });
 }
 
@@ -40,9 +40,9 @@ void togglePins(GraphDocument& document, const std::vector<NodeId>& nodes) {
   Recipe recipe = document.recipe();
   for (const NodeId id : nodes) {
     if (unpins) {
-      recipe.reduce.pinnedNodes.erase(id);
+      recipe.pins.erase(Pin::on(document.before()->model, id));
     } else {
-      recipe.reduce.pinnedNodes.insert(id);
+      recipe.pins.insert(Pin::on(document.before()->model, id));
     }
   }
   document.setRecipe(std::move(recipe), unpins ? QObject::tr("Unpin") : QObject::tr("Pin"));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/edit/names.h"
+
 namespace gw {
 namespace {
 
@@ -54,6 +56,19 @@ std::vector<int> selectedBoxes(const GraphDocument& document, Side side) {
   std::vector<NodeId> nodes = selectedNodes(document, Side::Before, document.moment());
   std::ranges::copy(selectedNodes(document, Side::After, document.moment()), std::back_inserter(nodes));
   return drawing->boxesOf(nodes);
+}
+
+Selection carriedOver(const Selection& selection, const Model& from, const Model& to) {
+  if (selection.port) {
+    const ValueId old = findTensor(from, *selection.port);
+    if (findTensor(to, *selection.port) || !to.has(old)) return {.port = selection.port};
+    return {.port = to.value(old).name};
+  }
+  if (!from.has(selection.node) || !selection.others.empty() || !from.node(selection.node).firstOutput())
+    return {};
+  const ValueId result = from.node(selection.node).firstOutput();
+  const ValueId namesake = findTensor(to, from.value(result).name);
+  return {.node = namesake || to.has(result) ? to.value(namesake ? namesake : result).producer : NodeId()};
 }
 
 View viewOfSelection(const GraphDocument& document) {

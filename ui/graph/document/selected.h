@@ -13,4 +13,7 @@ std::vector<int> selectedBoxes(const GraphDocument& document, Side side);
 /// The document's view, with the groups and the subgraph opened that the selection is in.
 View viewOfSelection(const GraphDocument& document);
 
+/// What stands for it after an edit: a node is found again by its result, and a port by its tensor.
+Selection carriedOver(const Selection& selection, const Model& from, const Model& to);
+
 }  // namespace gw

@@ -11,7 +11,15 @@ namespace gw {
 
 enum class Side : std::uint8_t { Before, After };
 
-/// What is picked, in whichever view: nodes, a port or a rewrite.
+struct PickedEdge {
+  ValueId tensor;
+  /// Empty where it leads to several nodes or to none.
+  NodeId reader;
+
+  bool operator==(const PickedEdge&) const = default;
+};
+
+/// What is picked, in whichever view: nodes, a port, an edge or a rewrite.
 struct Selection {
   NodeId node;
   /// A graph input or output, by its box's title, which both sides share.
@@ -23,6 +31,8 @@ struct Selection {
   std::optional<std::string> group;
   /// Where the nodes were picked, which matters for those that both sides have.
   Side side = Side::Before;
+  /// Always of the Before side.
+  std::optional<PickedEdge> edge;
 
   static Selection of(const Box& box) {
     if (box.port) return {.port = box.title};

@@ -35,6 +35,8 @@ void Inspector::showSelection() {
     writeNodesPage(page, selection);
   } else if (selection.node) {
     writeNodePage(page, selection.node);
+  } else if (selection.edge) {
+    writeEdgePage(page, *selection.edge);
   } else if (selection.port) {
     writePortPage(page, *selection.port);
   } else {

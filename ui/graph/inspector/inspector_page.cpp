@@ -18,7 +18,7 @@ PageWriter::Cell InspectorPage::linkTo(NodeId id) const {
 
 PageWriter::Cell InspectorPage::linkTo(std::size_t rewrite) const {
   return {titleOfRule(reduced->journal[rewrite].rule), QString("rewrite:%1").arg(rewrite),
-          (reduced->isComparison() ? tr("Difference %1") : tr("Rewrite %1")).arg(rewrite + 1)};
+          QString("%1 %2").arg(nounOfEntries(*reduced)).arg(rewrite + 1)};
 }
 
 void InspectorPage::nodes(const QString& heading, const std::vector<NodeId>& ids) {
@@ -27,6 +27,15 @@ void InspectorPage::nodes(const QString& heading, const std::vector<NodeId>& ids
 
 void InspectorPage::properties(const QString& heading, const Properties& all) {
   list(heading, all, [&](const auto& property) { paragraph({qt(property.first), {}, qt(property.second)}); });
+}
+
+void InspectorPage::editLinks() {
+  std::vector<Cell> cells;
+  for (QAction* action : actions.edits())
+    cells.push_back(actionLink(action->text().remove('&').replace(' ', QChar::Nbsp), action));
+  if (cells.empty()) return;
+  section(tr("Edit"));
+  links(cells);
 }
 
 void InspectorPage::measuredSizes() {

@@ -17,6 +17,10 @@ struct InspectorActions {
   QAction* veto;
   QAction* extract;
   QAction* stopComparing;
+  /// Those that choose the stage to compare.
+  QList<QAction*> stages;
+  /// The edits that suit the selection.
+  std::function<QList<QAction*>()> edits;
 };
 
 /// A page being written about a document, with the links and lists that every kind of page uses.
@@ -27,11 +31,11 @@ class InspectorPage : public PageWriter {
   static constexpr std::size_t kMostListed = 24;
 
   InspectorPage(const GraphDocument& shown, const InspectorActions& offered)
-      : document(shown), actions(offered), opened(*shown.opened()), reduced(shown.reduced()) {}
+      : document(shown), actions(offered), before(*shown.before()), reduced(shown.reduced()) {}
 
-  /// An original node is shown as the file has it, and any other as the reduction made it.
+  /// A node of the Before side is shown as it is there, and any other as the reduction made it.
   Side sideOf(NodeId id) const;
-  const Model& modelOf(Side side) const { return side == Side::Before ? opened.model : reduced->model; }
+  const Model& modelOf(Side side) const { return side == Side::Before ? before.model : reduced->model; }
 
   Cell linkTo(NodeId id) const;
   Cell linkTo(std::size_t rewrite) const;
@@ -54,6 +58,7 @@ class InspectorPage : public PageWriter {
   void nodes(const QString& heading, const std::vector<NodeId>& ids);
   void properties(const QString& heading, const Properties& all);
   void measuredSizes();
+  void editLinks();
 
   static QString count(std::int64_t number);
   static QString describe(const Tensor& tensor);
@@ -62,12 +67,13 @@ class InspectorPage : public PageWriter {
   const InspectorActions& actions;
   /// By the number in their links.
   QList<QAction*> linked;
-  const StagedModel& opened;
+  const StagedModel& before;
   const StagedModel* reduced;
 };
 
 void writeModelPage(InspectorPage& page);
 void writePortPage(InspectorPage& page, const std::string& name);
+void writeEdgePage(InspectorPage& page, PickedEdge edge);
 void writeNodePage(InspectorPage& page, NodeId id);
 void writeNodesPage(InspectorPage& page, const Selection& selection);
 void writeRewritePage(InspectorPage& page, std::size_t index);

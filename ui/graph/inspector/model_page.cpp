@@ -10,7 +10,7 @@ namespace {
 using Page = InspectorPage;
 
 void writeHeader(Page& page) {
-  const ModelHeader& header = page.opened.model.header();
+  const ModelHeader& header = page.before.model.header();
   page.section(Page::tr("Model"));
   const QString producer = qt(header.producerName + ' ' + header.producerVersion).trimmed();
   if (!producer.isEmpty()) page.row(Page::tr("Producer"), {producer});
@@ -28,11 +28,12 @@ void writeChoices(Page& page) {
               page.paragraph({Page::tr("Allow “%1” again").arg(titleOfRule(veto.rule)),
                               QString("veto:%1").arg(index++), qt(veto.tensor)});
             });
-  page.nodes(Page::tr("Pinned"), {options.pinnedNodes.begin(), options.pinnedNodes.end()});
+  const std::set<NodeId> pinned = page.document.recipe().pinnedIn(page.before.model);
+  page.nodes(Page::tr("Pinned"), {pinned.begin(), pinned.end()});
 }
 
 void writeSize(Page& page) {
-  const ModelStatistics& before = page.opened.statistics;
+  const ModelStatistics& before = page.before.statistics;
   const ModelStatistics* after = page.reduced ? &page.reduced->statistics : nullptr;
   const QString unknown = "–";
   page.section(Page::tr("Size"));
@@ -52,7 +53,7 @@ void writeSize(Page& page) {
 void writeOperators(Page& page) {
   using Counts = std::pair<std::int64_t, std::int64_t>;
   std::map<std::string, Counts> operators;
-  for (const auto& [name, number] : page.opened.statistics.nodesByOperator) operators[name].first = number;
+  for (const auto& [name, number] : page.before.statistics.nodesByOperator) operators[name].first = number;
   if (page.reduced) {
     for (const auto& [name, number] : page.reduced->statistics.nodesByOperator)
       operators[name].second = number;
@@ -73,19 +74,25 @@ void writeOperators(Page& page) {
 }  // namespace
 
 void writeModelPage(Page& page) {
-  page.title(qt(page.opened.source.displayName()));
+  page.title(qt(page.before.source.displayName()));
   page.hint(Page::tr("Click a node or a rewrite to inspect it."));
   if (page.document.isComparing()) {
     page.section(Page::tr("Compared with"));
-    page.paragraph({qt(page.document.recipe().comparedWith.filename().string())});
-    page.links({page.actionLink(Page::tr("Back to the reduction"), page.actions.stopComparing)});
+    const std::filesystem::path& other = page.document.recipe().comparedWith;
+    page.paragraph({other.empty() ? Page::tr("The edited model") : qt(other.filename().string())});
+    std::vector<PageWriter::Cell> links{
+        page.actionLink(Page::tr("Back to the reduction"), page.actions.stopComparing)};
+    for (QAction* stage : page.actions.stages) {
+      if (stage->isEnabled()) links.push_back(page.actionLink(stage->text().remove('&'), stage));
+    }
+    page.links(links);
   } else {
     writeChoices(page);
   }
   writeSize(page);
   writeOperators(page);
   writeHeader(page);
-  page.properties(Page::tr("Metadata"), metadataOf(page.opened.model));
+  page.properties(Page::tr("Metadata"), metadataOf(page.before.model));
 }
 
 }  // namespace gw

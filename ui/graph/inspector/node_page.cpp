@@ -95,10 +95,10 @@ void writeNewInputs(Page& page, NodeId id) {
   page.section(Page::tr("After reduction"));
   for (std::size_t index = 0; index < std::min(node.inputs.size(), Page::kMostListed); ++index) {
     const ValueId now = node.inputs[index];
-    const bool differs = now != page.opened.model.node(id).inputs[index] ||
-                         (now && result.value(now).weight != page.opened.model.value(now).weight);
+    const bool differs = now != page.before.model.node(id).inputs[index] ||
+                         (now && result.value(now).weight != page.before.model.value(now).weight);
     if (differs)
-      page.row(qt(inputNameOf(page.opened.model, node, index)), cellOf(page, Side::After, now, id));
+      page.row(qt(inputNameOf(page.before.model, node, index)), cellOf(page, Side::After, now, id));
   }
   if (!node.subgraphs().empty())
     page.paragraph({Page::tr("Rewrites inside its subgraphs are in the list too.")});
@@ -167,6 +167,7 @@ void writePort(Page& page, Side side, ValueId id) {
     page.section(Page::tr("Declared type"));
     page.paragraph({qt(port->declared.toString())});
   }
+  page.editLinks();
   if (value.weight)
     page.row(Page::tr("Default"), {Page::describe(value.weight->tensor), Page::weightLink(side, id)});
   if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
@@ -181,9 +182,18 @@ void writePortPage(Page& page, const std::string& name) {
     if (!drawing || !drawing->ports.contains(name)) continue;
     const ValueId id = drawing->boxes[drawing->ports.at(name).front()].port;
     // An overlay also has the ports that only the second model has.
-    const bool isOriginal = side == Side::Before && page.opened.model.has(id);
+    const bool isOriginal = side == Side::Before && page.before.model.has(id);
     return writePort(page, isOriginal ? Side::Before : Side::After, id);
   }
+}
+
+void writeEdgePage(Page& page, PickedEdge edge) {
+  const Value& value = page.before.model.value(edge.tensor);
+  page.title(qt(value.name), cellOf(page, Side::Before, edge.tensor, {}).detail);
+  page.hint(Page::tr("Drag the edge onto a node or an input to read that instead."));
+  page.editLinks();
+  if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
+  page.nodes(Page::tr("Read by"), readersOf(page.before.model, {edge.tensor}));
 }
 
 void writeNodePage(Page& page, NodeId id) {
@@ -197,6 +207,7 @@ void writeNodePage(Page& page, NodeId id) {
     page.section(Page::tr("Contradiction"));
     page.paragraph({qt(facts->contradictions().at(id))});
   }
+  page.editLinks();
   if (page.reduced) writeFate(page, id);
   writeOperator(page, model, node);
   page.list(Page::tr("Attributes"), node.attributes, [&](const Attribute& attribute) {
@@ -206,7 +217,7 @@ void writeNodePage(Page& page, NodeId id) {
   });
   std::size_t index = 0;
   page.list(Page::tr("Inputs"), node.inputs, [&](ValueId input) {
-    if (input) page.row(qt(inputNameOf(page.opened.model, node, index)), cellOf(page, side, input, id));
+    if (input) page.row(qt(inputNameOf(page.before.model, node, index)), cellOf(page, side, input, id));
     ++index;
   });
   page.list(Page::tr("Outputs"), node.outputs, [&](ValueId output) {

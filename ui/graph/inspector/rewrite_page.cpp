@@ -10,10 +10,11 @@ void writeRewritePage(InspectorPage& page, std::size_t index) {
   const Derivation& reduction = *page.reduced;
   const Rewrite& rewrite = reduction.journal[index];
   page.title(titleOfRule(rewrite.rule),
-             (page.reduced->isComparison() ? Page::tr("Difference %1 of %2") : Page::tr("Rewrite %1 of %2"))
-                 .arg(Page::count(static_cast<std::int64_t>(index) + 1),
+             Page::tr("%1 %2 of %3")
+                 .arg(nounOfEntries(*page.reduced), Page::count(static_cast<std::int64_t>(index) + 1),
                       Page::count(std::ssize(reduction.journal))));
-  if (!page.reduced->isComparison()) page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
+  if (page.reduced->id() == StageId::Reduced)
+    page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
   const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
   if (rule)
     page.hint(qt(rule->description) + (rule->altersRounding ? Page::tr(" May alter rounding.") : QString()));

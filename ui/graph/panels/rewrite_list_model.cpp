@@ -38,7 +38,7 @@ QVariant RewriteListModel::data(const QModelIndex& index, int role) const {
     case kNumberRole:
       return static_cast<qulonglong>(rewriteAt(index) + 1);
     case kSubjectRole:
-      return subjectOf(model, rewrite);
+      return reduced_->id() == StageId::Edited ? effectOf(model, rewrite) : subjectOf(model, rewrite);
     case Qt::ToolTipRole:
       return plainToolTip(effectOf(model, rewrite) + '\n' + subjectOf(model, rewrite));
     default:

@@ -21,7 +21,13 @@ QString titleOfRule(const std::string& name) {
   return qt(rule ? rule->title : name);
 }
 
+QString nounOfEntries(const StagedModel& staged) {
+  if (staged.isComparison()) return QObject::tr("Difference");
+  return staged.id() == StageId::Edited ? QObject::tr("Edit") : QObject::tr("Rewrite");
+}
+
 QString subjectOf(const Model& model, const Rewrite& rewrite) {
+  if (!rewrite.subject.node && !rewrite.subject.weight) return {};
   return qt(rewrite.subject.node ? model.labelOf(rewrite.subject.node)
                                  : model.value(rewrite.subject.weight).name);
 }

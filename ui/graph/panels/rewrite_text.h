@@ -2,12 +2,15 @@
 
 #include <QString>
 
-#include "core/reduce/driver.h"
+#include "core/stages/pipeline.h"
 
 namespace gw {
 
 /// A rule's title, given its name.
 QString titleOfRule(const std::string& name);
+
+/// "Rewrite", "Edit" or "Difference".
+QString nounOfEntries(const StagedModel& staged);
 
 /// The node's or the weight's name.
 QString subjectOf(const Model& model, const Rewrite& rewrite);

@@ -41,12 +41,14 @@ SizesTable::SizesTable(GraphDocument& document) : document_(document) {
   setHeaderLabels({tr("Name"), tr("Bound to")});
   setToolTip(
       tr("Click a size to bind it, for the shapes, the verification, the costs and the memory plan.\nThe "
-         "saved model keeps "
-         "its dynamic dimensions."));
+         "saved model keeps its dynamic dimensions, unless you fix them under Edits."));
   header()->setSectionResizeMode(QHeaderView::Stretch);
   setItemDelegate(new SizeDelegate(this));
   setMinimumHeight(3 * fontMetrics().height() + 20);
-  connect(&document, &GraphDocument::modelChanged, this, &SizesTable::listSizes);
+  connect(&document, &GraphDocument::editedChanged, this, [this] {
+    listSizes();
+    showRecipe();
+  });
   connect(&document, &GraphDocument::recipeChanged, this, &SizesTable::showRecipe);
   connect(this, &QTreeWidget::itemChanged, this, &SizesTable::bind);
   for (const auto signal : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated}) {
@@ -71,7 +73,7 @@ void SizesTable::listSizes() {
     item->setData(0, kIsDimRole, isDim);
     item->setData(1, kUnboundRole, unbound);
   };
-  const Model& model = document_.opened()->model;
+  const Model& model = document_.before()->model;
   for (const std::string& name : namedDims(inputTypes(model))) add(name, true, tr("any"));
   for (const Port& input : model.graph().inputs) {
     const std::optional<Dims>& shape = input.declared.shape;
@@ -82,11 +84,11 @@ void SizesTable::listSizes() {
 
 void SizesTable::showRecipe() {
   const QSignalBlocker quiet(this);
-  const Recipe& recipe = document_.recipe();
+  const Bindings bindings = document_.bindings();
   for (int row = 0; row < topLevelItemCount(); ++row) {
     QTreeWidgetItem* item = topLevelItem(row);
     const std::string name = item->text(0).toStdString();
-    const auto& [inputs, dims] = recipe.bindings;
+    const auto& [inputs, dims] = bindings;
     if (item->data(0, kIsDimRole).toBool()) {
       item->setText(1, dims.contains(name) ? QString::number(dims.at(name)) : QString());
     } else {
@@ -99,6 +101,7 @@ void SizesTable::bind(const QTreeWidgetItem* item) {
   const std::string name = item->text(0).toStdString();
   const std::string text = item->text(1).trimmed().toStdString();
   Recipe recipe = document_.recipe();
+  recipe.bindings = document_.bindings();
   try {
     if (item->data(0, kIsDimRole).toBool()) {
       recipe.bindings.dims.erase(name);
@@ -109,7 +112,7 @@ void SizesTable::bind(const QTreeWidgetItem* item) {
       recipe.bindings.inputs.erase(name);
       if (!text.empty()) recipe.bindings.inputs[name] = parseShape(text);
     }
-    inputTypes(document_.opened()->model, recipe.bindings);
+    inputTypes(document_.before()->model, recipe.bindings);
     document_.setRecipe(std::move(recipe), tr("Bind Size"));
   } catch (const Error& error) {
     emit refused(tr("Nothing was bound: %1.").arg(qt(error.what())));

@@ -101,8 +101,9 @@ void VerificationPanel::showVerdict() {
                                           ? "added"
                                           : (verdict == Verdict::Differs ? "removed" : "changed")));
   constexpr int kLongest = 400;
-  const QString details =
-      verification ? detailsOf(*verification) : tr("Both models are run on the same inputs.");
+  QString details = verification ? detailsOf(*verification) : tr("Both models are run on the same inputs.");
+  if (!document_.isComparing() && !document_.recipe().edits.empty())
+    details = tr("The reduction is checked against the edited model.") + ' ' + details;
   details_->setText(details.size() > kLongest ? details.left(kLongest) + "…" : details);
   QStringList sizes;
   for (const Bindings& tried : verification ? verification->sizes : std::vector<Bindings>())

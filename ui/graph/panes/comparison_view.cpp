@@ -62,6 +62,12 @@ ComparisonView::ComparisonView(GraphDocument& document)
       setGroupOpen(document_, path, false);
     });
   }
+  canvas(Side::Before).offerEdges();
+  connect(&canvas(Side::Before), &GraphCanvas::edgePicked, this, [this](ValueId tensor, int reader) {
+    pick(Side::Before,
+         {.edge = PickedEdge{
+              tensor, reader >= 0 ? canvas(Side::Before).scene().drawing->boxes[reader].node : NodeId()}});
+  });
   connect(&document, &GraphDocument::modelChanged, this, [this] {
     active_ = Side::Before;
     shownView_.reset();
@@ -162,6 +168,7 @@ void ComparisonView::extendSelection(Side side, const std::vector<int>& boxes) {
 }
 
 void ComparisonView::revealSelection() {
+  canvas(Side::Before).clearPickedEdge();
   for (const Side side : {Side::Before, Side::After})
     canvas(side).setSelected(selectedBoxes(document_, side));
   const Side leader =

@@ -48,7 +48,8 @@ void GraphPane::showDocument(GraphCanvas::Transition transition) {
   const QString waiting = document_.isReducing() ? tr("Reducing…") : tr("Not reduced. Press F5 to reduce.");
   canvas_->setPlaceholder(picture.problem.empty() ? waiting : qt(picture.problem));
   Scene scene = Scene::of(picture.drawing, document_.moment() ? &document_.moment()->provenance() : nullptr);
-  scene.pinned = document_.recipe().reduce.pinnedNodes;
+  scene.pinned =
+      document_.before() ? document_.recipe().pinnedIn(document_.before()->model) : std::set<NodeId>();
   scene.selected = selectedBoxes(document_, side_);
   canvas_->setScene(std::move(scene), transition);
   showFacts();
@@ -75,21 +76,21 @@ void GraphPane::showHeader() {
   const Moment* moment = document_.moment();
   const bool isOverlay = document_.pictures().view.isOverlay && moment;
   const bool isBefore = side_ == Side::Before;
-  const bool isComparison = moment && document_.reduced()->isComparison();
   QString title = isBefore ? tr("Before") : tr("After");
-  if (isComparison)
-    title =
-        fontMetrics().elidedText(qt(isBefore ? document_.opened()->source.displayName()
-                                             : document_.reduced()->recipe.comparedWith.filename().string()),
-                                 Qt::ElideMiddle, 120);
+  if (const StagedModelPtr staged = document_.staged(side_);
+      staged && moment && document_.reduced()->isComparison()) {
+    title = fontMetrics().elidedText(qt(staged->title()), Qt::ElideMiddle, 120);
+  } else if (staged && (document_.isComparing() || !document_.recipe().edits.empty())) {
+    title = std::array{tr("Opened"), tr("Edited"), tr("Reduced")}.at(static_cast<std::size_t>(staged->id()));
+  }
   title_->setText(isOverlay ? tr("Overlay") : title);
 
   total_->clear();
   if (document_.model(side_))
     total_->setText(qt(formatCount(
-        (isBefore && !isOverlay ? document_.opened()->statistics : moment->statistics()).nodes, "node")));
+        (isBefore && !isOverlay ? document_.before()->statistics : moment->statistics()).nodes, "node")));
   if (isOverlay)
-    total_->setText(qt(formatCount(document_.opened()->statistics.nodes)) + " → " + total_->text());
+    total_->setText(qt(formatCount(document_.before()->statistics.nodes)) + " → " + total_->text());
   for (const Side side : {Side::Before, Side::After}) {
     std::int64_t count = 0;
     if (moment && (isOverlay || side == side_)) {

@@ -32,7 +32,7 @@ void setCollapsed(GraphDocument& document, Collapsed collapsed) {
 }
 
 void stepInto(GraphDocument& document, GraphId graph) {
-  const Model& first = document.opened()->model;
+  const Model& first = document.before()->model;
   const Model& model = first.has(graph) ? first : document.reduced()->model;
   View view = document.view();
   const std::vector<Place> path = pathTo(model, graph);

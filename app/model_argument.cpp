@@ -1,0 +1,49 @@
+#include "app/model_argument.h"
+
+#include "app/command.h"
+#include "core/edit/edit_list.h"
+#include "core/edit/review.h"
+#include "core/onnx/model_file.h"
+#include "core/project/project_file.h"
+
+namespace gw {
+
+ModelArgument::ModelArgument(const std::string& path, FileGate& gate, const Edits& more)
+    : isProject(isProjectFile(path)) {
+  ProjectFile file = isProject ? loadProject(path) : ProjectFile{{.model = {{.path = path}}}};
+  ModelChoices& choices = file.project.model;
+  if (!choices.hasModel()) fail("{}: the project has no model", path);
+  if (isProject) gate.reads(path, FileRole::Project);
+  if (!choices.recipe.edits.empty()) gate.reads(choices.source.path, FileRole::EditSource);
+  std::ranges::copy(more, std::back_inserter(choices.recipe.edits));
+  gate.reads(choices.recipe.inputsFile, FileRole::Inputs);
+  declareReading(gate, choices.recipe.edits);
+  const StagedModelPtr opened = openModel(choices.source);
+  declareReading(gate, opened->model);
+  edited_ = runStages(opened, choices.recipe.upTo(StageId::Edited));
+  declareDataFiles(gate, edited_->model);
+  recipe = choices.recipeFor(edited_->model, file.notes).upTo(StageId::Compared);
+  for (const std::string& note : file.notes) printNote(note);
+}
+
+StagedModelPtr ModelArgument::edited() const {
+  if (const auto obstacle =
+          edited_->input ? obstacleInSight(edited_->input->model, *edited_, recipe.edits) : std::nullopt)
+    throw Error(obstacle->error);
+  return edited_;
+}
+
+StagedModelPtr ModelArgument::last() const {
+  return isProject ? runStages(edited(), recipe) : edited();
+}
+
+void ModelArgument::reviewEdits(int threads) const {
+  if (!edited()->input) return;
+  const EditReview review = gw::reviewEdits(edited_->input->model, *edited_, recipe.edits, threads);
+  if (review.obstacle) throw review.obstacle->error.within("nothing was written");
+  for (const auto& [index, check] : review.checks)
+    fmt::print(stderr, "{}: {}{}\n", recipe.edits[index].title(),
+               check.state == EditCheck::State::Changes ? "changes the outputs; " : "", check.summary);
+}
+
+}  // namespace gw

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/file_gate.h"
+#include "core/stages/pipeline.h"
+
+namespace gw {
+
+/// A model's file, or a project's model with its edits applied.
+struct ModelArgument {
+  /// Tells the gate of all that it reads, and prints the project's notes. `more` follow the project's edits.
+  ModelArgument(const std::string& path, FileGate& gate, const Edits& more = {});
+
+  /// These throw if an edit cannot be applied or leaves the model invalid. A file is taken as it is.
+  StagedModelPtr edited() const;
+  StagedModelPtr last() const;
+  /// Also runs the checks of the edits, and prints them.
+  void reviewEdits(int threads) const;
+  /// Those that are given go before the project's.
+  Bindings bindingsOr(const Bindings& given) const { return given == Bindings() ? recipe.bindings : given; }
+
+  bool isProject;
+  /// Without a comparison.
+  Recipe recipe;
+
+ private:
+  StagedModelPtr edited_;
+};
+
+}  // namespace gw
