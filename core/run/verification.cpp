@@ -189,8 +189,9 @@ class Verifier {
     constexpr int kMostForOne = 48;
     const int end = std::max(steeringLeft_ - kMostForOne, 0);
     const auto goesOn = [&] {
-      return !hasDiffered() && std::ranges::count(coverage.missed(), graph) > 0 && steeringLeft_ > end &&
-             --steeringLeft_ >= 0;
+      if (hasDiffered() || std::ranges::count(coverage.missed(), graph) == 0 || steeringLeft_ <= end) return false;
+ --steeringLeft_;
+ return true;
     };
     for (Trial trial : coverage.trialsTowards(graph)) {
       // A branch may need other sizes than the one beside it.

@@ -156,7 +156,7 @@ Step runtimeRotaryEmbedding(const Preparation& node) {
     failUnsupported("packed batches and a scale are not supported");
   node.shapeOfRank(0, 3, 4);
   node.shapeOfRank(2, 2, 2);
-  const std::int64_t turning = node.valueOr<std::int64_t>("rotary_embedding_dim", 0);
+  const auto turning = node.valueOr<std::int64_t>("rotary_embedding_dim", 0);
   const std::int64_t heads =
       turning > 0 && node.rank() == 3
           ? headCountOf(node)

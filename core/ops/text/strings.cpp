@@ -42,7 +42,8 @@ void inferStringSplit(Inference& op) {
 std::vector<std::string> partsOf(std::string_view text, const std::string& delimiter, std::int64_t mostCuts) {
   std::vector<std::string> parts;
   for (bool hasMore = !text.empty(); hasMore;) {
-    if (delimiter.empty() && (text = trimmed(text)).empty()) break;
+    if (delimiter.empty()) text = trimmed(text);
+ if (delimiter.empty() && text.empty()) break;
     const std::size_t end = std::ssize(parts) < mostCuts ? text.find(delimiter.empty() ? " " : delimiter)
                                                          : std::string_view::npos;
     parts.emplace_back(text.substr(0, end));

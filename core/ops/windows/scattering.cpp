@@ -141,7 +141,7 @@ Step maxRoiPool(const Preparation& node) {
       Ints index(4);
       do {
         const float* region = regions.data() + 5 * index[0];
-        if (!(region[0] >= 0 && region[0] < static_cast<float>(x[0])) ||
+        if (region[0] < 0 || region[0] >= static_cast<float>(x[0]) ||
             !std::all_of(region, region + 5, [](float number) { return std::isfinite(number); }))
           fail("a region lies in no image of the batch");
         const auto range = [&](int axis) {
