@@ -21,6 +21,8 @@ struct EditCheck {
   std::string summary;
   /// The one that is in the way, if that is known.
   NodeId node;
+  /// It failed alone, and was checked again together with the edits after it.
+  bool restsOnLaterEdits = false;
 
   static EditCheck of(const Verification& verification);
 };

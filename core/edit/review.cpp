@@ -51,6 +51,24 @@ EditCheck checkOne(const EditTrial& trial) {
   }
 }
 
+/// Later edits may take away what was in the way of a shape, so the result is set against one without it.
+std::optional<EditCheck> checkShapeLast(const Model& original, const Derivation& edited, const Edits& edits,
+                                        std::size_t index, int threads, const Progress& progress) {
+  Edits others = edits;
+  for (std::size_t other = index; other < edits.size(); ++other)
+    others[other].isOn = edits[other].isOn && startOfRun(edits, other) != index;
+  if (std::none_of(others.begin() + static_cast<std::ptrdiff_t>(index), others.end(),
+                   std::mem_fn(&Edit::isOn)))
+    return std::nullopt;
+  const Derivation without = applyEdits({original}, others, 0, progress.slice(0, 0));
+  const auto inputsOf = [](const Model& model) { return namesFor(model, EditParameter::Type::Input); };
+  if (!without.skippedEdits.empty() || inputsOf(without.model) != inputsOf(edited.model)) return std::nullopt;
+  EditCheck check = checkOne({edits[index], without.model, edited.model, threads, progress});
+  check.summary += " (with the later edits)";
+  check.restsOnLaterEdits = true;
+  return check;
+}
+
 }  // namespace
 
 std::optional<EditObstacle> obstacleInSight(const Model& original, const Derivation& edited,
@@ -81,6 +99,7 @@ std::optional<EditObstacle> obstacleInSight(const Model& original, const Derivat
 
 EditReview reviewEdits(const Model& original, const Derivation& edited, const Edits& edits, int threads,
                        std::map<std::size_t, EditCheck> known, const Progress& progress) {
+  std::erase_if(known, [](const auto& entry) { return entry.second.restsOnLaterEdits; });
   EditReview review{std::move(known), obstacleInSight(original, edited, edits, progress)};
   const auto total = static_cast<double>(edited.journal.size() + 1);
   const auto sliceAfter = [&](std::size_t done) {
@@ -92,13 +111,14 @@ EditReview reviewEdits(const Model& original, const Derivation& edited, const Ed
     const auto index = static_cast<std::size_t>(edited.journal[entry].pass - 1);
     // The first of a run of shapes has set them all.
     const bool goesOnRun = std::exchange(runStart, startOfRun(edits, index)) == startOfRun(edits, index);
-    if (!review.checks.contains(index)) {
+    if (goesOnRun) review.checks[index] = *ofRun;
+    if (!review.checks.contains(index))
       review.checks[index] =
-          goesOnRun
-              ? *ofRun
-              : checkOne({edits[index], modelAfter(entry, edited.journal, edited.model),
-                          modelAfter(entry + 1, edited.journal, edited.model), threads, sliceAfter(entry)});
-    }
+          checkOne({edits[index], modelAfter(entry, edited.journal, edited.model),
+                    modelAfter(entry + 1, edited.journal, edited.model), threads, sliceAfter(entry)});
+    if (EditCheck& own = review.checks[index];
+        own.state == EditCheck::State::Fails && !goesOnRun && edits[index].kind == "input-shape")
+      own = checkShapeLast(original, edited, edits, index, threads, sliceAfter(entry)).value_or(own);
     ofRun = &review.checks[index];
     if (!review.obstacle && ofRun->state == EditCheck::State::Fails)
       review.obstacle = invalidBecause(

@@ -125,7 +125,8 @@ class SizeCheck {
     if (parts_ > 1 && isVerified) check.summary += fmt::format("; a batch of {0} equals {0} runs", parts_);
     if (usual != other && isVerified) check.summary += "; compared at the old size only";
     if (parts_ == 1 || check.state != EditCheck::State::Fails) return check;
-    const NodeId mixing = firstMixingNode();
+    NodeId mixing;
+    for (std::int64_t part = 0; part < parts_ && !mixing; ++part) mixing = firstMixingNode(part);
     return {check.state,
             fmt::format("a batch of {0} does not equal {0} runs{1}", parts_,
                         mixing ? ": " + trial_.after.describe(mixing) + " mixes the samples" : ""),
@@ -156,8 +157,8 @@ class SizeCheck {
     return inputs;
   }
 
-  /// The first whose result for the first sample depends on the others.
-  NodeId firstMixingNode() const {
+  /// The first whose result for that sample depends on the others.
+  NodeId firstMixingNode(std::int64_t part) const {
     constexpr std::int64_t kMostBytes = std::int64_t{256} << 20U;
     std::map<NodeId, Tensor> alone;
     std::int64_t bytes = 0;
@@ -172,15 +173,16 @@ class SizeCheck {
       const auto axis =
           static_cast<std::size_t>(std::ranges::mismatch(own, results[0].shape()).in1 - own.begin());
       // Where the batch is merged into another size, its place in that is not known.
-      if (axis < own.size() && (own[axis] != resizings_.front().was || own[axis] > results[0].shape()[axis]))
+      if (axis < own.size() &&
+          (own[axis] != resizings_.front().was || own[axis] * parts_ != results[0].shape()[axis]))
         return;
-      if (!differenceOf(alone[id], axis < own.size() ? partOf(results[0], axis, 0, own[axis]) : results[0],
+      if (!differenceOf(alone[id], axis < own.size() ? partOf(results[0], axis, part, own[axis]) : results[0],
                         1e-3)
                .complaint.empty())
         found = id;
     };
     try {
-      Executor(trial_.before).run(sampleOf(inputs_, 0), {.progress = trial_.progress, .afterNode = keep});
+      Executor(trial_.before).run(sampleOf(inputs_, part), {.progress = trial_.progress, .afterNode = keep});
       Executor(trial_.after).run(inputs_, {.progress = trial_.progress, .afterNode = compare});
     } catch (const Error&) {
       return found;

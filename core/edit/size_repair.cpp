@@ -144,12 +144,16 @@ class SizeRepair {
     const std::int64_t before = countOf(from, growth.axis) * (isInside ? inside->second : 1);
     std::size_t axis = 0;
     while (axis + 1 < to.size() && countOf(to, axis) < before && countOf(to, axis + 1) <= before) ++axis;
+    const bool holdsFormerOne = growth.was == 1 || holdingFormerOnes_.contains(growth.size.toString());
+    while (!holdsFormerOne && axis + 1 < to.size() && to[axis].is(1)) ++axis;
     // A batch of one that vanished between rows and their features belongs to the rows.
     if (growth.was == 1 && axis > 0 && axis + 1 == to.size() && growth.axis + 1 < from.size() &&
         to.back().equals(from.back()) && !to.back().is(1))
       --axis;
+    const std::string merged = floorDiv(to[axis] * growth.size, growth.was).toString();
+    if (holdsFormerOne) holdingFormerOnes_.insert(merged);
     if (const std::int64_t outer = countOf(to, axis); outer > 0 && before / outer > 1 && to[axis].number())
-      offsets_[floorDiv(to[axis] * growth.size, growth.was).toString()] = before / outer;
+      offsets_[merged] = before / outer;
     return axis;
   }
 
@@ -325,6 +329,8 @@ class SizeRepair {
   FactTable now_;
   /// For a size into which a Reshape merged a growing one: how many elements come before that one in it.
   std::map<std::string, std::int64_t> offsets_;
+  /// Sizes into which one was merged that used to be 1. Only these can return to an axis of that size.
+  std::set<std::string> holdingFormerOnes_;
 };
 
 }  // namespace

@@ -107,6 +107,12 @@ void Rewriter::replaceUses(ValueId from, ValueId to) {
 }
 
 std::vector<ValueId> Rewriter::touchedValues() const {
+  const auto becamePort = [this](ValueId id) {
+    return std::ranges::any_of(changes(), [id](const Change& change) {
+      const auto* presence = std::get_if<changes::PortPresence>(&change);
+      return presence && presence->port.value == id;
+    });
+  };
   std::vector<ValueId> touched;
   for (const Change& change : changes()) {
     std::visit(
@@ -114,11 +120,16 @@ std::vector<ValueId> Rewriter::touchedValues() const {
                      std::ranges::copy(node(e.node).inputs, std::back_inserter(touched));
                      std::ranges::copy(node(e.node).outputs, std::back_inserter(touched));
                    },
-                   [&](const changes::Input& e) { touched.insert(touched.end(), {e.before, e.after}); },
-                   [&](const changes::Output& e) { touched.insert(touched.end(), {e.before, e.after}); },
+                   [&](const changes::Input& e) {
+                     touched.insert(touched.end(), {e.before, e.after});
+                   },
+                   [&](const changes::Output& e) {
+                     touched.insert(touched.end(), {e.before, e.after});
+                   },
                    [&](const changes::PortPresence& e) { touched.push_back(e.port.value); },
                    [&](const changes::Weight& e) {
-                     if (value(e.value).isInput && value(e.value).graph == Model::kMainGraph)
+                     if (value(e.value).isInput && value(e.value).graph == Model::kMainGraph &&
+                         !becamePort(e.value))
                        throw std::logic_error("it changed the default of '" + value(e.value).name + "'");
                      touched.push_back(e.value);
                    },
