@@ -4,6 +4,8 @@
 
 #include "core/base/mapped_file.h"
 #include "core/base/zip_archive.h"
+#include "core/edit/edit_list.h"
+#include "core/edit/editing.h"
 #include "core/memory/buffer_list.h"
 #include "core/onnx/model_file.h"
 #include "core/ops/fact_table.h"
@@ -137,6 +139,13 @@ void readProject(std::string_view content) {
   mustWork([&] { parseProject(formatProject(project, "/projects"), "/projects", notes); });
 }
 
+void replayEdits(std::string_view content) {
+  static const Model model = loadModel(storedSample("net.onnxtxt"));
+  const Edits edits = parseEdits(content, "/lists");
+  mustWork([&] { parseEdits(formatEdits(edits, "/lists"), "/lists"); });
+  mustWork([&] { parseModel(serializeModel(applyEdits({model}, edits).model)); });
+}
+
 /// The entries lie open, each after a mark and its name, or checksums would stop nearly every mutation.
 void readCheckpoint(std::string_view content) {
   ZipArchive archive;
@@ -181,13 +190,19 @@ const std::vector<FuzzTarget>& fuzzTargets() {
       {"npz", [](Text content) { parseNpz(content); }, npzSeeds},
       {"idx", [](Text content) { loadIdx(fileOf(content)); }, idxSeeds},
       {"table", [](Text content) { parseTableDataset(content, ""); },
-       [] { return Seeds{flowerTable(9), "Sizes\n\n;A;Class\n1;1.000,5;2\n2;3;4\n3;5;2\nTotal;1008,5\n"}; }},
+       [] {
+         return Seeds{flowerTable(9), "Sizes\n\n;A;Class\n1;1.000,5;2\n2;3;4\n3;5;2\nTotal;1008,5\n"};
+       }},
       {"buffers", readBuffers,
        [] {
          return Seeds{"id,lower,upper,size,alignment,offset,gaps\na,0,9,32,4,,3-5@0:16\nb,2,4,8,1,64,\n"};
        }},
       {"schedules", readSchedules, scheduleSeeds},
-      {"project", readProject, [] { return Seeds{bytesOf(storedSample("study.gwproject"))}; }},
+      {"project", readProject,
+       [] {
+         return Seeds{bytesOf(storedSample("study.gwproject")), bytesOf(storedSample("edited.gwproject", 2))};
+       }},
+      {"edits", replayEdits, [] { return Seeds{bytesOf(storedSample("net.edits.json", 2))}; }},
       {"checkpoint", readCheckpoint, checkpointSeeds},
       {"metrics", [](Text content) { MetricsFollower(fileOf(content)).readMore(); },
        [] { return Seeds{bytesOf(storedSample("metrics.csv"))}; }},

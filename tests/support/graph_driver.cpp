@@ -1,5 +1,6 @@
 #include "tests/support/graph_driver.h"
 
+#include <QContextMenuEvent>
 #include <QTest>
 #include <QTextBrowser>
 
@@ -19,6 +20,20 @@ void GraphDriver::follow(const QString& text) {
   browser.setTextCursor(cursor);
   QTest::mouseClick(browser.viewport(), Qt::LeftButton, {}, browser.cursorRect(cursor).center());
   waitUntilIdle();
+}
+
+void GraphDriver::chooseAt(GraphCanvas& canvas, QPoint at, const QString& action) {
+  QTest::mouseClick(&canvas, Qt::RightButton, {}, at);
+  QContextMenuEvent request(QContextMenuEvent::Mouse, at, canvas.mapToGlobal(at));
+  QCoreApplication::sendEvent(&canvas, &request);
+  chooseInMenu(action);
+}
+
+QPoint edgeInto(const GraphCanvas& canvas, const std::string& title) {
+  const Layout& layout = canvas.scene().drawing->layout;
+  const Point middle =
+      layout.bendOf(*std::ranges::find(layout.links, boxTitled(canvas, title), &Link::reader)).at(0.5);
+  return canvas.toPixel({middle.x, middle.y}).toPoint();
 }
 
 int boxTitled(const GraphCanvas& canvas, const std::string& title) {

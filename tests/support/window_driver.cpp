@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenuBar>
 #include <QSettings>
 #include <QTest>
 
@@ -22,6 +23,19 @@ template <class Dialog>
 Dialog& openDialog() {
   waitFor([] { return qobject_cast<Dialog*>(QApplication::activeModalWidget()) != nullptr; }, "a dialog");
   return *qobject_cast<Dialog*>(QApplication::activeModalWidget());
+}
+
+bool leadsTo(const QAction* entry, const QString& name) {
+  return entry->menu() ? std::ranges::any_of(entry->menu()->actions(),
+                                             [&](const QAction* inner) { return leadsTo(inner, name); })
+                       : entry->objectName() == name && entry->isEnabled();
+}
+
+QAction* entryFor(const QList<QAction*>& entries, const QString& name) {
+  const auto found =
+      std::ranges::find_if(entries, [&](const QAction* entry) { return leadsTo(entry, name); });
+  if (found == entries.end()) throw std::runtime_error("no menu offers " + name.toStdString());
+  return *found;
 }
 
 /// The offscreen platform remarks on everything that it cannot do, which would bury a failure.
@@ -124,6 +138,25 @@ void WindowDriver::answer(QMessageBox::StandardButton button) {
   QTest::mouseClick(openDialog<QMessageBox>().button(button), Qt::LeftButton);
   waitUntilIdle();
   activate();
+}
+
+void WindowDriver::chooseInMenu(const QString& name) {
+  waitFor([] { return qobject_cast<QMenu*>(QApplication::activePopupWidget()) != nullptr; }, "a menu");
+  auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+  QAction* entry = entryFor(menu->actions(), name);
+  QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(entry).center());
+  if (entry->menu()) {
+    waitFor([entry] { return entry->menu()->isVisible(); }, "a submenu");
+    return chooseInMenu(name);
+  }
+  waitUntilIdle();
+  activate();
+}
+
+void WindowDriver::chooseFromMenuBar(const QString& name) {
+  QMenuBar* bar = window_->menuBar();
+  QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(entryFor(bar->actions(), name)).center());
+  chooseInMenu(name);
 }
 
 void WindowDriver::open(const QString& path) {

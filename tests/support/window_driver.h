@@ -51,6 +51,10 @@ class WindowDriver {
   /// Types into the file dialog that is open, and confirms.
   void chooseFile(const QString& path);
   void answer(QMessageBox::StandardButton button);
+  /// Clicks the entry of the open menu whose action has that name, through its submenus.
+  void chooseInMenu(const QString& name);
+  /// The same from the menu bar.
+  void chooseFromMenuBar(const QString& name);
 
   /// Through Ctrl+O.
   void open(const QString& path);
@@ -59,9 +63,10 @@ class WindowDriver {
   QString banner();
   QString summary();
 
- private:
+  /// After a dialog or a menu has closed.
   void activate();
 
+ private:
   Scratch scratch_;
   std::unique_ptr<MainWindow> window_;
 };

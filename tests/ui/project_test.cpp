@@ -213,7 +213,7 @@ class ProjectTest : public QObject {
 
   void aNewerProjectIsRefusedAndWhatWasOpenStays() {
     openAndVeto();
-    user_->scratch().write("new.gwproject", R"({"format": "graphwright-project", "version": 2})");
+    user_->scratch().write("new.gwproject", R"({"format": "graphwright-project", "version": 999})");
     user_->open(user_->pathOf("new.gwproject"));
     VERIFY_CONTAINS(user_->banner(), "newer");
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");

@@ -54,7 +54,8 @@ class PropertiesTest : public QObject {
         QVERIFY2(agree(graphs_[seed], result, size), about(seed, graphs_[seed]));
     }
     QCOMPARE(join(untried, " ").c_str(),
-             "cast-like dropout fold-through inline-functions sequence-append sequence-concat sequence-item "
+             "attention-causal attention-groups attention-heads cast-like dropout fold-through "
+             "inline-functions rotary sequence-append sequence-concat sequence-item "
              "sequence-split unroll-loop unused-weights whole-scatter zero-state");
   }
 

@@ -6,12 +6,14 @@
 #include <QTest>
 
 #include "core/base/mapped_file.h"
+#include "core/graph/traversal.h"
 #include "core/onnx/model_file.h"
 #include "core/onnx/tensor_proto.h"
 #include "core/ops/fact_table.h"
 #include "core/run/difference.h"
 #include "core/run/executor.h"
 #include "core/tensor/sequence.h"
+#include "tests/support/edits.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -48,7 +50,7 @@ class ConformanceTest : public QObject {
                  : inferred.tensorType().toString() + " was inferred for " + describe(computed).toStdString();
   }
 
-  /// Empty if the case holds, both as it is and reduced.
+  /// Empty if the case holds, as it is, reduced, and converted to the newest opset.
   std::string faultIn(const fs::path& folder) {
     const Model model = loadModel(folder / "model.onnx");
     const NamedTensors inputs = tensorsIn(folder, "input", model, model.graph().inputs);
@@ -70,9 +72,14 @@ class ConformanceTest : public QObject {
     const Model smaller =
         versionOf(model.header().opsets, "").value_or(0) >= kOldestOpset ? reduced(model) : model;
     const NamedTensors afterReduction = Executor(smaller).run(inputs);
+    const Derivation newest = applyEdits({model}, {editIn("opset|" + std::to_string(kNewestOpset))});
+    converted_ += newest.skippedEdits.empty() ? 1 : 0;
+    const NamedTensors afterConversion = Executor(newest.model).run(inputs);
+    fault += undeclaredAttributesIn(newest.model);
     for (const auto& [name, tensor] : expected) {
       fault += differenceOf(tensor, actual.at(name), 1e-3).complaint +
-               differenceOf(tensor, afterReduction.at(name), 1e-3).complaint;
+               differenceOf(tensor, afterReduction.at(name), 1e-3).complaint +
+               differenceOf(tensor, afterConversion.at(name), 1e-3).complaint;
     }
     return fault;
   }
@@ -80,7 +87,7 @@ class ConformanceTest : public QObject {
   /// Empty if the operators' definitions know every attribute.
   static std::string undeclaredAttributesIn(const Model& model) {
     std::string fault;
-    for (const NodeId id : model.graph().nodes) {
+    for (const NodeId id : sortedNodes(model)) {
       const BoundOperator op = operatorOf(model, model.node(id));
       if (!op.definition || op.opset < kOldestOpset) continue;
       for (const Attribute& attribute : model.node(id).attributes) {
@@ -91,6 +98,7 @@ class ConformanceTest : public QObject {
     return fault;
   }
 
+  int converted_ = 0;
   int tensors_ = 0;
   int fullyInferred_ = 0;
 
@@ -125,10 +133,11 @@ class ConformanceTest : public QObject {
         if (!fault.empty()) faults << name + ": " + QString::fromStdString(fault);
       }
     }
-    qInfo("%d of %d cases computed; %d of %d tensors fully inferred", computed, all, fullyInferred_,
-          tensors_);
+    qInfo("%d of %d cases computed, %d converted; %d of %d tensors fully inferred", computed, all, converted_,
+          fullyInferred_, tensors_);
     for (const QString& fault : faults) qWarning("%s", qPrintable(fault));
     QVERIFY(faults.isEmpty() && computed > 0);
+    QVERIFY(converted_ >= 883);
     QVERIFY(fullyInferred_ >= tensors_ * 0.85);
   }
 };
