@@ -25,6 +25,8 @@ struct RenderArguments {
   std::string view;
   std::string against;
   bool overview = false;
+  bool frames = false;
+  bool foldsQuantization = false;
   EngineArguments engine;
 };
 
@@ -64,7 +66,9 @@ void run(const RenderArguments& arguments, FileGate& gate) {
   if (isDiff) moment = std::make_shared<const Moment>(runStages(opened, recipe));
   if (moment) declareDataFiles(gate, moment->model());
   const View view{.collapsed = arguments.overview ? overviewOf(outlineOf(opened->model)) : Collapsed(),
-                  .isOverlay = isDiff};
+                  .isOverlay = isDiff,
+                  .foldsQuantization = arguments.foldsQuantization,
+                  .hasFrames = arguments.frames};
   const Picture picture = drawPictures(opened->model, moment, view, canvasMetrics()).before;
   if (!picture.drawing) fail("{}", picture.problem);
   if (wantsGeometry)
@@ -93,7 +97,10 @@ Command renderCommand() {
            {"--against", &arguments->against, "OTHER.onnx",
             "Show the difference from this model instead of the reduction"},
            {"--overview", &arguments->overview, "",
-            "Collapse a large model's groups, as the window does at first"}},
+            "Collapse a large model's groups, as the window does at first"},
+           {"--frames", &arguments->frames, "", "Draw a frame around each open group"},
+           {"--fold-quantization", &arguments->foldsQuantization, "",
+            "Draw QuantizeLinear and DequantizeLinear pairs as marks on edges"}},
           [arguments](FileGate& gate) { run(*arguments, gate); }};
 }
 

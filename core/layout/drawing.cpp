@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 namespace gw {
@@ -11,17 +10,21 @@ namespace {
 constexpr double kLeastWidth = 76;
 constexpr double kLeastGroupWidth = 150;
 constexpr double kLargestWidth = 220;
+constexpr double kLargestPortWidth = 320;
 
-Size sizeOf(const Box& box, const BoxMetrics& metrics) {
+Size sizeOf(const Box& box, int results, const BoxMetrics& metrics) {
   const bool opens = box.hasBody || !box.group.empty();
   double width = metrics.titleWidth(box.title) + (opens ? 2 * BoxMetrics::kSignWidth : 0);
   for (const BoxLine& line : box.lines)
     width =
         std::max(width, metrics.lineWidth(line.label) + BoxMetrics::kLabelGap + metrics.lineWidth(line.text));
+  // Each result needs room for its label.
+  if (box.node && results > 1) width = std::max(width, 64.0 * (results - 1) + 8);
   const double lines = static_cast<double>(box.lines.size()) * BoxMetrics::kLineHeight;
   // An even width keeps both sides on whole pixels.
   return {std::clamp(2 * std::ceil(width / 2 + BoxMetrics::kSidePadding + 1),
-                     box.group.empty() ? kLeastWidth : kLeastGroupWidth, kLargestWidth),
+                     box.group.empty() ? kLeastWidth : kLeastGroupWidth,
+                     box.port ? kLargestPortWidth : kLargestWidth),
           BoxMetrics::kTitleHeight + (box.lines.empty() ? 0 : lines + 2 * BoxMetrics::kLinesPadding)};
 }
 
@@ -32,7 +35,9 @@ void addNets(Drawing& drawing, std::vector<Edge> edges) {
     Net net{first->from};
     for (; end != edges.end() && tensorOf(*end) == tensorOf(*first); ++end) net.readers.push_back(end->to);
     std::ranges::sort(net.readers);
-    net.readers.erase(std::unique(net.readers.begin(), net.readers.end()), net.readers.end());
+    // A node has an edge for each time that it reads a tensor, and a group one for all.
+    const auto isOneEdge = [&](int a, int b) { return a == b && !drawing.boxes[a].group.empty(); };
+    net.readers.erase(std::unique(net.readers.begin(), net.readers.end(), isOneEdge), net.readers.end());
 
     auto twin = std::ssize(drawing.nets) - 1;
     const auto isRival = [&] {
@@ -45,7 +50,7 @@ void addNets(Drawing& drawing, std::vector<Edge> edges) {
       ++drawing.cargo[twin].tensors;
     } else {
       drawing.nets.push_back(std::move(net));
-      drawing.cargo.push_back({first->value, 1, first->presence});
+      drawing.cargo.push_back({first->value, 1, first->presence, first->quantizedTo});
     }
   }
 }
@@ -76,20 +81,22 @@ void followGuide(Drawing& drawing, const Drawing& guide) {
   }
 }
 
-/// Groups side by side share rows; the later one then starts where the earlier one ends.
-void addSections(Drawing& drawing, const std::vector<Group>& open) {
-  std::vector<double> taken;
-  for (const Group& group : open) {
-    Section section{group, std::numeric_limits<double>::infinity(),
-                    drawing.layout.boxes[group.end - 1].bottom()};
-    for (int box = group.first; box < group.end; ++box)
-      section.top = std::min(section.top, drawing.layout.boxes[box].y);
-    taken.resize(std::max<std::size_t>(taken.size(), group.depth + 1), 0);
-    section.top = std::max(section.top, taken[group.depth]);
-    section.bottom = std::max(section.bottom, section.top);
-    taken[group.depth] = section.bottom;
-    drawing.sections.push_back(std::move(section));
+Arrangement arrangementOf(const Drawing& drawing, const DrawOptions& options) {
+  Arrangement arrangement;
+  std::vector<int> around;
+  for (std::size_t index = 0; options.hasFrames && index < drawing.open.size(); ++index) {
+    const Group& group = drawing.open[index];
+    around.resize(group.depth);
+    arrangement.clusters.push_back({group.first, group.end, around.empty() ? -1 : around.back(),
+                                    options.metrics.frameTitleWidth(group.title)});
+    around.push_back(static_cast<int>(index));
   }
+  for (int box = 0; box < std::ssize(drawing.boxes); ++box) {
+    const NodeId replaced = drawing.boxes[box].replaces;
+    if (replaced && drawing.boxesShowing.contains(replaced))
+      arrangement.companions.emplace_back(box, drawing.boxesShowing.at(replaced).front());
+  }
+  return arrangement;
 }
 
 }  // namespace
@@ -110,21 +117,34 @@ int Drawing::counterpartOf(const Box& box) const {
   if (box.node) return boxesShowing.contains(box.node) ? boxesShowing.at(box.node).front() : -1;
   if (const auto same = groups.find(box.group); same != groups.end() && same->second.size() == 1)
     return same->second.front();
+  if (const int frame = frameOf(box); frame >= 0) return open[frame].first;
   const std::vector<int> members = boxesOf(box.inside);
   return members.empty() ? -1 : members.front();
 }
 
+int Drawing::frameOf(const Box& group) const {
+  const auto found = std::ranges::find_if(open, [&](const Group& one) {
+    if (one.path != group.group) return false;
+    const Box& first = boxes[one.first];
+    return std::ranges::binary_search(group.inside, first.node ? first.node : first.inside.back());
+  });
+  return found == open.end() || layout.frames.empty() ? -1 : static_cast<int>(found - open.begin());
+}
+
 Drawing draw(Outline outline, const DrawOptions& options, const Progress& progress) {
   GroupedOutline grouped = collapse(std::move(outline), options.collapsed);
-  Drawing drawing{.boxes = std::move(grouped.outline.boxes)};
+  Drawing drawing{.boxes = std::move(grouped.outline.boxes),
+                  .open = std::move(grouped.open),
+                  .aliases = std::move(grouped.outline.aliases)};
   addNets(drawing, std::move(grouped.outline.edges));
   indexBoxes(drawing);
   if (options.guide) followGuide(drawing, *options.guide);
-  std::vector<Size> sizes;
-  sizes.reserve(drawing.boxes.size());
-  for (const Box& box : drawing.boxes) sizes.push_back(sizeOf(box, options.metrics));
-  drawing.layout = layOut(sizes, drawing.nets, progress);
-  addSections(drawing, grouped.open);
+  std::vector<int> results(drawing.boxes.size());
+  for (const Net& net : drawing.nets) ++results[net.source];
+  std::vector<Size> sizes(results.size());
+  for (std::size_t box = 0; box < sizes.size(); ++box)
+    sizes[box] = sizeOf(drawing.boxes[box], results[box], options.metrics);
+  drawing.layout = layOut(sizes, drawing.nets, arrangementOf(drawing, options), progress);
   return drawing;
 }
 

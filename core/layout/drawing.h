@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <string>
 #include <unordered_map>
@@ -18,6 +19,7 @@ struct BoxMetrics {
   static constexpr double kLabelGap = 10;
   /// For the sign on a box that can be opened.
   static constexpr double kSignWidth = 12;
+  static constexpr double kWidestFrameTitle = 150;
 
   std::function<double(const std::string&)> titleWidth = [](const std::string& text) {
     return 8.0 * static_cast<double>(text.size());
@@ -25,6 +27,11 @@ struct BoxMetrics {
   std::function<double(const std::string&)> lineWidth = [](const std::string& text) {
     return 6.0 * static_cast<double>(text.size());
   };
+
+  /// From a frame's left side, with the sign before it.
+  double frameTitleWidth(const std::string& title) const {
+    return std::min(std::ceil(lineWidth(title)), kWidestFrameTitle) + 2 * kSignWidth + 2;
+  }
 };
 
 /// What a net carries. Between collapsed groups one net stands for all tensors that go the same way.
@@ -32,13 +39,7 @@ struct Cargo {
   ValueId value;
   int tensors = 1;
   Presence presence = Presence::Both;
-};
-
-/// An open group, and the stretch of the drawing that is its own.
-struct Section {
-  Group group;
-  double top;
-  double bottom;
+  ElementType quantizedTo = ElementType::Undefined;
 };
 
 /// The picture of one graph.
@@ -48,8 +49,9 @@ struct Drawing {
   /// One per net.
   std::vector<Cargo> cargo;
   Layout layout;
-  /// Each before those inside it. Those of one depth do not overlap.
-  std::vector<Section> sections;
+  /// The groups that are open, each before those inside it. If the layout has frames, these are theirs.
+  std::vector<Group> open;
+  SizeAliases aliases;
   std::unordered_map<NodeId, std::vector<int>> boxesShowing;
   /// Port boxes by title, and group boxes by path.
   std::unordered_map<std::string, std::vector<int>> ports;
@@ -60,11 +62,14 @@ struct Drawing {
 
   /// The box that shows what a box of another drawing shows, or the start of it; -1 if there is none.
   int counterpartOf(const Box& box) const;
+  /// The frame that a collapsed group of another drawing has here, or -1.
+  int frameOf(const Box& group) const;
 };
 
 struct DrawOptions {
   BoxMetrics metrics;
   Collapsed collapsed;
+  bool hasFrames = false;
   /// A drawing of the same model at another stage, whose order from left to right is kept where it can be.
   const Drawing* guide = nullptr;
 };

@@ -54,10 +54,23 @@ std::string formatGeometry(const Drawing& drawing, const Model& original) {
                        {"to", link.reader},
                        {"points", pointsOf(layout, index)}});
   }
+  Json frames = Json::array();
+  for (std::size_t index = 0; index < layout.frames.size(); ++index) {
+    const Group& group = drawing.open[index];
+    const Rect& rect = layout.frames[index];
+    frames.push_back({{"title", group.title},
+                      {"group", group.path},
+                      {"depth", group.depth},
+                      {"x", rect.x},
+                      {"y", rect.y},
+                      {"width", rect.width},
+                      {"height", rect.height}});
+  }
   const Json geometry{{"format", "graphwright-geometry"},
                       {"version", kGeometryVersion},
                       {"boxes", std::move(boxes)},
-                      {"edges", std::move(edges)}};
+                      {"edges", std::move(edges)},
+                      {"frames", std::move(frames)}};
   // Names in a model need not be valid UTF-8.
   return geometry.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

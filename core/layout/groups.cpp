@@ -109,7 +109,7 @@ void expandAround(const Outline& outline, const std::vector<NodeId>& nodes, Coll
 
 GroupedOutline collapse(Outline outline, const Collapsed& collapsed) {
   const std::vector<Group> groups = groupsOf(outline);
-  GroupedOutline result;
+  GroupedOutline result{{.aliases = std::move(outline.aliases)}};
   std::vector<Box>& boxes = result.outline.boxes;
   std::vector<int> newIndex;
   for (auto next = groups.begin(); newIndex.size() < outline.boxes.size();) {
@@ -125,9 +125,10 @@ GroupedOutline collapse(Outline outline, const Collapsed& collapsed) {
     group.first = newIndex[group.first];
     group.end = newIndex[group.end - 1] + 1;
   }
-  for (const Edge& edge : outline.edges) {
-    if (newIndex[edge.from] != newIndex[edge.to])
-      result.outline.edges.push_back({newIndex[edge.from], newIndex[edge.to], edge.value, edge.presence});
+  for (Edge edge : outline.edges) {
+    edge.from = newIndex[edge.from];
+    edge.to = newIndex[edge.to];
+    if (edge.from != edge.to) result.outline.edges.push_back(edge);
   }
   return result;
 }

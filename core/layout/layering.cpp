@@ -8,19 +8,17 @@
 namespace gw {
 namespace {
 
-/// Sinks go as high as they can and everything else as low, so that side chains sit beside their use.
-std::vector<int> rankBoxes(int count, const std::vector<Net>& nets) {
-  std::vector<std::vector<int>> readers(count);
-  for (const Net& net : nets) std::ranges::copy(net.readers, std::back_inserter(readers[net.source]));
-  std::vector<int> ranks(count, 0);
-  for (int box = 0; box < count; ++box) {
-    for (const int reader : readers[box]) ranks[reader] = std::max(ranks[reader], ranks[box] + 1);
-  }
-  for (int box = count - 1; box >= 0; --box) {
-    if (!readers[box].empty())
-      ranks[box] = ranks[std::ranges::min(readers[box], {}, [&](int reader) { return ranks[reader]; })] - 1;
-  }
-  return ranks;
+/// A net stays in its source's frames until they end, and enters those of its last reader where they begin.
+int frameOfTrunk(const Ranking& ranking, int source, int lastReader, int layer) {
+  const auto around = [&](int box) {
+    int frame = ranking.frameOfBox[box];
+    while (frame >= 0 &&
+           (layer < ranking.frames[frame].firstLayer || layer >= ranking.frames[frame].endLayer))
+      frame = ranking.frames[frame].parent;
+    return frame;
+  };
+  // A frame comes after those around it.
+  return std::max(around(source), around(lastReader));
 }
 
 /// Sorts the inputs of each box whose nets all have a wish.
@@ -61,53 +59,27 @@ void orderByDepthFirstSearch(Layers& layers, int boxCount) {
 
 }  // namespace
 
-LayerSlice sliceOf(const Layers& whole, int firstLayer, int endLayer) {
-  LayerSlice slice;
-  std::vector<int> starts;
-  for (int layer = firstLayer; layer < endLayer; ++layer) {
-    starts.push_back(static_cast<int>(slice.originals.size()));
-    std::ranges::copy(whole.order[layer], std::back_inserter(slice.originals));
-  }
-  const auto within = [&](const std::vector<int>& neighbours) {
-    std::vector<int> renumbered;
-    renumbered.reserve(neighbours.size());
-    for (const int index : neighbours) {
-      const Layers::Vertex& vertex = whole.vertices[index];
-      if (vertex.layer >= firstLayer && vertex.layer < endLayer)
-        renumbered.push_back(starts[vertex.layer - firstLayer] + vertex.position);
-    }
-    return renumbered;
-  };
-  Layers& layers = slice.layers;
-  layers.order.resize(starts.size());
-  layers.vertices.reserve(slice.originals.size());
-  for (int index = 0; index < std::ssize(slice.originals); ++index) {
-    const Layers::Vertex& vertex = whole.vertices[slice.originals[index]];
-    layers.vertices.push_back({vertex.layer - firstLayer, vertex.position, vertex.width, vertex.net,
-                               within(vertex.above), within(vertex.below)});
-    layers.order[vertex.layer - firstLayer].push_back(index);
-  }
-  return slice;
-}
-
-Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets) {
+Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets,
+                    const Arrangement& arrangement) {
   const int boxCount = static_cast<int>(sizes.size());
-  const std::vector<int> ranks = rankBoxes(boxCount, nets);
-  const auto lastRankOf = [&](const Net& net) {
-    int last = ranks[net.source];
-    for (const int reader : net.readers) last = std::max(last, ranks[reader]);
-    return last;
+  const Ranking ranking = rankBoxes(boxCount, nets, arrangement);
+  const std::vector<int>& ranks = ranking.layerOfBox;
+  const auto lastReaderOf = [&](const Net& net) {
+    return net.readers.empty() ? net.source
+                               : std::ranges::max(net.readers, {}, [&](int box) { return ranks[box]; });
   };
   long needed = 0;
-  for (const Net& net : nets) needed += lastRankOf(net) - ranks[net.source];
+  for (const Net& net : nets) needed += ranks[lastReaderOf(net)] - ranks[net.source];
   if (needed > kMaxLayerVertices) {
     fail("the graph cannot be drawn: its edges pass through {} rows in all, and the limit is {}",
          formatCount(needed), formatCount(kMaxLayerVertices));
   }
 
-  Layers layers;
+  Layers layers{ranking.frames};
+  layers.vertices.reserve(boxCount + needed);
   for (int box = 0; box < boxCount; ++box)
-    layers.vertices.push_back({.layer = ranks[box], .width = sizes[box].width});
+    layers.vertices.push_back(
+        {.layer = ranks[box], .width = sizes[box].width, .frame = ranking.frameOfBox[box]});
   const auto connect = [&](int net, int from, int to) {
     layers.edges.push_back({net, from, to});
     layers.vertices[from].below.push_back(to);
@@ -115,14 +87,21 @@ Layers assignLayers(const std::vector<Size>& sizes, const std::vector<Net>& nets
   };
   for (int index = 0; index < std::ssize(nets); ++index) {
     const Net& net = nets[index];
-    const int lastRank = lastRankOf(net);
+    const int lastReader = lastReaderOf(net);
     std::vector<int> trunk{net.source};
-    for (int layer = ranks[net.source] + 1; layer < lastRank; ++layer) {
-      layers.vertices.push_back({.layer = layer, .net = index});
+    for (int layer = ranks[net.source] + 1; layer < ranks[lastReader]; ++layer) {
+      layers.vertices.push_back(
+          {.layer = layer, .net = index, .frame = frameOfTrunk(ranking, net.source, lastReader, layer)});
       connect(index, trunk.back(), static_cast<int>(layers.vertices.size()) - 1);
       trunk.push_back(layers.edges.back().to);
     }
     for (const int reader : net.readers) connect(index, trunk[ranks[reader] - ranks[net.source] - 1], reader);
+    int readers = 0;
+    for (std::size_t at = trunk.size() - 1; at > 0; --at) {
+      Layers::Vertex& vertex = layers.vertices[trunk[at]];
+      readers += static_cast<int>(vertex.below.size()) - (at + 1 < trunk.size() ? 1 : 0);
+      vertex.readers = readers;
+    }
   }
   followWishes(layers, nets);
   orderByDepthFirstSearch(layers, boxCount);

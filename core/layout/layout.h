@@ -28,7 +28,7 @@ struct Rect {
   Point center() const { return {x + width / 2, y + height / 2}; }
 };
 
-/// One tensor: the box that produces it and the boxes that read it, each once.
+/// One tensor: the box that produces it and the boxes that read it, once for each edge.
 struct Net {
   int source = 0;
   std::vector<int> readers;
@@ -36,8 +36,26 @@ struct Net {
   std::optional<double> wishedX;
 };
 
-/// The part of a net between two neighbouring rows. It runs straight down from `from` to the bottom of its
-/// row, bends across the gap, and ends at `to` on the next row's top edge. So it never meets a box.
+/// A run of boxes that is kept together inside a frame.
+struct Cluster {
+  static constexpr double kHeaderHeight = 22;
+
+  int first;
+  int end;
+  /// It comes earlier in the list; -1 for none.
+  int parent = -1;
+  /// No link passes through that much of the header's left end.
+  double titleWidth = 0;
+};
+
+struct Arrangement {
+  std::vector<Cluster> clusters;
+  /// Of each pair, the first moves up into the row of the second if its edges allow.
+  std::vector<std::pair<int, int>> companions;
+};
+
+/// The part of a net between two neighbouring rows. It runs straight down from `from`, past its row and the
+/// labels, bends across the gap, and ends at `to` on the next row's top edge. So it never meets a box.
 struct Link {
   static constexpr double kArrowLength = 6;
 
@@ -63,8 +81,14 @@ struct Bend {
 
 /// Rows are sorted from top to bottom, which makes them the spatial index too.
 struct Row {
+  static constexpr double kLabelHeight = 15;
+
   double top = 0;
   double bottom = 0;
+  /// Below the boxes there is room for this many lines of labels.
+  int labelLines = 1;
+  double bendTop = 0;
+  double bendBottom = 0;
   /// From left to right.
   std::vector<int> boxes;
   /// The links that leave this row are [firstLink, endLink).
@@ -76,12 +100,13 @@ struct Layout {
   std::vector<Rect> boxes;
   std::vector<Link> links;
   std::vector<Row> rows;
+  /// One for each cluster.
+  std::vector<Rect> frames;
   Size size;
 
   /// The last row that starts at or above `y`, or the first row.
   int rowAt(double y) const;
 
-  /// Ends above the arrowhead, if the link has one.
   Bend bendOf(const Link& link) const;
 
   /// -1 if there is none.
@@ -89,6 +114,7 @@ struct Layout {
 };
 
 /// Lays boxes out in layers from top to bottom. Every net's source comes before its readers in `sizes`.
-Layout layOut(const std::vector<Size>& sizes, const std::vector<Net>& nets, const Progress& progress = {});
+Layout layOut(const std::vector<Size>& sizes, const std::vector<Net>& nets,
+              const Arrangement& arrangement = {}, const Progress& progress = {});
 
 }  // namespace gw

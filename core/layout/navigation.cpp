@@ -91,6 +91,7 @@ int linkAt(const Layout& layout, Point point, double reach) {
       if (distance < reach) std::tie(reach, nearest) = std::pair(distance, index);
     };
     note({link.from.x, std::min(std::max(point.y, link.from.y), bend.from.y)});
+    note({link.to.x, std::min(std::max(point.y, bend.to.y), link.to.y)});
     for (int sample = 0; sample <= kSamples; ++sample) note(bend.at(1.0 * sample / kSamples));
   }
   return nearest;

@@ -18,6 +18,42 @@ Side opposite(Side side) {
   return side == kAbove ? kBelow : kAbove;
 }
 
+/// Some layers as a graph of their own, numbered in reading order, which keeps neighbours close in memory.
+struct LayerSlice {
+  Layers layers;
+  /// For each vertex, its number in the whole.
+  std::vector<int> originals;
+};
+
+LayerSlice sliceOf(const Layers& whole, int firstLayer, int endLayer) {
+  LayerSlice slice;
+  std::vector<int> starts;
+  for (int layer = firstLayer; layer < endLayer; ++layer) {
+    starts.push_back(static_cast<int>(slice.originals.size()));
+    std::ranges::copy(whole.order[layer], std::back_inserter(slice.originals));
+  }
+  const auto within = [&](const std::vector<int>& neighbours) {
+    std::vector<int> renumbered;
+    renumbered.reserve(neighbours.size());
+    for (const int index : neighbours) {
+      const Layers::Vertex& vertex = whole.vertices[index];
+      if (vertex.layer >= firstLayer && vertex.layer < endLayer)
+        renumbered.push_back(starts[vertex.layer - firstLayer] + vertex.position);
+    }
+    return renumbered;
+  };
+  Layers& layers = slice.layers;
+  layers.order.resize(starts.size());
+  layers.vertices.reserve(slice.originals.size());
+  for (int index = 0; index < std::ssize(slice.originals); ++index) {
+    const Layers::Vertex& vertex = whole.vertices[slice.originals[index]];
+    layers.vertices.push_back({vertex.layer - firstLayer, vertex.position, vertex.width, vertex.net,
+                               vertex.frame, vertex.readers, within(vertex.above), within(vertex.below)});
+    layers.order[vertex.layer - firstLayer].push_back(index);
+  }
+  return slice;
+}
+
 void renumber(Layers& layers, const std::vector<int>& layer) {
   for (int position = 0; position < std::ssize(layer); ++position)
     layers.vertices[layer[position]].position = position;
@@ -81,6 +117,7 @@ std::int64_t gainFromSwapping(const Layers& layers, int left, int right, Side si
 /// Swapping at no gain lets a crossing travel along the layers until it can vanish.
 void swapNeighbours(Layers& layers, std::vector<int>& layer, Side towards) {
   for (std::size_t at = 0; at + 1 < layer.size(); ++at) {
+    if (layers.vertices[layer[at]].frame != layers.vertices[layer[at + 1]].frame) continue;
     const std::int64_t ahead = gainFromSwapping(layers, layer[at], layer[at + 1], towards);
     const std::int64_t behind = gainFromSwapping(layers, layer[at], layer[at + 1], opposite(towards));
     if (ahead + behind < (behind > 0 ? 0 : 1)) continue;
@@ -122,7 +159,7 @@ class BestOrder {
   std::vector<std::int64_t> crossings_;
 };
 
-void untangle(Layers& layers, bool keepsFirstLayer) {
+void untangle(Layers& layers, FrameGatherer& frames, bool keepsFirstLayer) {
   constexpr int kRounds = 6;
   constexpr int kSweepsPerRound = 4;
   const auto sweep = [&](bool downwards, const auto& visit) {
@@ -130,6 +167,7 @@ void untangle(Layers& layers, bool keepsFirstLayer) {
     for (std::size_t step = 0; step < free.size(); ++step)
       visit(free[downwards ? step : free.size() - 1 - step], downwards ? kBelow : kAbove);
   };
+  for (std::vector<int>& layer : layers.order) frames.gather(layers, layer);
   BestOrder best(layers);
   Random random(0);
   for (int round = 0; round < kRounds && best.crossings() > 0; ++round) {
@@ -139,6 +177,7 @@ void untangle(Layers& layers, bool keepsFirstLayer) {
       const double noise = round == 0 || step > 1 ? 0 : (step == 0 ? 1.5 : 0.01);
       sweep(downwards, [&](std::vector<int>& layer, Side towards) {
         sortByBarycenter(layers, layer, opposite(towards), noise, random);
+        frames.gather(layers, layer);
       });
       for (const bool direction : {!downwards, downwards})
         sweep(direction,
@@ -157,18 +196,21 @@ void untangle(Layers& layers, bool keepsFirstLayer) {
 void reduceCrossings(Layers& whole, const Progress& progress) {
   constexpr std::size_t kVerticesPerStretch = 12'000;
   const int count = static_cast<int>(whole.order.size());
+  FrameGatherer frames(whole.frames);
   for (int first = 0, end = 1; end < count; first = end - 1) {
     progress.report(static_cast<double>(first) / count);
     for (std::size_t vertices = 0; end < count && vertices < kVerticesPerStretch; ++end)
       vertices += whole.order[end].size();
     LayerSlice stretch = sliceOf(whole, first, end);
-    untangle(stretch.layers, first > 0);
+    untangle(stretch.layers, frames, first > 0);
     for (int layer = first; layer < end; ++layer) {
       std::ranges::transform(stretch.layers.order[layer - first], whole.order[layer].begin(),
                              [&](int index) { return stretch.originals[index]; });
       renumber(whole, whole.order[layer]);
     }
   }
+  // A stretch may have swapped two frames that began in the one before.
+  for (std::vector<int>& layer : whole.order) frames.gather(whole, layer);
 }
 
 }  // namespace gw

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/graph/bindings.h"
 #include "core/graph/traversal.h"
 #include "core/layout/scope.h"
 #include "core/ops/parameters.h"
@@ -32,15 +33,24 @@ std::string summaryOf(const StoredTensor& stored) {
 
 class Composer {
  public:
-  Composer(const Model& model, GraphId graph, const Model& original)
-      : model_(model), original_(original), graph_(graph) {}
+  Composer(const Model& model, const OutlineOptions& options)
+      : model_(model),
+        original_(options.original ? *options.original : model),
+        graph_(options.graph),
+        foldsQuantization_(options.foldsQuantization),
+        outline_{.aliases = SizeAliases(original_)},
+        sources_(model.valueIdCount(), -1) {}
 
   Outline compose() {
-    for (const Port& input : model_.graph(graph_).inputs) sources_[input.value] = addPort(input);
+    for (const Port& input : model_.graph(graph_).inputs) {
+      if (!inlineTensorOf(input.value)) sources_[input.value.index] = addPort(input);
+    }
     const std::vector<NodeId> nodes = sortedNodes(model_, graph_);
-    for (const NodeId id : nodes) addOuterValues(dependencies(model_, model_.node(id)));
+    outline_.boxes.reserve(nodes.size() + outline_.boxes.size() + model_.graph(graph_).outputs.size());
+    for (std::size_t index = 0; graph_ != Model::kMainGraph && index < nodes.size(); ++index)
+      addOuterValues(dependencies(model_, model_.node(nodes[index])));
     for (const NodeId id : nodes) {
-      if (inlineTensorOf(model_.node(id).output(0)) || waitsForReader(id)) continue;
+      if (inlineTensorOf(model_.node(id).output(0)) || isFolded(id) || waitsForReader(id)) continue;
       addNode(id, scopeOf((original_.has(id) ? original_ : model_).node(id)));
     }
     for (const NodeId id : nodes) {
@@ -59,7 +69,7 @@ class Composer {
   StoredTensorPtr inlineTensorOf(ValueId id) {
     if (!id) return nullptr;
     const Value& value = model_.value(id);
-    if (value.isConstant()) return value.weight;
+    if (value.weight && (value.isConstant() || value.graph == Model::kMainGraph)) return value.weight;
     if (!value.producer || !model_.node(value.producer).is("Constant")) return nullptr;
     const auto [entry, isNew] = constants_.try_emplace(id);
     const bool isShown =
@@ -70,6 +80,58 @@ class Composer {
     return entry->second;
   }
 
+  /// Whether it only turns values by fixed scales, for nodes of its own graph.
+  bool isPlain(NodeId id, std::string_view opType) {
+    if (!foldsQuantization_ || !id || model_.node(id).opType != opType || model_.node(id).inputs.size() < 2)
+      return false;
+    const Node& node = model_.node(id);
+    if (!node.input(0) || !node.output(0) || node.graph != graph_) return false;
+    const Value& result = model_.value(node.output(0));
+    return result.outputOf.empty() && !result.uses.empty() &&
+           std::ranges::all_of(result.uses, [&](Use use) { return model_.node(use.node).graph == graph_; }) &&
+           std::all_of(node.inputs.begin() + 1, node.inputs.end(),
+                       [&](ValueId input) { return !input || inlineTensorOf(input); });
+  }
+
+  bool isFolded(NodeId id) {
+    if (isPlain(id, "DequantizeLinear")) {
+      const ValueId stored = model_.node(id).input(0);
+      return inlineTensorOf(stored) || (isPlain(model_.value(stored).producer, "QuantizeLinear") &&
+                                        isFolded(model_.value(stored).producer));
+    }
+    // One pair of several in a row stays, so that an edge never stands for more than one.
+    return isPlain(id, "QuantizeLinear") &&
+           !isPlain(model_.value(model_.node(id).input(0)).producer, "DequantizeLinear") &&
+           std::ranges::all_of(model_.value(model_.node(id).output(0)).uses,
+                               [&](Use use) { return isPlain(use.node, "DequantizeLinear"); });
+  }
+
+  /// An input as it is drawn.
+  struct Feed {
+    ValueId source;
+    ElementType quantizedTo = ElementType::Undefined;
+    std::vector<NodeId> folded;
+  };
+
+  Feed feedOf(ValueId id) {
+    Feed feed{id};
+    while (foldsQuantization_ && feed.source && isFolded(model_.value(feed.source).producer)) {
+      const Node& node = model_.node(feed.folded.emplace_back(model_.value(feed.source).producer));
+      feed.source = node.input(0);
+      if (node.opType == "QuantizeLinear") {
+        const auto* stated = node.attribute<std::int64_t>("output_dtype");
+        feed.quantizedTo = stated && *stated != 0 ? static_cast<ElementType>(*stated) : ElementType::UInt8;
+      }
+      if (const StoredTensorPtr typed = inlineTensorOf(node.input(node.opType == "QuantizeLinear" ? 2 : 0)))
+        feed.quantizedTo = typed->tensor.type();
+      for (const ValueId input : node.inputs) {
+        if (inlineTensorOf(input) && model_.value(input).producer)
+          feed.folded.push_back(model_.value(input).producer);
+      }
+    }
+    return feed;
+  }
+
   int add(Box box) {
     outline_.boxes.push_back(std::move(box));
     return static_cast<int>(outline_.boxes.size()) - 1;
@@ -77,20 +139,33 @@ class Composer {
 
   int addPort(const Port& port) {
     Box box{.port = port.value, .title = model_.value(port.value).name};
-    if (port.declared.shape) box.lines.push_back({.text = formatDims(*port.declared.shape)});
+    // An input's unnamed sizes go by the names that inference gives them.
+    const std::vector<Port>& inputs = model_.graph().inputs;
+    const TensorType& type =
+        graph_ == Model::kMainGraph && !model_.value(port.value).producer && model_.value(port.value).isInput
+            ? inputTypes_[std::ranges::find(inputs, port.value, &Port::value) - inputs.begin()]
+            : port.declared;
+    if (std::string text = outline_.aliases.format(type); !text.empty())
+      box.lines.push_back({.text = std::move(text)});
+    for (const std::string& name : namedDims({type})) {
+      const std::string alias = outline_.aliases.aliasOf(name);
+      if (!alias.empty() && explained_.insert(name).second)
+        box.lines.push_back({.text = fmt::format("{} = {}", alias, name)});
+    }
     return add(std::move(box));
   }
 
   void addOuterValues(const std::vector<ValueId>& values) {
     for (const ValueId id : values) {
-      if (model_.value(id).graph != graph_ && !model_.value(id).isConstant() && !sources_.contains(id))
-        sources_[id] = add({.port = id, .title = model_.value(id).name, .lines = {{.text = "from outside"}}});
+      if (model_.value(id).graph != graph_ && !model_.value(id).weight && sources_[id.index] < 0)
+        sources_[id.index] =
+            add({.port = id, .title = model_.value(id).name, .lines = {{.text = "from outside"}}});
     }
   }
 
   /// Exporters put nodes that only prepare a weight at the top. They belong with the node that reads them.
   bool waitsForReader(NodeId id) {
-    const auto isDrawnInside = [&](ValueId input) { return inlineTensorOf(input) != nullptr; };
+    const auto isDrawnInside = [&](ValueId input) { return inlineTensorOf(feedOf(input).source) != nullptr; };
     return std::ranges::all_of(dependencies(model_, model_.node(id)), isDrawnInside) &&
            waiting_.insert(id).second;
   }
@@ -100,13 +175,16 @@ class Composer {
     const Node& node = model_.node(id);
     const std::vector<ValueId> needed = dependencies(model_, node);
     for (const ValueId input : needed) {
-      if (waiting_.contains(model_.value(input).producer)) addNode(model_.value(input).producer, scope);
+      const NodeId producer = model_.value(feedOf(input).source).producer;
+      if (waiting_.contains(producer)) addNode(producer, scope);
     }
     const int index = add(boxOf(id));
     outline_.boxes[index].scope = scope.value_or("");
     if (!scope) withoutScope_.insert(index);
     for (const ValueId input : needed) connect(input, index);
-    for (const ValueId output : node.outputs) sources_[output] = index;
+    for (const ValueId output : node.outputs) {
+      if (output) sources_[output.index] = index;
+    }
   }
 
   Box boxOf(NodeId id) {
@@ -116,10 +194,15 @@ class Composer {
             .title = node.opType,
             .hasBody = !bodiesOf(model_, node).empty()};
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      const StoredTensorPtr tensor = inlineTensorOf(node.inputs[input]);
+      const Feed feed = feedOf(node.inputs[input]);
+      std::ranges::copy(feed.folded, std::back_inserter(box.inside));
+      const StoredTensorPtr tensor = inlineTensorOf(feed.source);
       if (!tensor) continue;
-      const NodeId constant = model_.value(node.inputs[input]).producer;
-      box.lines.push_back({inputNameOf(model_, node, input), summaryOf(*tensor), constant});
+      const NodeId constant = model_.value(feed.source).producer;
+      box.lines.push_back({inputNameOf(model_, node, input) +
+                               (model_.value(feed.source).isConstant() || constant ? "" : " (input)"),
+                           (feed.folded.empty() ? "" : nameOf(feed.quantizedTo) + ' ') + summaryOf(*tensor),
+                           constant});
       if (constant) box.inside.push_back(constant);
     }
     if (box.lines.size() > kMostLines) {
@@ -132,8 +215,9 @@ class Composer {
   }
 
   void connect(ValueId value, int reader) {
-    if (const auto source = sources_.find(value); source != sources_.end())
-      outline_.edges.push_back({source->second, reader, value});
+    const Feed feed = feedOf(value);
+    if (const int source = sources_[feed.source.index]; source >= 0)
+      outline_.edges.push_back({source, reader, value, Presence::Both, feed.quantizedTo});
   }
 
   /// A node that a later tool added is taken to be in the modules that both its neighbours are in.
@@ -150,8 +234,13 @@ class Composer {
   const Model& model_;
   const Model& original_;
   GraphId graph_;
+  bool foldsQuantization_;
   Outline outline_;
-  std::unordered_map<ValueId, int> sources_;
+  /// By value; -1 for one that no box gives.
+  std::vector<int> sources_;
+  std::vector<TensorType> inputTypes_ = inputTypes(model_);
+  /// The sizes whose alias a port has explained.
+  std::set<std::string> explained_;
   std::unordered_map<ValueId, StoredTensorPtr> constants_;
   std::unordered_set<NodeId> waiting_;
   std::unordered_set<int> withoutScope_;
@@ -159,8 +248,8 @@ class Composer {
 
 }  // namespace
 
-Outline outlineOf(const Model& model, GraphId graph, const Model* original) {
-  return Composer(model, graph, original ? *original : model).compose();
+Outline outlineOf(const Model& model, const OutlineOptions& options) {
+  return Composer(model, options).compose();
 }
 
 std::vector<GraphId> bodiesOf(const Model& model, const Node& node) {
@@ -195,7 +284,7 @@ Outline neighbourhoodOf(const Outline& outline, const std::vector<NodeId>& nodes
         isNear[edge.to] = below[edge.to] = true;
     }
   }
-  Outline part;
+  Outline part{.aliases = outline.aliases};
   std::vector<int> indexInPart(outline.boxes.size(), -1);
   for (std::size_t index = 0; index < outline.boxes.size(); ++index) {
     if (!isNear[index]) continue;
@@ -204,7 +293,8 @@ Outline neighbourhoodOf(const Outline& outline, const std::vector<NodeId>& nodes
   }
   for (const Edge& edge : outline.edges) {
     if (isNear[edge.from] && isNear[edge.to])
-      part.edges.push_back({indexInPart[edge.from], indexInPart[edge.to], edge.value, edge.presence});
+      part.edges.push_back(
+          {indexInPart[edge.from], indexInPart[edge.to], edge.value, edge.presence, edge.quantizedTo});
   }
   return part;
 }

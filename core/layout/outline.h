@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/graph/model.h"
+#include "core/layout/size_aliases.h"
 #include "core/ops/operator_class.h"
 
 namespace gw {
@@ -31,6 +32,8 @@ struct Box {
   std::string scope;
   /// The node has a subgraph or calls a function.
   bool hasBody = false;
+  /// In an overlay, the removed node whose place it takes.
+  NodeId replaces;
 };
 
 /// In an overlay, which of the two models has an edge.
@@ -41,17 +44,27 @@ struct Edge {
   int to;
   ValueId value;
   Presence presence = Presence::Both;
+  /// Set if it stands for a QuantizeLinear and its DequantizeLinear.
+  ElementType quantizedTo = ElementType::Undefined;
 };
 
 /// What there is to draw, not yet placed. Every edge leads from an earlier box to a later one.
 struct Outline {
   std::vector<Box> boxes;
   std::vector<Edge> edges;
+  SizeAliases aliases;
 };
 
-/// Weights and Constant nodes become lines in the boxes that read them. A node that `original` has too takes
-/// its scope from there, since other tools drop names and metadata.
-Outline outlineOf(const Model& model, GraphId graph = Model::kMainGraph, const Model* original = nullptr);
+struct OutlineOptions {
+  GraphId graph = Model::kMainGraph;
+  /// A node that it has too takes its scope from there, since other tools drop names and metadata.
+  const Model* original = nullptr;
+  /// Pairs that quantize a tensor and restore it become marks on edges, and quantized weights lines.
+  bool foldsQuantization = false;
+};
+
+/// Weights, also those that are inputs, and Constant nodes become lines in the boxes that read them.
+Outline outlineOf(const Model& model, const OutlineOptions& options = {});
 
 /// Both in one, sharing the boxes of nodes and ports that both have.
 Outline overlayOf(const Outline& before, const Outline& after);

@@ -59,17 +59,20 @@ std::vector<int> placesOf(const std::vector<int>& wished, const std::vector<Edge
 Outline overlayOf(const Outline& before, const Outline& after) {
   std::vector<Box> boxes = before.boxes;
   const std::vector<int> indices = mergeBoxes(boxes, after);
-  std::map<std::pair<int, int>, Edge> byEnds;
-  for (const Edge& edge : before.edges)
-    byEnds.try_emplace({edge.from, edge.to}, Edge{edge.from, edge.to, edge.value, Presence::Before});
-  for (const Edge& edge : after.edges) {
-    const Edge moved{indices[edge.from], indices[edge.to], edge.value, Presence::After};
-    Edge& merged = byEnds.try_emplace({moved.from, moved.to}, moved).first->second;
-    if (merged.presence == Presence::Before) merged.presence = Presence::Both;
+  std::vector<Edge> edges = before.edges;
+  std::multimap<std::pair<int, int>, std::size_t> unmatched;
+  for (std::size_t index = 0; index < edges.size(); ++index) {
+    edges[index].presence = Presence::Before;
+    unmatched.emplace(std::pair(edges[index].from, edges[index].to), index);
   }
-  std::vector<Edge> edges;
-  edges.reserve(byEnds.size());
-  for (const auto& [ends, edge] : byEnds) edges.push_back(edge);
+  for (const Edge& edge : after.edges) {
+    const Edge moved{indices[edge.from], indices[edge.to], edge.value, Presence::After, edge.quantizedTo};
+    if (const auto twin = unmatched.extract({moved.from, moved.to})) {
+      edges[twin.mapped()].presence = Presence::Both;
+    } else {
+      edges.push_back(moved);
+    }
+  }
 
   // A new box follows the last old one of its scope, which keeps groups in one piece.
   std::vector<int> follows(boxes.size());
@@ -90,12 +93,13 @@ Outline overlayOf(const Outline& before, const Outline& after) {
   std::ranges::stable_sort(wished, {}, [&](int index) { return follows[index]; });
 
   const std::vector<int> places = placesOf(wished, edges);
-  Outline overlay{std::vector<Box>(boxes.size())};
+  Outline overlay{std::vector<Box>(boxes.size()), {}, before.aliases};
   for (std::size_t index = 0; index < boxes.size(); ++index)
     overlay.boxes[places[index]] = std::move(boxes[index]);
   for (const Edge& edge : edges) {
     if (places[edge.from] < places[edge.to])
-      overlay.edges.push_back({places[edge.from], places[edge.to], edge.value, edge.presence});
+      overlay.edges.push_back(
+          {places[edge.from], places[edge.to], edge.value, edge.presence, edge.quantizedTo});
   }
   return overlay;
 }

@@ -1,219 +1,219 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <set>
 
 #include "core/layout/layers.h"
+#include "core/layout/spacing_solver.h"
 
 namespace gw {
 namespace {
 
 using Vertex = Layers::Vertex;
-using EdgeSet = std::set<std::pair<int, int>>;
 
-/// Edges that cross the middle of a long edge. They give way, so that long edges stay straight.
-EdgeSet edgesCrossingTrunks(const Layers& layers) {
-  EdgeSet crossing;
-  for (const std::vector<int>& layer : layers.order) {
-    int leftBound = 0;
-    std::size_t scanned = 0;
-    for (std::size_t at = 0; at < layer.size(); ++at) {
-      const Vertex& vertex = layers.vertices[layer[at]];
-      const bool onTrunk =
-          !vertex.isBox() && !vertex.above.empty() && !layers.vertices[vertex.above[0]].isBox();
-      if (!onTrunk && at + 1 < layer.size()) continue;
-      const int rightBound =
-          onTrunk ? layers.vertices[vertex.above[0]].position : std::numeric_limits<int>::max();
-      for (; scanned <= at; ++scanned) {
-        for (const int upper : layers.vertices[layer[scanned]].above) {
-          const Vertex& end = layers.vertices[upper];
-          const bool isTrunk = !end.isBox() && !layers.vertices[layer[scanned]].isBox();
-          if (!isTrunk && (end.position < leftBound || end.position > rightBound))
-            crossing.emplace(upper, layer[scanned]);
-        }
+constexpr int kFramePadding = 10;
+constexpr int kFar = 1 << 29;
+
+/// What a pixel of sideways travel costs. A trunk would rather bend at its ends, and a chain not at all.
+int weightBetween(const Vertex& upper, const Vertex& lower) {
+  constexpr int kTurn = 8;
+  constexpr int kUsual = 10;
+  constexpr int kChain = 16;
+  constexpr int kMostReaders = 4;
+  if (!lower.isBox()) return (upper.isBox() ? kTurn : kUsual) * std::min(lower.readers, kMostReaders);
+  if (!upper.isBox()) return kTurn;
+  return upper.below.size() == 1 && lower.above.size() == 1 ? kChain : kUsual;
+}
+
+/// Places the vertices, and after them the left and the right side of each frame. Solving all at once would
+/// take quadratic time, so it goes down in bands, each of which looks some way into the next.
+class Placer {
+ public:
+  explicit Placer(const Layers& layers)
+      : layers_(layers), x_(layers.vertices.size() + 2 * layers.frames.size()), local_(x_.size()) {
+    for (int frame = 0; frame < std::ssize(layers.frames); ++frame) {
+      x_[leftOf(frame)] = kFar;
+      x_[leftOf(frame) + 1] = -kFar;
+    }
+    for (const std::vector<int>& layer : layers.order) listSpacings(layer);
+    layerStarts_.push_back(spacings_.size());
+  }
+
+  Placing place(const Progress& progress) {
+    constexpr int kVerticesPerBand = 160;
+    constexpr int kVerticesAhead = 60;
+    for (int first = 0, end = 0; first < std::ssize(layers_.order); first = end) {
+      progress.throwIfCancelled();
+      end = layerAfter(first, kVerticesPerBand);
+      placeBand(first, end, layerAfter(end, kVerticesAhead));
+    }
+    meetAllSpacings();
+
+    int left = kFar;
+    for (int item = 0; item < std::ssize(x_); ++item) left = std::min(left, x_[item] - halfWidthOf(item));
+    Placing placing;
+    for (int item = 0; item < std::ssize(x_); ++item)
+      (item < leftOf(0) ? placing.x : (isLeftSide(item) ? placing.frameLefts : placing.frameRights))
+          .push_back(x_[item] - left);
+    return placing;
+  }
+
+ private:
+  int leftOf(int frame) const { return static_cast<int>(layers_.vertices.size()) + 2 * frame; }
+  bool isLeftSide(int item) const { return item >= leftOf(0) && (item - leftOf(0)) % 2 == 0; }
+  int halfWidthOf(int item) const {
+    return item < leftOf(0) ? static_cast<int>(std::ceil(layers_.vertices[item].width / 2)) : 0;
+  }
+
+  int gapBetween(int left, int right) const {
+    const bool isInside = isLeftSide(left) || (right >= leftOf(0) && !isLeftSide(right));
+    const auto marginOf = [&](int item) {
+      return item < leftOf(0) && layers_.vertices[item].isBox() ? 11 : 7;
+    };
+    return halfWidthOf(left) + halfWidthOf(right) +
+           (isInside ? kFramePadding : marginOf(left) + marginOf(right));
+  }
+
+  void listSpacings(const std::vector<int>& layer) {
+    layerStarts_.push_back(spacings_.size());
+    int previous = -1;
+    const auto append = [&](int item) {
+      if (previous >= 0) spacings_.push_back({previous, item, gapBetween(previous, item)});
+      previous = item;
+    };
+    std::vector<int> open;
+    std::vector<int> wanted;
+    const auto closeDownTo = [&](std::size_t count) {
+      for (; open.size() > count; open.pop_back()) append(leftOf(open.back()) + 1);
+    };
+    for (const int index : layer) {
+      const Vertex& vertex = layers_.vertices[index];
+      wanted.clear();
+      for (int frame = vertex.frame; frame >= 0; frame = layers_.frames[frame].parent)
+        wanted.insert(wanted.begin(), frame);
+      closeDownTo(std::ranges::mismatch(open, wanted).in1 - open.begin());
+      while (open.size() < wanted.size()) {
+        const Layers::Frame& frame = layers_.frames[open.emplace_back(wanted[open.size()])];
+        append(leftOf(open.back()));
+        if (frame.firstLayer == vertex.layer)
+          spacings_.push_back({previous, index, static_cast<int>(frame.titleWidth)});
       }
-      leftBound = rightBound;
+      append(index);
     }
+    closeDownTo(0);
   }
-  return crossing;
-}
 
-/// Straight columns push one another aside, which over thousands of layers adds up to a staircase; so bands
-/// of layers are placed separately, and meet where the graph is narrowest.
-int endOfBand(const Layers& layers, int firstLayer) {
-  constexpr std::ptrdiff_t kLeast = 20;
-  constexpr std::ptrdiff_t kMost = 56;
-  const auto first = layers.order.begin() + firstLayer;
-  const auto isNarrower = [](const auto& a, const auto& b) { return a.size() < b.size(); };
-  const auto end = layers.order.end() - first <= kMost
-                       ? layers.order.end()
-                       : std::min_element(first + kLeast, first + kMost, isNarrower);
-  return static_cast<int>(end - layers.order.begin());
-}
+  int layerAfter(int first, int vertices) const {
+    constexpr int kFewestLayers = 3;
+    int end = first;
+    for (; end < std::ssize(layers_.order) && (vertices > 0 || end - first < kFewestLayers); ++end)
+      vertices -= static_cast<int>(layers_.order[end].size());
+    return end;
+  }
 
-/// One of the four ways to sweep the layers.
-struct Sweep {
-  bool downwards;
-  bool rightwards;
-};
+  /// Its number in the band's problem, in which 0 is the drawing's axis.
+  int enter(int item, int guess) {
+    if (local_[item] > 0) return local_[item];
+    local_[item] = static_cast<int>(items_.size());
+    items_.push_back(item);
+    places_.push_back(guess);
+    if (isLeftSide(item)) band_.push_back({enter(item + 1, guess), local_[item], 0, 1});
+    return local_[item];
+  }
 
-/// Lines each vertex up with a median neighbour, and gives the first vertex of the column that it joined.
-std::vector<int> alignIntoColumns(const Layers& layers, const EdgeSet& yielding, Sweep sweep) {
-  std::vector<int> column(layers.vertices.size());
-  std::iota(column.begin(), column.end(), 0);
-  const auto place = [&](int vertex) {
-    return layers.vertices[vertex].position * (sweep.rightwards ? 1 : -1);
-  };
-  std::vector<int> neighbours;
-  for (std::size_t step = 0; step < layers.order.size(); ++step) {
-    const std::vector<int>& layer = layers.order[sweep.downwards ? step : layers.order.size() - 1 - step];
-    int reached = std::numeric_limits<int>::min();
-    for (std::size_t at = 0; at < layer.size(); ++at) {
-      const int index = layer[sweep.rightwards ? at : layer.size() - 1 - at];
-      const Vertex& vertex = layers.vertices[index];
-      neighbours = sweep.downwards ? vertex.above : vertex.below;
-      // Boxes line up with boxes and trunks with trunks where they can, which keeps both straight.
-      const auto isOtherKind = [&](int other) { return layers.vertices[other].isBox() != vertex.isBox(); };
-      if (!std::ranges::all_of(neighbours, isOtherKind)) std::erase_if(neighbours, isOtherKind);
-      if (neighbours.empty()) continue;
-      std::ranges::sort(neighbours, {}, place);
-      for (const int median : {neighbours[(neighbours.size() - 1) / 2], neighbours[neighbours.size() / 2]}) {
-        if (place(median) <= reached ||
-            yielding.contains(sweep.downwards ? std::pair(median, index) : std::pair(index, median)))
-          continue;
-        const Vertex& other = layers.vertices[median];
-        const std::vector<int>& facing = sweep.downwards ? other.below : other.above;
-        const bool hasBetterPartner = isOtherKind(median) && std::ranges::any_of(facing, isOtherKind);
-        if (hasBetterPartner) continue;
-        column[index] = column[median];
-        reached = place(median);
-        break;
+  void enterLayer(int layer, std::set<std::pair<int, int>>& spacedSides) {
+    // Columns that push one another aside would add up to a staircase.
+    constexpr int kMostDrift = 500;
+    const std::vector<int>& order = layers_.order[layer];
+    for (const int index : order) {
+      const Vertex& vertex = layers_.vertices[index];
+      const int own = enter(index, 0);
+      for (const int upper : vertex.above) {
+        const int offset = local_[upper] > 0 ? 0 : x_[upper];
+        const int weight = weightBetween(layers_.vertices[upper], vertex);
+        band_.push_back({local_[upper], own, offset, weight});
+        band_.push_back({own, local_[upper], -offset, weight});
+        places_[own] = places_[local_[upper]] + offset;
       }
     }
+    if (constexpr int kLayersPerTether = 4; layer % kLayersPerTether == 0 && !order.empty()) {
+      band_.push_back({0, local_[order[order.size() / 2]], -kMostDrift, kLayersPerTether});
+      band_.push_back({local_[order[order.size() / 2]], 0, -kMostDrift, kLayersPerTether});
+    }
+    for (std::size_t index = layerStarts_[layer]; index < layerStarts_[layer + 1]; ++index) {
+      const Spacing& spacing = spacings_[index];
+      if (std::min(spacing.from, spacing.to) >= leftOf(0) &&
+          !spacedSides.emplace(spacing.from, spacing.to).second)
+        continue;
+      const int from = enter(spacing.from, 0);
+      band_.push_back({from, enter(spacing.to, places_[from]), spacing.gap});
+    }
   }
-  return column;
-}
 
-struct Column {
-  double x = 0;
-  /// The columns beside it, each with the least distance.
-  std::vector<std::pair<int, double>> left;
-  std::vector<std::pair<int, double>> right;
-  /// The other end of each edge to another column.
-  std::vector<int> linked;
+  void placeBand(int first, int end, int endAhead) {
+    items_ = {-1};
+    places_ = {0};
+    band_.clear();
+    std::set<std::pair<int, int>> spacedSides;
+    std::size_t kept = 0;
+    for (int layer = first; layer < endAhead; ++layer) {
+      enterLayer(layer, spacedSides);
+      if (layer < end) kept = items_.size();
+    }
+    solveSpacings(band_, places_);
+    for (std::size_t index = 1; index < items_.size(); ++index) {
+      const int item = items_[index];
+      local_[item] = 0;
+      if (index >= kept) continue;
+      x_[item] = item < leftOf(0) ? places_[index]
+                                  : (isLeftSide(item) ? std::min(x_[item], places_[index])
+                                                      : std::max(x_[item], places_[index]));
+    }
+  }
+
+  /// A frame is as wide as in its widest band, and pushes aside what is beside it in the others.
+  void meetAllSpacings() {
+    const auto isMet = [&](const Spacing& spacing) {
+      return x_[spacing.to] - x_[spacing.from] >= spacing.gap;
+    };
+    if (std::ranges::all_of(spacings_, isMet)) return;
+    std::vector<std::vector<const Spacing*>> leaving(x_.size());
+    std::vector<int> waiting(x_.size());
+    for (const Spacing& spacing : spacings_) {
+      leaving[spacing.from].push_back(&spacing);
+      ++waiting[spacing.to];
+    }
+    std::vector<int> sorted;
+    for (int item = 0; item < std::ssize(x_); ++item) {
+      if (waiting[item] == 0) sorted.push_back(item);
+    }
+    for (std::size_t at = 0; at < sorted.size(); ++at) {
+      for (const Spacing* spacing : leaving[sorted[at]]) {
+        if (!isLeftSide(spacing->to) && !isMet(*spacing)) x_[spacing->to] = x_[spacing->from] + spacing->gap;
+        if (--waiting[spacing->to] == 0) sorted.push_back(spacing->to);
+      }
+    }
+    for (auto item = sorted.rbegin(); item != sorted.rend(); ++item) {
+      for (const Spacing* spacing : leaving[*item])
+        x_[*item] = std::min(x_[*item], x_[spacing->to] - spacing->gap);
+    }
+  }
+
+  const Layers& layers_;
+  std::vector<int> x_;
+  /// Between the neighbours of each layer in turn.
+  std::vector<Spacing> spacings_;
+  std::vector<std::size_t> layerStarts_;
+
+  std::vector<int> local_;
+  std::vector<int> items_;
+  std::vector<int> places_;
+  std::vector<Spacing> band_;
 };
-
-/// Gives the columns from left to right.
-std::vector<int> packToTheLeft(std::vector<Column>& columns, const std::vector<int>& columnOf) {
-  std::vector<int> sorted;
-  std::vector<std::size_t> placedOnLeft(columns.size());
-  for (int index = 0; index < std::ssize(columns); ++index) {
-    if (columnOf[index] == index && columns[index].left.empty()) sorted.push_back(index);
-  }
-  for (std::size_t at = 0; at < sorted.size(); ++at) {
-    for (const auto& [other, distance] : columns[sorted[at]].right) {
-      columns[other].x = std::max(columns[other].x, columns[sorted[at]].x + distance);
-      if (++placedOnLeft[other] == columns[other].left.size()) sorted.push_back(other);
-    }
-  }
-  return sorted;
-}
-
-/// Moves a column as near to the median of its edges' other ends as its neighbours allow.
-void relax(Column& column, const std::vector<Column>& columns, bool prefersRight) {
-  if (column.linked.empty()) return;
-  const auto median = column.linked.begin() + (std::ssize(column.linked) - (prefersRight ? 0 : 1)) / 2;
-  std::ranges::nth_element(column.linked, median, {}, [&](int other) { return columns[other].x; });
-  column.x = columns[*median].x;
-  for (const auto& [other, distance] : column.right)
-    column.x = std::min(column.x, columns[other].x - distance);
-  for (const auto& [other, distance] : column.left)
-    column.x = std::max(column.x, columns[other].x + distance);
-}
-
-std::vector<double> placeColumns(const Layers& layers, const std::vector<int>& columnOf) {
-  std::vector<Column> columns(columnOf.size());
-  for (const std::vector<int>& layer : layers.order) {
-    for (std::size_t at = 0; at + 1 < layer.size(); ++at) {
-      const double distance = separation(layers.vertices[layer[at]], layers.vertices[layer[at + 1]]);
-      columns[columnOf[layer[at]]].right.emplace_back(columnOf[layer[at + 1]], distance);
-      columns[columnOf[layer[at + 1]]].left.emplace_back(columnOf[layer[at]], distance);
-    }
-  }
-  for (int from = 0; from < std::ssize(layers.vertices); ++from) {
-    for (const int to : layers.vertices[from].below) {
-      if (columnOf[from] == columnOf[to]) continue;
-      columns[columnOf[from]].linked.push_back(columnOf[to]);
-      columns[columnOf[to]].linked.push_back(columnOf[from]);
-    }
-  }
-  std::vector<int> sorted = packToTheLeft(columns, columnOf);
-  constexpr int kRounds = 12;
-  for (int round = 0; round < kRounds; ++round) {
-    std::ranges::reverse(sorted);
-    for (const int index : sorted) relax(columns[index], columns, round < kRounds / 2 || round % 2 == 0);
-  }
-  std::vector<double> centers;
-  centers.reserve(columnOf.size());
-  for (const int column : columnOf) centers.push_back(columns[column].x);
-  return centers;
-}
-
-/// How far the edges run sideways, where those between two boxes count most.
-double detourOf(const Layers& layers, const std::vector<double>& x) {
-  double detour = 0;
-  for (std::size_t from = 0; from < x.size(); ++from) {
-    for (const int to : layers.vertices[from].below)
-      detour +=
-          std::abs(x[from] - x[to]) * (layers.vertices[from].isBox() && layers.vertices[to].isBox() ? 2 : 1);
-  }
-  return detour;
-}
-
-std::vector<double> placeBand(const Layers& band) {
-  const EdgeSet yielding = edgesCrossingTrunks(band);
-  std::vector<double> best;
-  for (const Sweep sweep : {Sweep{true, true}, {true, false}, {false, true}, {false, false}}) {
-    std::vector<double> x = placeColumns(band, alignIntoColumns(band, yielding, sweep));
-    if (best.empty() || detourOf(band, x) < detourOf(band, best)) best = std::move(x);
-  }
-  return best;
-}
-
-/// Shifts a band to continue the one above, as far as that keeps its boxes near the drawing's axis.
-void joinBand(const Layers& whole, const LayerSlice& band, const std::vector<double>& own,
-              std::vector<double>& x) {
-  constexpr double kMostDrift = 300;
-  std::vector<double> boxes;
-  for (std::size_t index = 0; index < own.size(); ++index) {
-    if (band.layers.vertices[index].isBox()) boxes.push_back(own[index]);
-  }
-  std::ranges::sort(boxes);
-  const double centering = boxes.empty() ? 0 : -boxes[boxes.size() / 2];
-  double shift = centering;
-  for (const int index : band.layers.order.front()) {
-    const Vertex& vertex = whole.vertices[band.originals[index]];
-    for (const int upper : vertex.above) {
-      if (vertex.isBox() && whole.vertices[upper].isBox()) shift = x[upper] - own[index];
-    }
-  }
-  shift = std::clamp(shift, centering - kMostDrift, centering + kMostDrift);
-  for (std::size_t index = 0; index < own.size(); ++index) x[band.originals[index]] = own[index] + shift;
-}
 
 }  // namespace
 
-std::vector<double> placeHorizontally(const Layers& layers, const Progress& progress) {
-  std::vector<double> centers(layers.vertices.size());
-  for (int first = 0, end = 0; first < std::ssize(layers.order); first = end) {
-    progress.throwIfCancelled();
-    end = endOfBand(layers, first);
-    const LayerSlice band = sliceOf(layers, first, end);
-    joinBand(layers, band, placeBand(band.layers), centers);
-  }
-  straightenTrunks(layers, centers);
-  return centers;
+Placing placeHorizontally(const Layers& layers, const Progress& progress) {
+  return Placer(layers).place(progress);
 }
 
 }  // namespace gw

@@ -30,7 +30,7 @@ Outline outlineIn(const Model& model, const Model& original, const View& view,
   for (const Place& place : view.path) {
     if (isLive(model, place.graph)) graph = place.graph;
   }
-  Outline outline = outlineOf(model, graph, &original);
+  Outline outline = outlineOf(model, {graph, &original, view.foldsQuantization});
   return view.focus.empty() ? outline : neighbourhoodOf(outline, focus);
 }
 
@@ -40,6 +40,19 @@ Picture pictureOf(Outline outline, const DrawOptions& options, const Progress& p
     return {std::make_shared<const Drawing>(draw(std::move(outline), options, progress))};
   } catch (const Error& error) {
     return {nullptr, error.what()};
+  }
+}
+
+/// An added node goes beside a removed one of its operator, and failing that beside the last that it stands
+/// for.
+void markReplacements(Outline& after, const Model& original, const Provenance& provenance) {
+  for (Box& box : after.boxes) {
+    if (provenance.isOriginal(box.node)) continue;
+    for (const NodeId origin : provenance.inOriginal(box.node)) {
+      const bool isSettled = box.replaces && original.node(box.replaces).opType == box.title;
+      if (!isSettled && provenance.removedBy(origin) && !original.node(origin).is("Constant"))
+        box.replaces = origin;
+    }
   }
 }
 
@@ -85,13 +98,16 @@ Pictures drawPictures(const Model& original, std::shared_ptr<const Moment> momen
   for (const NodeId id : provenance ? shown.focus : std::vector<NodeId>())
     std::ranges::copy(provenance->inResult(id), std::back_inserter(focus));
 
-  const bool hasOutline = previous.outline && shown.path == previous.view.path && shown.focus.empty() &&
-                          previous.view.focus.empty();
+  const bool isSameGraph =
+      shown.path == previous.view.path && shown.foldsQuantization == previous.view.foldsQuantization;
+  const bool hasOutline =
+      previous.outline && isSameGraph && shown.focus.empty() && previous.view.focus.empty();
   pictures.outline = hasOutline
                          ? previous.outline
                          : std::make_shared<const Outline>(outlineIn(original, original, shown, focus));
   Outline after = provenance ? outlineIn(pictures.moment->model(), original, shown, focus) : Outline();
   const bool isOverlaid = shown.isOverlay && provenance;
+  if (isOverlaid) markReplacements(after, original, *provenance);
   const Outline overlay = isOverlaid ? overlayOf(*pictures.outline, std::exchange(after, {})) : Outline();
   const Outline& before = isOverlaid ? overlay : *pictures.outline;
 
@@ -99,12 +115,14 @@ Pictures drawPictures(const Model& original, std::shared_ptr<const Moment> momen
   expandAround(before, shown.revealed, pictures.collapsed);
   expandAround(after, shown.revealed, pictures.collapsed);
   const bool looksTheSame = previous.before.drawing && !shown.isOverlay && !previous.view.isOverlay &&
-                            shown.path == previous.view.path && shown.focus == previous.view.focus &&
+                            isSameGraph && shown.focus == previous.view.focus &&
                             pictures.collapsed == previous.collapsed;
   pictures.before = looksTheSame ? previous.before
-                                 : pictureOf(before, {metrics, pictures.collapsed}, progress.slice(0, 0.6));
+                                 : pictureOf(before, {metrics, pictures.collapsed, shown.hasFrames},
+                                             progress.slice(0, 0.6));
   if (!provenance || shown.isOverlay) return pictures;
-  pictures.after = pictureOf(std::move(after), {metrics, pictures.collapsed, pictures.before.drawing.get()},
+  pictures.after = pictureOf(std::move(after),
+                             {metrics, pictures.collapsed, shown.hasFrames, pictures.before.drawing.get()},
                              progress.slice(0.6, 1));
   if (pictures.before.drawing && pictures.after.drawing)
     pictures.beforeToAfter = correspondenceOf(*pictures.before.drawing, *pictures.after.drawing, *provenance);

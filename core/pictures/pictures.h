@@ -31,6 +31,8 @@ struct View {
   std::vector<NodeId> focus;
   /// Both models in one drawing, which then takes the place of Before.
   bool isOverlay = false;
+  bool foldsQuantization = true;
+  bool hasFrames = true;
 
   GraphId graph() const { return path.empty() ? Model::kMainGraph : path.back().graph; }
 
@@ -52,7 +54,7 @@ struct Pictures {
   Picture before;
   Picture after;
   Correspondence beforeToAfter;
-  /// The original's, for the view's path and focus.
+  /// The original's, for the view's path, focus and folding.
   std::shared_ptr<const Outline> outline;
 };
 

@@ -38,7 +38,7 @@ QFont boxLineFont() {
 }
 
 QFont edgeLabelFont() {
-  return canvasFont(9, QFont::Normal);
+  return canvasFont(10, QFont::Normal);
 }
 
 void BoxPainter::paint(int index, const QRectF& rect) {

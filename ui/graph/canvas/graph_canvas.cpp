@@ -22,9 +22,9 @@ bool GraphCanvas::event(QEvent* event) {
   if (event->type() == QEvent::ToolTip) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const int box = boxAt(help->pos());
-    const Section* section = scene().drawing ? gutter().sectionAt(help->pos()) : nullptr;
+    const int frame = frameTitleAt(help->pos());
     QString text = box >= 0 && toolTipOf_ ? toolTipOf_(box) : QString();
-    if (section) text = tr("%1\nClick to collapse").arg(qt(section->group.path));
+    if (frame >= 0) text = tr("%1\nClick to collapse").arg(qt(scene().drawing->open[frame].path));
     QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
     return true;
   }
@@ -53,6 +53,7 @@ void GraphCanvas::paintPickedEdge(QPainter& painter) const {
     path.moveTo(pixelOf(link.from));
     path.lineTo(pixelOf(bend.from));
     path.cubicTo(pixelOf(bend.firstControl()), pixelOf(bend.secondControl()), pixelOf(bend.to));
+    path.lineTo(pixelOf(link.to));
   }
   painter.setRenderHint(QPainter::Antialiasing);
   painter.strokePath(path, QPen(theme().accent, 3));
@@ -65,14 +66,20 @@ void GraphCanvas::paintPickedEdge(QPainter& painter) const {
         6, 6);
 }
 
+int GraphCanvas::frameTitleAt(QPointF pixel) const {
+  if (!scene().drawing) return -1;
+  const int crumb = trail().frameAt(pixel);
+  return crumb >= 0 || edgeAt(pixel) >= 0 ? crumb : frameHeaderAt(*scene().drawing, toDrawing(pixel));
+}
+
 int GraphCanvas::edgeAt(QPointF pixel) const {
   constexpr double kReach = 5;
-  if (!offersEdges_ || !scene().drawing || boxAt(pixel) >= 0) return -1;
+  if (!scene().drawing || boxAt(pixel) >= 0) return -1;
   const QPointF point = toDrawing(pixel);
   const int link = linkAt(scene().drawing->layout, {point.x(), point.y()}, kReach / camera().scale);
   if (link < 0) return -1;
   const Cargo& cargo = scene().drawing->cargo[scene().drawing->layout.links[link].net];
-  return cargo.tensors == 1 && cargo.presence != Presence::After ? link : -1;
+  return cargo.tensors == 1 ? link : -1;
 }
 
 void GraphCanvas::pickAt(QPointF pixel) {
@@ -80,8 +87,7 @@ void GraphCanvas::pickAt(QPointF pixel) {
   if (link < 0) return emit boxPicked(boxAt(pixel));
   const Drawing& drawing = *scene().drawing;
   const std::vector<int> readers = readersBeyond(drawing.layout, link);
-  emit edgePicked(drawing.cargo[drawing.layout.links[link].net].value,
-                  readers.size() == 1 ? readers.front() : -1);
+  emit edgePicked(drawing.cargo[drawing.layout.links[link].net], readers.size() == 1 ? readers.front() : -1);
   pickedLink_ = link;
   pickedIn_ = scene().drawing;
   update();
@@ -126,9 +132,10 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
     if (drag->isBand)
       emit boxesAdded(
           boxesWithin(scene().drawing->layout, {band.x(), band.y(), band.width(), band.height()}));
-  } else if (const Section* section = gutter().sectionAt(event->position())) {
-    setPivot({camera().center.x(), std::max(section->top, visibleRect().top() + 60 / camera().scale)});
-    emit sectionClicked(section->group.path);
+  } else if (const int frame = frameTitleAt(event->position()); frame >= 0) {
+    closeOnto(frame, trail().frameAt(event->position()) >= 0 ? toDrawing({width() / 2.0, 30}) + QPointF(0, 60)
+                                                             : toDrawing(event->position()));
+    emit frameClicked(scene().drawing->open[frame].path);
   } else if (!(event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier))) {
     pickAt(event->position());
   } else if (box >= 0) {
@@ -162,7 +169,7 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_PageDown:
       return scrollTo(camera().center.y() + visibleRect().height() * 0.8);
     case Qt::Key_Home:
-      return scrollTo(0);
+      return goToInput();
     case Qt::Key_End:
       return scrollTo(drawingSize().height());
     case Qt::Key_Escape:

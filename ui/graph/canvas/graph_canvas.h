@@ -13,13 +13,11 @@ class GraphCanvas : public SceneView {
  public:
   void setToolTipSource(std::function<QString(int box)> source) { toolTipOf_ = std::move(source); }
 
-  /// Without this, a click on an edge is one on the background.
-  void offerEdges() { offersEdges_ = true; }
   void clearPickedEdge();
 
  signals:
   /// `reader` is the one box that it leads to, or -1.
-  void edgePicked(gw::ValueId tensor, int reader);
+  void edgePicked(const gw::Cargo& cargo, int reader);
   /// The picked edge was dragged onto a box.
   void edgeDropped(int box);
   /// -1 for the background.
@@ -28,7 +26,7 @@ class GraphCanvas : public SceneView {
   void boxesAdded(const std::vector<int>& boxes);
   /// The selected box was double-clicked.
   void openRequested();
-  void sectionClicked(const std::string& path);
+  void frameClicked(const std::string& path);
 
  protected:
   bool event(QEvent* event) override;
@@ -49,6 +47,7 @@ class GraphCanvas : public SceneView {
     bool holdsEdge = false;
   };
 
+  int frameTitleAt(QPointF pixel) const;
   int edgeAt(QPointF pixel) const;
   void pickAt(QPointF pixel);
   bool hasPickedEdge() const { return pickedLink_ >= 0 && pickedIn_.lock() == scene().drawing; }
@@ -57,7 +56,7 @@ class GraphCanvas : public SceneView {
 
   std::function<QString(int)> toolTipOf_;
   std::optional<Drag> drag_;
-  bool offersEdges_ = false;
+
   int pickedLink_ = -1;
   std::weak_ptr<const Drawing> pickedIn_;
   /// Where the arrows last led, which a selection of several boxes does not tell.

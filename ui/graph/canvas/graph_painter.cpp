@@ -7,9 +7,11 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include "core/layout/edge_labels.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/canvas/box_painter.h"
+#include "ui/graph/canvas/frames.h"
 
 namespace gw {
 namespace {
@@ -54,6 +56,7 @@ class ScenePainter {
     const int stride = std::max(1, static_cast<int>(2 * (last - first) / (visible_.height() * scale_)));
     painter_.setRenderHint(QPainter::Antialiasing, scale_ >= kShapesFromScale);
     painter_.setOpacity(glide_.progress * glide_.progress);
+    paintFrames(painter_, drawing_, visible_, scale_);
     for (int row = first; row <= last; row += stride) paintLinks(layout_.rows[row]);
     for (int row = first; row <= last && scale_ >= kLabelsFromScale; ++row) paintLabels(layout_.rows[row]);
     for (int row = first; row <= last; row += stride) {
@@ -85,7 +88,7 @@ class ScenePainter {
         continue;
       // A branch that leaves a trunk shares its straight part, which would come out darker if drawn twice.
       const bool leavesTrunk = link.reader >= 0 && index > row.firstLink &&
-                               layout_.links[index - 1].net == link.net && !isLit(link);
+                               layout_.links[index - 1].from.x == link.from.x && !isLit(link);
       paintLink(link, penOf(link), leavesTrunk);
     }
   }
@@ -114,46 +117,49 @@ class ScenePainter {
     const QPointF to = toQPoint(link.to);
     painter_.setPen(pen);
     if (scale_ < kShapesFromScale) return painter_.drawLine(from, to);
-    const QPointF end = toQPoint(bend.to);
+    const QPointF end = to - QPointF(0, link.reader < 0 ? 0 : Link::kArrowLength);
     if (from.x() == to.x()) {
       painter_.drawLine(from, end);
     } else {
       QPainterPath path(from);
       path.lineTo(toQPoint(bend.from));
-      path.cubicTo(toQPoint(bend.firstControl()), toQPoint(bend.secondControl()), end);
+      path.cubicTo(toQPoint(bend.firstControl()), toQPoint(bend.secondControl()), toQPoint(bend.to));
+      path.lineTo(end);
       painter_.strokePath(path, pen);
     }
     if (link.reader < 0) return;
+    if (drawing_.cargo[link.net].quantizedTo != ElementType::Undefined) paintQuantizationMark(end);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(pen.color());
     painter_.drawConvexPolygon(QPolygonF({to, end + QPointF(-3, 0), end + QPointF(3, 0)}));
   }
 
-  /// Each box's first result is labelled below its row, in the room that is left before the next box's label.
+  void paintQuantizationMark(QPointF foot) {
+    painter_.setPen(QPen(theme().canvas, 1));
+    painter_.setBrush(theme().accent);
+    painter_.drawConvexPolygon(
+        QPolygonF({foot, foot + QPointF(-4.5, -4.5), foot + QPointF(0, -9), foot + QPointF(4.5, -4.5)}));
+  }
+
   void paintLabels(const Row& row) {
-    std::map<double, int> nets;
-    for (int index = row.firstLink; index < row.endLink; ++index) {
-      if (layout_.links[index].previous < 0)
-        nets.emplace(layout_.links[index].from.x, layout_.links[index].net);
-    }
+    constexpr double kWidest = 400;
     painter_.setFont(labelFont_);
     const QFontMetricsF metrics(labelFont_);
-    constexpr double kWidest = 260;
-    for (auto entry = nets.lower_bound(visible_.left() - kWidest);
-         entry != nets.end() && entry->first < visible_.right(); ++entry) {
-      const QString text = scene_.labelOf(entry->second);
-      const Box& source = drawing_.boxes[drawing_.nets[entry->second].source];
-      if (text.isEmpty() || (source.port && !source.lines.empty() && qt(source.lines[0].text) == text))
-        continue;
-      const double room = std::next(entry) == nets.end()
-                              ? kWidest
-                              : std::min(std::next(entry)->first - entry->first - 12, kWidest);
-      const QRectF rect(entry->first + 6, row.bottom + (source.group.empty() ? 3 : 6),
-                        std::min(metrics.horizontalAdvance(text), room), metrics.height());
-      QColor backing = theme().canvas;
-      backing.setAlpha(215);
-      painter_.fillRect(rect, backing);
-      writeLine(painter_, text, rect, Qt::AlignLeft, theme().mutedText);
+    std::map<int, QString> texts;
+    const auto widthOf = [&](int net) { return metrics.horizontalAdvance(texts[net] = scene_.labelOf(net)); };
+    for (const EdgeLabel& label :
+         placeLabels(layout_, row, visible_.left() - kWidest, visible_.right() + kWidest, widthOf)) {
+      const QRectF rect = toQRect(label.rect);
+      const auto passes = [&](const Link& link) {
+        return link.from.x > rect.left() && link.from.x < rect.right();
+      };
+      if (std::any_of(&layout_.links[row.firstLink], &layout_.links[row.endLink - 1] + 1, passes)) {
+        painter_.setPen(Qt::NoPen);
+        painter_.setBrush(theme().canvas);
+        painter_.drawRoundedRect(rect.adjusted(-2, 0, 2, 0), 3, 3);
+      }
+      painter_.setPen(theme().mutedText);
+      painter_.drawText(rect, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, texts[label.net]);
     }
   }
 

@@ -47,10 +47,13 @@ QString Scene::labelOf(int net) const {
   const Cargo& cargo = drawing->cargo[net];
   if (cargo.tensors > 1) return qt(formatCount(cargo.tensors, "tensor"));
   const FactTable* table = (cargo.presence == Presence::After ? laterFacts : facts).get();
-  if (!table) return {};
+  const std::string mark = cargo.quantizedTo == ElementType::Undefined ? "" : nameOf(cargo.quantizedTo) + ' ';
+  if (!table) return qt(mark);
   const std::optional<Dims>& shape = table->of(cargo.value).shape;
-  if (!shape) return "?";
-  return qt(shape->size() == 1 ? "⟨" + formatDims(*shape) + "⟩" : formatDims(*shape));
+  const std::string sizes = shape ? drawing->aliases.format(*shape) : "?";
+  const Box& source = drawing->boxes[drawing->nets[net].source];
+  if (source.port && !source.lines.empty() && source.lines[0].text.ends_with(' ' + sizes)) return qt(mark);
+  return qt(mark + (shape && shape->size() == 1 ? "⟨" + sizes + "⟩" : sizes));
 }
 
 QColor colorOf(Fate fate) {

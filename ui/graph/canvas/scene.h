@@ -48,7 +48,8 @@ struct Scene {
   QColor fillOf(int box) const;
   QColor markOf(int box) const;
 
-  /// The shape of the tensor that a net carries; "?" if even its rank is unknown.
+  /// The shape of the tensor that a net carries; "?" if even its rank is unknown, and nothing if its port
+  /// says it.
   QString labelOf(int net) const;
 };
 

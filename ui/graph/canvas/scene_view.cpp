@@ -23,6 +23,16 @@ Rect toRect(const QRectF& rect) {
   return {rect.x(), rect.y(), rect.width(), rect.height()};
 }
 
+/// On its top edge: in the middle, or in a wide frame above the middle of its first boxes.
+QPointF topOfFrame(const Drawing& drawing, int index) {
+  constexpr double kUsualView = 360;
+  const Rect& frame = drawing.layout.frames[index];
+  const double middle = middleOfRows(drawing.layout, frame.y + Cluster::kHeaderHeight,
+                                     std::min(frame.bottom(), frame.y + kUsualView), kUsualView);
+  return {frame.width > kUsualView && middle > frame.x && middle < frame.right() ? middle : frame.center().x,
+          frame.y};
+}
+
 }  // namespace
 
 SceneView::SceneView() : minimap_(new Minimap(scene_, this)), gliding_(new QVariantAnimation(this)) {
@@ -30,8 +40,9 @@ SceneView::SceneView() : minimap_(new Minimap(scene_, this)), gliding_(new QVari
   setMinimumSize(180, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  connect(minimap_, &Minimap::pointedAt, this,
-          [this](QPointF point) { moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale}))); });
+  connect(minimap_, &Minimap::pointedAt, this, [this](QPointF point) {
+    moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale})));
+  });
   gliding_->setStartValue(0.0);
   gliding_->setEndValue(1.0);
   gliding_->setDuration(240);
@@ -49,13 +60,23 @@ void SceneView::setScene(Scene scene, Transition transition) {
     if (former_) keepPlace(*former_);
     if (former_) gliding_->start();
     pivot_.reset();
+    closingFrame_ = -1;
   }
   minimap_->redraw();
   updateMinimap();
   update();
 }
 
+void SceneView::closeOnto(int frame, QPointF point) {
+  closingFrame_ = frame;
+  pivot_ = point;
+}
+
 void SceneView::keepPlace(const Drawing& old) {
+  const Drawing& now = *scene_.drawing;
+  const int closed =
+      pivot_ && closingFrame_ >= 0 ? now.counterpartOf(old.boxes[old.open[closingFrame_].first]) : -1;
+  if (closed >= 0) return setCamera({camera_.center + boxRect(closed).center() - *pivot_, camera_.scale});
   const QPointF wanted = pivot_.value_or(camera_.center);
   const auto distanceTo = [&](int box) {
     return QLineF(toQRect(old.layout.boxes[box]).center(), wanted).length();
@@ -70,10 +91,11 @@ void SceneView::keepPlace(const Drawing& old) {
     const int same = scene_.drawing->counterpartOf(old.boxes[box]);
     if (same < 0) continue;
     const auto topOf = [](const Rect& rect) { return QPointF(rect.center().x, rect.y); };
-    const Camera kept{
-        camera_.center + topOf(scene_.drawing->layout.boxes[same]) - topOf(old.layout.boxes[box]),
-        camera_.scale};
-    return setCamera(withBoxesInView(kept));
+    QPointF top = topOf(now.layout.boxes[same]);
+    const int opened = old.boxes[box].group.empty() ? -1 : now.frameOf(old.boxes[box]);
+    if (opened >= 0) top = topOfFrame(now, opened);
+    const Camera kept{camera_.center + top - topOf(old.layout.boxes[box]), camera_.scale};
+    return setCamera(opened >= 0 ? kept : withBoxesInView(kept));
   }
   setCamera(withBoxesInView(withoutBlankEnds(camera_)));
 }
@@ -140,6 +162,10 @@ void SceneView::scrollTo(double y) {
   moveCamera(withBoxesInView(withoutBlankEnds({{camera_.center.x(), y}, camera_.scale})));
 }
 
+void SceneView::goToInput() {
+  moveCamera(cameraOnInput(camera_.scale));
+}
+
 void SceneView::panBy(QPointF pixels) {
   moveCamera({camera_.center - pixels / camera_.scale, camera_.scale});
 }
@@ -179,11 +205,21 @@ Camera SceneView::fittingCamera() const {
 }
 
 Camera SceneView::startingCamera() const {
-  if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale) return whole;
-  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.7, kReadableScale);
+  if (const Camera whole = fittingCamera(); whole.scale >= kReadableScale || !scene_.drawing) return whole;
+  const double scale = std::clamp((width() - 2 * kMargin) / drawingSize().width(), 0.8, kReadableScale);
+  return cameraOnInput(scale);
+}
+
+Camera SceneView::cameraOnInput(double scale) const {
   const double y = (height() / 2.0 - kMargin) / scale;
 
-  return {{middleOfRows(scene_.drawing->layout, 0, 2 * y, width() / scale), y}, scale};
+  // The first box is the model's input, if it has any.
+  const QRectF input = boxRect(0);
+  const double top = std::max(y, input.top() + (input.bottom() > 2 * y - 2 * kMargin ? y : -y));
+  const double reach = std::max((width() / 2.0 - kMargin) / scale - input.width() / 2, 0.0);
+  const double middle =
+      middleOfRows(scene_.drawing->layout, top - y, top + y, (width() - 2 * kMargin) / scale);
+  return {{std::clamp(middle, input.center().x() - reach, input.center().x() + reach), top}, scale};
 }
 
 QPointF SceneView::toPixel(QPointF point) const {
@@ -233,7 +269,7 @@ void SceneView::paintEvent(QPaintEvent* /*event*/) {
   painter.scale(camera_.scale, camera_.scale);
   paintScene(painter, scene_, visibleRect(), camera_.scale, glide());
   painter.resetTransform();
-  gutter().paint(painter);
+  trail().paint(painter);
 }
 
 void SceneView::resizeEvent(QResizeEvent* event) {

@@ -4,8 +4,8 @@
 
 #include <QWidget>
 
+#include "ui/graph/canvas/frames.h"
 #include "ui/graph/canvas/graph_painter.h"
-#include "ui/graph/canvas/section_gutter.h"
 
 class QVariantAnimation;
 
@@ -61,7 +61,7 @@ class SceneView : public QWidget {
   QRectF boxRect(int box) const;
   bool isInView(const QRectF& rect) const;
   QRectF visibleRect() const;
-  SectionGutter gutter() const { return {*scene_.drawing, visibleRect(), camera_.scale}; }
+  FrameTrail trail() const { return {*scene_.drawing, visibleRect(), camera_.scale}; }
 
  signals:
   void movedByUser(const gw::Camera& from);
@@ -72,13 +72,15 @@ class SceneView : public QWidget {
   /// These count as the user's moves.
   void panBy(QPointF pixels);
   void scrollTo(double y);
-  /// That place stays put through the next change of the drawing.
-  void setPivot(QPointF point) { pivot_ = point; }
+  void goToInput();
+  /// When that frame closes, its box takes the place of that point.
+  void closeOnto(int frame, QPointF point);
 
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  Camera cameraOnInput(double scale) const;
   void moveCamera(Camera camera);
   void updateMinimap();
   void keepPlace(const Drawing& old);
@@ -94,6 +96,7 @@ class SceneView : public QWidget {
   QVariantAnimation* gliding_;
   /// Where a group was last opened or closed. That place stays put through the change.
   std::optional<QPointF> pivot_;
+  int closingFrame_ = -1;
 };
 
 }  // namespace gw
