@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/run/difference.h"
 #include "core/run/executor.h"
 
 namespace gw {
@@ -64,8 +65,8 @@ VerifyOptions EngineArguments::verifyOptions(const Model& model) const {
   VerifyOptions options{.bindings = bindings(), .threads = threadCount()};
   if (!tolerance.empty()) {
     options.tolerance = parseNumber(tolerance);
-    const bool isFraction = options.tolerance && *options.tolerance >= 0 && *options.tolerance < 1;
-    if (!isFraction) failUsage("--tolerance must be a number from 0 to below 1");
+    if (!options.tolerance || !isTolerance(*options.tolerance))
+      failUsage("--tolerance must be a number from 0 to below 1");
   }
   if (!inputs.empty()) options.inputs = loadInputs(model, inputs);
   return options;

@@ -9,6 +9,8 @@
 #include "core/run/executor.h"
 #include "core/stages/advice.h"
 #include "core/stages/report.h"
+#include "core/stages/sample_inputs.h"
+#include "ui/common/image_decoder.h"
 
 namespace gw {
 namespace {
@@ -60,7 +62,9 @@ void run(const ReduceArguments& arguments, FileGate& gate) {
   recipe.reduce = withArguments(recipe.reduce, arguments);
   verifyOptions.bindings = model.bindingsOr(verifyOptions.bindings);
   if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())
-    verifyOptions.inputs = loadInputs(edited->model, recipe.inputsFile);
+    verifyOptions.inputs =
+        sampleInputs(edited->model, recipe.inputsFile, verifyOptions.bindings, decodeImage);
+  if (!verifyOptions.tolerance) verifyOptions.tolerance = recipe.tolerance;
   if (!arguments.noVerify) model.reviewEdits(verifyOptions.threads);
 
   const auto reduced = runStages(edited, recipe);

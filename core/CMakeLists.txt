@@ -19,7 +19,7 @@ graphwright_library(samples LIGHT USES gw_graph)
 graphwright_library(compare LIGHT USES gw_reduce)
 graphwright_library(extraction LIGHT USES gw_ops)
 graphwright_library(search LIGHT USES gw_ops)
-graphwright_library(stages LIGHT USES gw_compare gw_edit gw_samples HIDES ${json})
+graphwright_library(stages LIGHT USES gw_compare gw_data gw_edit gw_samples HIDES ${json})
 graphwright_library(pictures LIGHT USES gw_layout gw_stages)
 graphwright_library(project LIGHT USES gw_stages gw_train HIDES ${json})
 

@@ -130,8 +130,11 @@ class Differ {
   bool isRemoved(NodeId id) const { return id && !nodes_.sources()[id.index]; }
   bool isAdded(NodeId id) const { return id && !first_.has(id); }
 
-  /// For each node the least id among the removed and added nodes that it is connected with.
+  /// For each node the least id of its difference. Those end at tensors that both models have, and at a size
+  /// that can be taken in, or shared sizes and masks would make one of the whole model.
   std::vector<int> regionsIn(const Model& model) const {
+    constexpr int kMostNodes = 16;
+    std::vector<int> sizes(model.nodeIdCount(), 1);
     std::vector<int> leaders(model.nodeIdCount());
     std::iota(leaders.begin(), leaders.end(), 0);
     const auto leaderOf = [&](int index) {
@@ -141,22 +144,30 @@ class Differ {
     const auto join = [&](NodeId a, NodeId b) {
       if ((!isRemoved(a) && !isAdded(a)) || (!isRemoved(b) && !isAdded(b))) return;
       const auto [low, high] = std::minmax({leaderOf(a.index), leaderOf(b.index)});
+      if (low == high || sizes[low] + sizes[high] > kMostNodes) return;
       leaders[high] = low;
+      sizes[low] += sizes[high];
     };
     const auto producerIn = [](const Model& side, ValueId id) {
       return id ? side.value(id).producer : NodeId();
     };
-    for (const auto& [b, a] : pairing_.nodes) {
-      join(a, nodes_(b));
+    const std::map<NodeId, NodeId> twins(pairing_.nodes.begin(), pairing_.nodes.end());
+    for (const auto& [b, a] : twins) join(a, nodes_(b));
+    std::vector<bool> isShared(model.valueIdCount());
+    for (const auto& [b, a] : std::map(pairing_.values.begin(), pairing_.values.end())) {
+      join(producerIn(first_, a), producerIn(model, a));
+      isShared[a.index] = !fixedTensorOf(first_, a);
+    }
+    for (const auto& [b, a] : twins) {
       for (std::size_t index = 0; index < first_.node(a).inputs.size(); ++index)
         join(producerIn(first_, first_.node(a).input(index)),
              producerIn(model, model.node(nodes_(b)).input(index)));
     }
-    for (const auto& [b, a] : pairing_.values) join(producerIn(first_, a), producerIn(model, a));
-    for (std::size_t index = 0; index < leaders.size(); ++index) {
+    for (std::size_t index = leaders.size(); index-- > 0;) {
       const NodeId id = NodeId::at(index);
-      for (const ValueId input : model.node(id).inputs)
-        join(id, producerIn(isRemoved(id) ? first_ : model, input));
+      for (const ValueId input : model.node(id).inputs) {
+        if (input && !isShared[input.index]) join(id, producerIn(isRemoved(id) ? first_ : model, input));
+      }
     }
     for (int& leader : leaders) leader = leaderOf(leader);
     return leaders;

@@ -186,7 +186,8 @@ bool holdsBufferList(const std::filesystem::path& path) {
   }
 }
 
-Plan planBuffers(const BufferList& list, const PlanOptions& options, const Progress& progress) {
+Plan planBuffers(const BufferList& list, const PlanOptions& options, const Progress& progress,
+                 const InterimPlans& onInterim) {
   Plan plan{.options = options, .buffers = list.buffers};
   for (std::size_t index = 0; index < plan.buffers.size(); ++index) {
     Buffer& buffer = plan.buffers[index];
@@ -205,7 +206,7 @@ Plan planBuffers(const BufferList& list, const PlanOptions& options, const Progr
   }
   plan.packing =
       pack(plan.buffers, {options.placement, options.capacity, options.capacity.has_value(), options.effort},
-           progress);
+           progress, reportingOn(plan, options, onInterim));
   if (const std::optional<std::string> fault = faultInPacking(plan))
     fail("{}: {}",
          list.hasPinnedOffsets() ? "the offsets in the list cannot be kept"

@@ -29,7 +29,8 @@ bool holdsBufferList(const std::filesystem::path& path);
 
 /// Of the options, the placement, alignment, capacity and effort count. It stops once the capacity is met.
 /// Throws if pinned buffers overlap.
-Plan planBuffers(const BufferList& list, const PlanOptions& options, const Progress& progress = {});
+Plan planBuffers(const BufferList& list, const PlanOptions& options, const Progress& progress = {},
+                 const InterimPlans& onInterim = {});
 
 /// One row for each buffer, with its offset. Tensors that share one go by the first's name.
 std::string formatBufferList(const Plan& plan);

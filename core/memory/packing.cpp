@@ -71,8 +71,13 @@ std::int64_t grainOf(const std::vector<Buffer>& buffers) {
 class Improver {
  public:
   Improver(const std::vector<Buffer>& buffers, const PackOptions& options, Packing& best,
-           const Progress& progress)
-      : buffers_(buffers), options_(options), best_(best), progress_(progress), grain_(grainOf(buffers)) {}
+           const Progress& progress, const std::function<void(const Packing&)>& onInterim)
+      : buffers_(buffers),
+        options_(options),
+        best_(best),
+        progress_(progress),
+        onInterim_(onInterim),
+        grain_(grainOf(buffers)) {}
 
   void run() {
     for (const auto priority : kOtherPriorities) {
@@ -101,6 +106,7 @@ class Improver {
 
   void probe(std::int64_t capacity, std::int64_t effort) {
     if (capacity >= best_.height || capacity < best_.leastPossible) return;
+    if (onInterim_ && std::exchange(reportedHeight_, best_.height) != best_.height) onInterim_(best_);
     SearchResult result =
         searchPacking(buffers_, capacity, checkedMultiply(effort, options_.effort), progress_);
     if (result.offsets) adoptIfLower(std::move(*result.offsets));
@@ -118,18 +124,21 @@ class Improver {
   const PackOptions& options_;
   Packing& best_;
   const Progress& progress_;
+  const std::function<void(const Packing&)>& onInterim_;
+  std::int64_t reportedHeight_ = -1;
   std::int64_t grain_;
 };
 
 }  // namespace
 
-Packing pack(const std::vector<Buffer>& buffers, const PackOptions& options, const Progress& progress) {
+Packing pack(const std::vector<Buffer>& buffers, const PackOptions& options, const Progress& progress,
+             const std::function<void(const Packing&)>& onInterim) {
   requireModestTotal(buffers);
   Packing packing{options.placement == Placement::Append ? appended(buffers)
                                                          : firstFit(buffers, sizeOf, progress)};
   packing.height = heightOf(buffers, packing.offsets);
   packing.leastPossible = packing.lowerBound = lowerBoundOf(buffers);
-  if (options.placement == Placement::Search) Improver(buffers, options, packing, progress).run();
+  if (options.placement == Placement::Search) Improver(buffers, options, packing, progress, onInterim).run();
   return packing;
 }
 

@@ -34,7 +34,8 @@ struct Packing {
 inline constexpr std::int64_t kMostTotalBytes = std::int64_t{1} << 60U;
 
 /// The result may lie above the capacity. Pinned buffers stay where they are, even if they overlap.
+/// `onInterim` gets the best so far before each search that may be long.
 Packing pack(const std::vector<Buffer>& buffers, const PackOptions& options = {},
-             const Progress& progress = {});
+             const Progress& progress = {}, const std::function<void(const Packing&)>& onInterim = {});
 
 }  // namespace gw

@@ -107,4 +107,19 @@ std::string describeFit(const Plan& plan, std::int64_t capacity);
 /// "at the lower bound", "3.1% above the lower bound of 12 KiB"
 std::string describeGap(const Plan& plan);
 
+/// Gets the best plan so far during a long search. It has not been through the verifier.
+using InterimPlans = std::function<void(Plan)>;
+
+/// For `pack`, which fills in the plan's packing.
+inline std::function<void(const Packing&)> reportingOn(const Plan& plan, const PlanOptions& options,
+                                                       const InterimPlans& onInterim) {
+  if (!onInterim) return {};
+  return [&](const Packing& packing) {
+    Plan interim = plan;
+    interim.options = options;
+    interim.packing = packing;
+    onInterim(std::move(interim));
+  };
+}
+
 }  // namespace gw

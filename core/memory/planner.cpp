@@ -13,7 +13,8 @@ namespace gw {
 namespace {
 
 Plan planOnce(const Model& model, const FactTable& facts, const PlanOptions& options,
-              const Progress& progress, GraphId graph = Model::kMainGraph) {
+              const Progress& progress, GraphId graph = Model::kMainGraph,
+              const InterimPlans& onInterim = {}) {
   const Demand demand(model, facts, options, progress, graph);
   progress.report(0.2);
   // An arena that only grows is as large in any order.
@@ -21,7 +22,7 @@ Plan planOnce(const Model& model, const FactTable& facts, const PlanOptions& opt
   Plan plan = layOut(model, facts, demand, reorders ? lowPeakOrder(demand, progress) : storedOrder(demand));
   plan.packing = pack(
       plan.buffers, {.placement = options.placement, .capacity = options.capacity, .effort = options.effort},
-      progress.slice(0.5, 1));
+      progress.slice(0.5, 1), reportingOn(plan, options, onInterim));
   return plan;
 }
 
@@ -33,9 +34,9 @@ void requireSound(const Plan& plan, const Model& model, const FactTable& facts, 
 }  // namespace
 
 Plan planMemory(const Model& model, const FactTable& facts, const PlanOptions& options,
-                const Progress& progress) {
+                const Progress& progress, const InterimPlans& onInterim) {
   requireValid(options);
-  Plan plan = planOnce(model, facts, options, progress);
+  Plan plan = planOnce(model, facts, options, progress, Model::kMainGraph, onInterim);
   // Sharing lowers the bound, but longer-lived buffers can be harder to pack.
   if (options.placement == Placement::Search && plan.arenaBytes() > plan.packing.lowerBound) {
     Plan plain = planOnce(model, facts, options.following(Strategy::GreedyBySize), progress.slice(1, 1));

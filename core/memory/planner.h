@@ -8,7 +8,7 @@ namespace gw {
 /// Plans the inputs, outputs and computed tensors, at the sizes that the facts give.
 /// The result has passed the verifier; it may lie above the capacity.
 Plan planMemory(const Model& model, const FactTable& facts, const PlanOptions& options = {},
-                const Progress& progress = {});
+                const Progress& progress = {}, const InterimPlans& onInterim = {});
 
 /// Part of that. The nodes keep their order, and a tensor of unknown size is left to the node's scratch.
 Plan planSubgraph(const Model& model, GraphId graph, const FactTable& facts, PlanOptions options,

@@ -2,6 +2,7 @@
 
 #include "core/edit/edit_list.h"
 #include "core/memory/planner.h"
+#include "core/run/difference.h"
 #include "core/samples/samples.h"
 #include "core/schedule/json_document.h"
 #include "core/schedule/set_json.h"
@@ -70,6 +71,8 @@ void describe(JsonFields& root, ModelChoices& model) {
     fields.value("dims", recipe.bindings.dims);
     fields.value("shapes", recipe.bindings.inputs);
     fields.value("inputs", recipe.inputsFile);
+    fields.value("tolerance", recipe.tolerance);
+    if (recipe.tolerance && !isTolerance(*recipe.tolerance)) fail("the tolerance must be from 0 to below 1");
     fields.value("compared_with", recipe.comparedWith);
     fields.choice("compared_stage", recipe.comparedStage, kStageNames);
     if (!recipe.isComparing()) recipe.comparedStage = StageId::Edited;
@@ -186,7 +189,8 @@ Project parseProject(std::string_view text, const std::filesystem::path& folder,
   Project project;
   std::vector<std::string> unknown;
   try {
-    unknown = JsonFields::read(root, [&](JsonFields& fields) { describe(fields, project); }, folder);
+    unknown = JsonFields::read(
+        root, [&](JsonFields& fields) { describe(fields, project); }, folder);
   } catch (const Error& error) {
     fail("{}", error.what());  // A setting that would be wrong usage elsewhere makes the file invalid here.
   }

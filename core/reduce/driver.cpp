@@ -137,7 +137,7 @@ class Driver {
       if (outcome.wasApplied) return;
       if (subject.node && !outcome.reason.empty()) {
         result_.nearMisses[subject.node].push_back(
-            {reducer->info.name, std::move(outcome.reason), outcome.neededOpset});
+            {reducer->info.name, std::move(outcome.reason), outcome.neededOpset, std::move(outcome.pattern)});
       }
     }
   }

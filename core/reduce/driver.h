@@ -26,6 +26,7 @@ struct NearMiss {
   std::string rule;
   std::string reason;
   std::int64_t neededOpset = 0;
+  std::vector<NodeId> pattern;
 };
 
 /// A model, and the journal that led to it from another.

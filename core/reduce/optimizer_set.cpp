@@ -37,6 +37,7 @@ OptimizerSet& OptimizerSet::declare(RuleInfo info, std::function<Outcome(Rewrite
     Outcome outcome;
     pattern.search(graph, id, [&](const Match& match) {
       outcome = function(graph, match);
+      if (outcome.wasApplied || !outcome.reason.empty()) outcome.pattern = match.nodes();
       return outcome.wasApplied || !outcome.reason.empty() || graph.hasChanges();
     });
     return outcome;

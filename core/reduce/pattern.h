@@ -17,6 +17,7 @@ class Rewriter;
 class Match {
  public:
   NodeId root() const { return nodes_.front(); }
+  const std::vector<NodeId>& nodes() const { return nodes_; }
 
   /// The value of that name; empty if it belongs to an alternative that was not taken.
   ValueId operator[](std::string_view name) const;

@@ -56,6 +56,8 @@ struct Outcome {
   std::string reason;
   /// Set if it is only the model's opset that is in the way.
   std::int64_t neededOpset = 0;
+  /// For a near miss, all the nodes that matched.
+  std::vector<NodeId> pattern;
 
   static Outcome applied() { return {true}; }
   static Outcome noMatch() { return {}; }
@@ -80,6 +82,8 @@ struct RuleInfo {
   bool altersRounding = false;
   /// It is left out of the first two passes, so that it takes nothing away that other rules would simplify.
   bool waitsForOthers = false;
+  /// It only changes how the file stores its constants.
+  bool isBookkeeping = false;
 };
 
 /// A rule made ready for one reduction. It may remember what it has seen.

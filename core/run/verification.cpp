@@ -29,19 +29,6 @@ void requireSameNames(const char* what, const std::set<std::string>& a, const st
   if (a != b) fail("the models have different {}: {} against {}", what, join(a, ", "), join(b, ", "));
 }
 
-double defaultTolerance(const Model& model) {
-  double tolerance = 1e-4;
-  const auto note = [&](ElementType type) {
-    if (type == ElementType::Float16) tolerance = std::max(tolerance, 1e-2);
-    if (type == ElementType::BFloat16) tolerance = 5e-2;
-  };
-  for (const Port& port : model.graph().outputs) note(port.declared.element);
-  for (const ValueId id : model.graph().values) {
-    if (model.value(id).weight) note(model.value(id).weight->tensor.type());
-  }
-  return tolerance;
-}
-
 class Verifier {
  public:
   Verifier(const Model& expected, const Model& actual, const VerifyOptions& options, const Progress& progress)
@@ -49,8 +36,7 @@ class Verifier {
         actual_(actual),
         options_(options),
         progress_(progress),
-        tolerance_(
-            options.tolerance.value_or(std::max(defaultTolerance(expected), defaultTolerance(actual)))) {
+        tolerance_(options.tolerance.value_or(defaultTolerance(expected, actual))) {
     inputTypes(expected, options.bindings);
     if (options.runSecond) return;
     requireSameNames("inputs", namesOf(expected, expected.graph().inputs, false),
@@ -189,9 +175,10 @@ class Verifier {
     constexpr int kMostForOne = 48;
     const int end = std::max(steeringLeft_ - kMostForOne, 0);
     const auto goesOn = [&] {
-      if (hasDiffered() || std::ranges::count(coverage.missed(), graph) == 0 || steeringLeft_ <= end) return false;
- --steeringLeft_;
- return true;
+      if (hasDiffered() || std::ranges::count(coverage.missed(), graph) == 0 || steeringLeft_ <= end)
+        return false;
+      --steeringLeft_;
+      return true;
     };
     for (Trial trial : coverage.trialsTowards(graph)) {
       // A branch may need other sizes than the one beside it.

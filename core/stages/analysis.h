@@ -2,8 +2,10 @@
 
 #include <memory>
 
+#include "core/data/dataset.h"
 #include "core/ops/fact_table.h"
 #include "core/run/cost.h"
+#include "core/run/executor.h"
 #include "core/run/verification.h"
 #include "core/stages/pipeline.h"
 
@@ -16,7 +18,17 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
 
 /// A problem with the recipe's inputs file gives "not verified".
 Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe,
-                              const Progress& progress = {});
+                              const ImageDecoder& decodeImage = {}, const Progress& progress = {});
+
+/// The recipe's sample, for the models before and after a stage.
+struct SampleRun {
+  SampleRun(const Model& first, const Model& second, const Recipe& recipe, const ImageDecoder& decodeImage,
+            const Progress& progress);
+
+  NamedTensors before;
+  NamedTensors after;
+  RunOptions options;
+};
 
 struct Costs {
   /// What both models were measured at.

@@ -34,15 +34,16 @@ std::string PlanSubject::title() const {
   return sizes == Bindings() ? name : name + " at " + formatBindings(sizes);
 }
 
-Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress) {
+Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress,
+             const InterimPlans& onInterim) {
   requireValid(options);
-  if (subject.list) return planBuffers(*subject.list, options, progress);
-  return planMemory(*subject.model, *inferShapes(subject.model, subject.sizes, progress), options, progress);
+  if (subject.list) return planBuffers(*subject.list, options, progress, onInterim);
+  return planMemory(*subject.model, *inferShapes(subject.model, subject.sizes, progress), options, progress,
+                    onInterim);
 }
 
-std::shared_ptr<const MappedPlan> mapPlan(PlanSubject subject, const PlanOptions& options,
-                                          const Progress& progress) {
-  MemoryMap map(planFor(subject, options, progress));
+std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan) {
+  MemoryMap map(std::move(plan));
   std::vector<const OperatorClass*> writers;
   for (const PlannedTensor& tensor : map.plan().tensors) {
     const NodeId producer = tensor.value ? subject.model->value(tensor.value).producer : NodeId();

@@ -34,9 +34,12 @@ struct MappedPlan {
   const Plan& plan() const { return map.plan(); }
 };
 
-Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress = {});
-std::shared_ptr<const MappedPlan> mapPlan(PlanSubject subject, const PlanOptions& options,
-                                          const Progress& progress = {});
+Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress = {},
+             const InterimPlans& onInterim = {});
+std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan);
+inline std::shared_ptr<const MappedPlan> mapPlan(const PlanSubject& subject, const PlanOptions& options) {
+  return mapOf(subject, planFor(subject, options));
+}
 
 /// Those that give another recipe, each recipe once.
 std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel);

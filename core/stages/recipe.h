@@ -29,8 +29,9 @@ struct Recipe {
   std::set<Pin> pins;
   /// For shapes, verification and costs. The reduction never relies on them.
   Bindings bindings;
-  /// An .npz to verify with; empty for made-up inputs.
+  /// The sample to verify with and to show values for; empty for made-up inputs.
   std::filesystem::path inputsFile;
+  std::optional<double> tolerance;
   /// A second model to show in place of the reduction; empty for none.
   std::filesystem::path comparedWith;
   /// What the second model is compared with. Without one, Opened is compared with the edited model.

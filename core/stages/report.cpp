@@ -9,41 +9,41 @@
 namespace gw {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr int kReportVersion = 1;
 
-Json describe(const ModelStatistics& statistics) {
+OrderedJson describe(const ModelStatistics& statistics) {
   return {{"nodes", statistics.nodes},
           {"weight_bytes", statistics.weightBytes},
           {"operators", statistics.nodesByOperator}};
 }
 
-Json describe(const Verification& verification) {
+OrderedJson describe(const Verification& verification) {
   constexpr std::array kVerdicts = {"verified", "differs", "not verified"};
   const bool isVerified = verification.verdict == Verdict::Verified;
   return {{"verdict", kVerdicts.at(static_cast<std::size_t>(verification.verdict))},
           {"reason", verification.reason},
-          {"largest_difference", isVerified ? Json(verification.largestDifference) : Json()},
+          {"largest_difference", isVerified ? OrderedJson(verification.largestDifference) : OrderedJson()},
           {"runs", verification.runs},
           {"notes", verification.notes}};
 }
 
-Json describe(const Model& model, const std::vector<NodeId>& nodes) {
-  Json list = Json::array();
+OrderedJson describe(const Model& model, const std::vector<NodeId>& nodes) {
+  OrderedJson list = OrderedJson::array();
   for (const NodeId id : nodes)
     list.push_back({{"id", id.index}, {"operator", model.node(id).opType}, {"name", model.labelOf(id)}});
   return list;
 }
 
-Json describe(const Model& model, const std::vector<ValueId>& weights) {
-  Json list = Json::array();
+OrderedJson describe(const Model& model, const std::vector<ValueId>& weights) {
+  OrderedJson list = OrderedJson::array();
   for (const ValueId id : weights) list.push_back(model.value(id).name);
   return list;
 }
 
-Json describeNearMisses(const Derivation& reduction) {
-  Json list = Json::array();
+OrderedJson describeNearMisses(const Derivation& reduction) {
+  OrderedJson list = OrderedJson::array();
   for (const auto& [id, misses] : std::map(reduction.nearMisses.begin(), reduction.nearMisses.end())) {
     for (const NearMiss& miss : misses)
       list.push_back({{"node", describe(reduction.model, std::vector{id}).front()},
@@ -68,7 +68,7 @@ std::string explainDifference(const Derivation& reduction, const Verification& v
 
 std::string formatReport(const StagedModel& reduced, const Verification& verification) {
   const Derivation& reduction = reduced;
-  Json rewrites = Json::array();
+  OrderedJson rewrites = OrderedJson::array();
   for (const Rewrite& rewrite : reduction.journal) {
     rewrites.push_back({{"rule", rewrite.rule},
                         {"pass", rewrite.pass},
@@ -77,19 +77,19 @@ std::string formatReport(const StagedModel& reduced, const Verification& verific
                         {"removed_weights", describe(reduction.model, rewrite.removedWeights())},
                         {"added_weights", describe(reduction.model, rewrite.addedWeights())}});
   }
-  const Json report{{"format", "graphwright-report"},
-                    {"version", kReportVersion},
-                    {"model", reduced.source.displayName()},
-                    {"before", describe(reduced.input->statistics)},
-                    {"after", describe(reduced.statistics)},
-                    {"verification", describe(verification)},
-                    {"converged", reduction.converged},
-                    {"warnings", reduction.warnings},
-                    {"rules", reduced.rewritesByRule()},
-                    {"rewrites", std::move(rewrites)},
-                    {"near_misses", describeNearMisses(reduction)}};
+  const OrderedJson report{{"format", "graphwright-report"},
+                           {"version", kReportVersion},
+                           {"model", reduced.source.displayName()},
+                           {"before", describe(reduced.input->statistics)},
+                           {"after", describe(reduced.statistics)},
+                           {"verification", describe(verification)},
+                           {"converged", reduction.converged},
+                           {"warnings", reduction.warnings},
+                           {"rules", reduced.rewritesByRule()},
+                           {"rewrites", std::move(rewrites)},
+                           {"near_misses", describeNearMisses(reduction)}};
   // Names in a model need not be valid UTF-8.
-  return report.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return report.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace gw

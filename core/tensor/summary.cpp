@@ -41,6 +41,7 @@ TensorSummary summarize(const Tensor& tensor, int bins, const Progress& progress
     if (value == 0) ++summary.zeros;
     if (!std::isfinite(value)) {
       ++summary.notFinite;
+      summary.nans += std::isnan(value) ? 1 : 0;
       return;
     }
     spread.least = std::min(spread.least, value);

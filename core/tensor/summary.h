@@ -24,6 +24,8 @@ struct TensorSummary {
   std::vector<std::int64_t> histogram;
   std::int64_t zeros = 0;
   std::int64_t notFinite = 0;
+  /// Among those.
+  std::int64_t nans = 0;
 };
 
 /// Works piece by piece, so a tensor of any size needs little memory. Throws if its type cannot be read.

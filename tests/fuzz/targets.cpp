@@ -15,7 +15,9 @@
 #include "core/schedule/schedule_file.h"
 #include "core/schedule/trace.h"
 #include "core/stages/memory_study.h"
+#include "core/stages/runtime_profile.h"
 #include "core/train/loop/metrics_file.h"
+#include "tests/support/profiles.h"
 #include "tests/support/random_graphs.h"
 #include "tests/support/stored_samples.h"
 #include "tests/support/training.h"
@@ -203,6 +205,11 @@ const std::vector<FuzzTarget>& fuzzTargets() {
          return Seeds{bytesOf(storedSample("study.gwproject")), bytesOf(storedSample("edited.gwproject", 2))};
        }},
       {"edits", replayEdits, [] { return Seeds{bytesOf(storedSample("net.edits.json", 2))}; }},
+      {"profile",
+       [](Text content) {
+         matchProfile(parseRuntimeProfile(content), loadModel(storedSample("net.onnxtxt")));
+       },
+       [] { return Seeds{'[' + profileEvent("MatMul_2", "MatMul", 4) + ']'}; }},
       {"checkpoint", readCheckpoint, checkpointSeeds},
       {"metrics", [](Text content) { MetricsFollower(fileOf(content)).readMore(); },
        [] { return Seeds{bytesOf(storedSample("metrics.csv"))}; }},

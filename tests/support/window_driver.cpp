@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QSettings>
+#include <QTabBar>
 #include <QTest>
 
 #include "ui/common/banner.h"
@@ -90,6 +91,12 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 
 void WindowDriver::click(const QString& buttonName) {
   QTest::mouseClick(&find<QAbstractButton>(buttonName), Qt::LeftButton);
+  waitUntilIdle();
+}
+
+void WindowDriver::clickTab(const QString& barName, int index) {
+  auto& bar = find<QTabBar>(barName);
+  QTest::mouseClick(&bar, Qt::LeftButton, {}, bar.tabRect(index).center());
   waitUntilIdle();
 }
 

@@ -42,6 +42,7 @@ class WindowDriver {
   void waitUntilIdle();
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
   void click(const QString& buttonName);
+  void clickTab(const QString& barName, int index);
   static void clickRow(QAbstractItemView& view, const QModelIndex& index);
   static void drag(QWidget& widget, QPoint from, QPoint to);
   static void turnWheel(QWidget& widget, QPoint at, int notches);

@@ -3,10 +3,10 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLabel>
-#include <QListView>
 #include <QScrollBar>
 #include <QTableView>
 #include <QTest>
+#include <QTreeView>
 
 #include "core/onnx/model_file.h"
 #include "tests/support/deep_model.h"
@@ -41,6 +41,15 @@ class GraphViewTest : public QObject {
     user_->waitUntilIdle();
   }
 
+  /// In pixels.
+  static QRectF frameOf(const GraphCanvas& canvas, const std::string& title) {
+    const Drawing& drawing = *canvas.scene().drawing;
+    const QRectF frame = toQRect(drawing.layout.frames.at(
+        std::ranges::find(drawing.open, title, &Group::title) - drawing.open.begin()));
+    return {canvas.toPixel(frame.topLeft()), canvas.toPixel(frame.bottomRight())};
+  }
+
+  QTableView& numbers() { return *user_->find<QWidget>("firstTensor").findChild<QTableView*>(); }
   QString label(const char* name) { return user_->find<QLabel>(name).text(); }
   static bool selectionIsInView(const GraphCanvas& canvas) {
     return canvas.isInView(canvas.boxRect(canvas.scene().selected.at(0)));
@@ -66,25 +75,99 @@ class GraphViewTest : public QObject {
     const QPoint wasAt = centerOf(canvas, "layer.1");
     doubleClick(canvas, "layer.1");
     VERIFY_CONTAINS(boxesIn(user_->after()), "layer.0 attention mlp layer.2");
-    QCOMPARE(centerOf(canvas, "attention"), wasAt);
+    QVERIFY(frameOf(canvas, "layer.1").contains(wasAt));
+    QVERIFY(frameOf(canvas, "layer.1").contains(centerOf(canvas, "mlp")));
 
+    const QPoint mlpWasAt = centerOf(canvas, "mlp");
     clickBox(canvas, "mlp");
-    const int top = canvas.toPixel(canvas.boxRect(boxTitled(canvas, "mlp")).topLeft()).toPoint().y();
     user_->press(Qt::Key_Return);
-    QCOMPARE(canvas.toPixel(canvas.boxRect(boxTitled(canvas, "LayerNormalization")).topLeft()).toPoint().y(),
-             top);
+    QVERIFY(frameOf(canvas, "mlp").contains(mlpWasAt));
     VERIFY_CONTAINS(boxesIn(canvas), "attention LayerNormalization Identity");
     clickBox(canvas, "Identity");
     user_->press(Qt::Key_Backspace);
     VERIFY_CONTAINS(boxesIn(canvas), "attention mlp");
-    QTest::mouseClick(&canvas, Qt::LeftButton, {}, canvas.gutter().strips().at(0).rect.center().toPoint());
+    const QPoint title = frameOf(canvas, "layer.1").topLeft().toPoint() + QPoint(20, 8);
+    QTest::mouseClick(&canvas, Qt::LeftButton, {}, title);
     user_->waitUntilIdle();
     VERIFY_CONTAINS(boxesIn(canvas), "layer.0 layer.1 layer.2");
+    QCOMPARE(centerOf(canvas, "layer.1"), title);
 
     user_->press(Qt::Key_E);
     QCOMPARE(canvas.scene().drawing->boxes.size(), 603U);
     user_->press(Qt::Key_E, Qt::ShiftModifier);
     QCOMPARE(canvas.scene().drawing->boxes.size(), 33U);
+  }
+
+  void theTitlesOfFramesThatScrolledAwayStayAtTheTopAndCloseThem() {
+    openDeepModel();
+    search("layer.20/attention/Softmax");
+    user_->press(Qt::Key_Escape);
+    GraphCanvas& canvas = user_->before();
+    WindowDriver::turnWheel(canvas, centerOf(canvas, "Softmax"), 6);
+    const FrameTrail::Crumb innermost = canvas.trail().crumbs().at(1);
+    QCOMPARE(canvas.scene().drawing->open[innermost.frame].title, "attention");
+    QTest::mouseClick(&canvas, Qt::LeftButton, {}, innermost.rect.center().toPoint());
+    user_->waitUntilIdle();
+    QVERIFY(canvas.rect().contains(centerOf(canvas, "attention")));
+  }
+
+  void thePanelsFoldAwayAndOneStageTakesTheRoom() {
+    openDeepModel();
+    user_->press(Qt::Key_F9);
+    user_->press(Qt::Key_F9, Qt::ShiftModifier);
+    user_->press(Qt::Key_2);
+    QVERIFY(!user_->before().isVisible() && user_->after().hasFocus());
+    QVERIFY(user_->after().width() > user_->window().width() * 9 / 10);
+    user_->press(Qt::Key_O);
+    QVERIFY(user_->before().isVisible() && !user_->after().isVisible());
+    user_->chooseFromMenuBar("showBoth");
+    QVERIFY(user_->before().isVisible() && user_->after().isVisible());
+    user_->press(Qt::Key_B, Qt::ControlModifier);
+    QVERIFY(user_->find<QTreeView>("sizes").isVisible());
+  }
+
+  void theInspectorStartsWithThePortsAndHomeGoesToTheInput() {
+    openDeepModel();
+    VERIFY_CONTAINS(user_->inspector(), "deep.onnx\nopset 18\nInputs\nx\nfloat32");
+    user_->press(Qt::Key_End);
+    QVERIFY(!user_->before().isInView(user_->before().boxRect(0)));
+    user_->press(Qt::Key_Home);
+    QVERIFY(user_->before().isInView(user_->before().boxRect(0)));
+  }
+
+  void quantizationFoldsIntoEdgesUntilItIsSwitchedOff() {
+    user_->openText(R"(g (float[2] x) => (float[2] y) <float s = {0.1}, int8 z = {0}> {
+        a = Sin(x)  q = QuantizeLinear(a, s, z)  d = DequantizeLinear(q, s, z)  y = Cos(d) })");
+    QCOMPARE(boxesIn(user_->before()), "x Sin Cos y");
+    QCOMPARE(user_->before().scene().labelOf(1), "int8 ⟨2⟩");
+    user_->press(Qt::Key_Q);
+    QCOMPARE(boxesIn(user_->after()), "x Sin QuantizeLinear DequantizeLinear Cos y");
+  }
+
+  void theSameRewriteInEveryLayerIsOneRowThatOpens() {
+    openDeepModel();
+    auto& list = user_->find<QTreeView>("rewrites");
+    const QModelIndex rule = list.model()->index(0, 0);
+    QCOMPARE(rule.data(Qt::AccessibleDescriptionRole), "30 times, 30 nodes fewer");
+    WindowDriver::clickRow(list, rule);
+    const QModelIndex alike = list.model()->index(0, 0, rule);
+    WindowDriver::clickRow(list, alike);
+    WindowDriver::clickRow(list, list.model()->index(29, 0, alike));
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(user_->inspector(), "/encoder/layer.29/");
+    QVERIFY(selectionIsInView(user_->before()));
+  }
+
+  void everyNodeOfAPatternSaysWhyItStayed() {
+    user_->openText(
+        R"(g (float[n] x) => (float[n] y) <float root = {1.4142135}, float one = {1}, float half = {0.5}> {
+        d = Div(x, root)  e = Erf(d)  s = Add(e, one)  p = Mul(x, s)  y = Mul(p, half) })");
+    for (const char* box : {"Div", "Erf", "Add"}) {
+      clickBox(user_->after(), box);
+      VERIFY_CONTAINS(user_->inspector(), "Why it stayed");
+    }
+    QCOMPARE(user_->find<QTreeView>("rewrites").model()->index(0, 0).data(Qt::AccessibleDescriptionRole),
+             "1 stayed");
   }
 
   void findingAHiddenNodeOpensItsGroupsForTheTimeBeing() {
@@ -183,8 +266,9 @@ class GraphViewTest : public QObject {
     clickBox(user_->before(), "MatMul");
     VERIFY_CONTAINS(user_->inspector(), "Multiplies matrices");
     user_->follow("kernel");
-    QCOMPARE(label("weightStatistics"), "6 values, 1 zero\nFrom 0 to 8\nMean 3, deviation 2.58");
-    QAbstractItemModel& values = *user_->find<QTableView>("weightValues").model();
+    QCOMPARE(user_->find<QWidget>("firstTensor").findChild<QLabel*>("tensorStatistics")->text(),
+             "6 values, 1 zero\nFrom 0 to 8\nMean 3, deviation 2.58");
+    QAbstractItemModel& values = *numbers().model();
     const QAbstractItemModelTester tester(&values);
     QCOMPARE(values.index(1, 2).data(), "8");
   }
@@ -195,7 +279,7 @@ class GraphViewTest : public QObject {
         R"(g (int64 i) => (float y) <float[1000000] table = ["location": "w.bin"]> { y = Gather(table, i) })");
     clickBox(user_->before(), "Gather");
     user_->follow("table");
-    auto& table = user_->find<QTableView>("weightValues");
+    auto& table = numbers();
     const int rows = table.model()->rowCount();
     QTest::keyClick(table.verticalScrollBar(), Qt::Key_End);
     QVERIFY(rows < 5000);
@@ -212,7 +296,7 @@ class GraphViewTest : public QObject {
     compareWith("same.onnx", "p = Sum(x, x) y = Sin(p)");
     QCOMPARE(label("afterTitle"), "same.onnx");
     VERIFY_CONTAINS(user_->summary(), "Verified");
-    QCOMPARE(user_->find<QListView>("rewrites").model()->index(0, 0).data(), "Add + Identity → Sum");
+    QCOMPARE(user_->find<QTreeView>("rewrites").model()->index(0, 0).data(), "Add + Identity → Sum");
     QVERIFY(!user_->find<QAction>("saveModel").isEnabled());
     compareWith("broken.onnx", "nonsense");
     QCOMPARE(label("afterTitle"), "same.onnx");

@@ -6,7 +6,6 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
-#include <QListView>
 #include <QTest>
 #include <QTextBrowser>
 #include <QTreeWidget>
@@ -30,6 +29,7 @@ class GraphWorkspaceTest : public QObject {
     [act] y = Sin(b) })";
 
   void toggleRule(const QString& title) {
+    user_->clickTab("changesTabs", 1);
     auto& rules = user_->find<QTreeWidget>("rules");
     WindowDriver::clickRow(rules, rules.indexFromItem(rules.findItems(title, Qt::MatchRecursive).at(0)));
     user_->waitUntilIdle();
@@ -56,7 +56,7 @@ class GraphWorkspaceTest : public QObject {
     clickBox(user_->before(), "BatchNormalization");
     QCOMPARE(selectedIn(user_->after()), "Conv");
     VERIFY_CONTAINS(user_->inspector(), "Removed by\nFold BatchNorm");
-    QCOMPARE(user_->find<QListView>("rewrites").currentIndex().data(), "Fold BatchNorm");
+    QCOMPARE(user_->find<QTreeView>("rewrites").currentIndex().parent().data(), "Fold BatchNorm");
 
     clickBox(user_->after(), "Conv");
     QCOMPARE(selectedIn(user_->before()), "Conv BatchNormalization");
@@ -72,17 +72,18 @@ class GraphWorkspaceTest : public QObject {
   }
 
   void aClickedRewriteShowsInBothPanes() {
-    auto& list = user_->find<QListView>("rewrites");
+    auto& list = user_->find<QTreeView>("rewrites");
     const QAbstractItemModelTester tester(list.model());
-    WindowDriver::clickRow(list, list.model()->index(1, 0));
+    const QModelIndex rule = list.model()->index(1, 0);
+    WindowDriver::clickRow(list, rule);
+    QVERIFY(list.isExpanded(rule));
+    WindowDriver::clickRow(list, list.model()->index(0, 0, rule));
     QCOMPARE(selectedIn(user_->before()), "Conv BatchNormalization");
     QCOMPARE(selectedIn(user_->after()), "Conv");
     VERIFY_CONTAINS(user_->inspector(), "Rewrite 2 of 2");
 
     user_->press(Qt::Key_F8, Qt::ShiftModifier);
     QCOMPARE(selectedIn(user_->before()), "Identity");
-    QTest::keyClick(&user_->find<QComboBox>("rewriteFilter"), Qt::Key_Down);
-    QCOMPARE(list.model()->rowCount(), 1);
   }
 
   void inspectorLinksSelect() {

@@ -228,6 +228,35 @@ class MemoryWorkspaceTest : public QObject {
     QCOMPARE(user_->find<QTreeWidget>("sizes").topLevelItem(0)->text(1), "10");
   }
 
+  void aModelOfFixedSizesLeavesTheMapTheRoom() {
+    const int height = map().height();
+    user_->openText("g (float[8] x) => (y) { y = Sin(x) }");
+    user_->press(Qt::Key_2, Qt::ControlModifier);
+    QVERIFY(!user_->find<SizePlot>().isVisible() && !user_->find<QTreeWidget>("memorySizes").isVisible());
+    QVERIFY(map().height() > height + 100);
+  }
+
+  void aLongSearchShowsItsBestPlanSoFar() {
+    std::string list = "id,lower,upper,size\n";
+    int id = 0;
+    for (const Buffer& buffer : tiling(3, 200, 300, 100'000))
+      list += QString("b%1,%2,%3,%4\n")
+                  .arg(++id)
+                  .arg(buffer.lower)
+                  .arg(buffer.upper)
+                  .arg(buffer.size)
+                  .toStdString();
+    user_->scratch().write("hard.csv", list);
+    std::vector<std::int64_t> shown;
+    const QObject watcher;
+    connect(&document(), &MemoryDocument::plansChanged, &watcher, [&] {
+      if (document().isInterim()) shown.push_back(map().scene().planned->plan().arenaBytes());
+    });
+    user_->open(user_->pathOf("hard.csv"));
+    QVERIFY(!shown.empty() && document().isCurrent());
+    QVERIFY(shown.front() > plan().arenaBytes());
+  }
+
   void exportsEveryFormat() {
     for (const char* name : {"p.json", "p.h", "p.csv"}) {
       user_->press(Qt::Key_E, Qt::ControlModifier);

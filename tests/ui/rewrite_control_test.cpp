@@ -29,9 +29,9 @@ class RewriteControlTest : public QObject {
   void cleanup() { user_.reset(); }
 
   void theTimelineStepsByRewriteAndByPass() {
-    QCOMPARE(position(), "After 3 rewrites");
+    QCOMPARE(position(), "After 3 steps");
     user_->press(Qt::Key_BracketLeft);
-    QCOMPARE(position(), "Rewrite 2 of 3, pass 1");
+    QCOMPARE(position(), "Step 2 of 3, pass 1");
     QCOMPARE(boxesIn(user_->after()), "x Conv Dropout Sin y");
     QCOMPARE(selectedIn(user_->before()), "Conv Mul");
     QCOMPARE(selectedIn(user_->after()), "Conv");
@@ -77,6 +77,7 @@ class RewriteControlTest : public QObject {
   }
 
   void oneSwitchTurnsOffTheRulesThatAlterRounding() {
+    user_->clickTab("changesTabs", 1);
     user_->click("allowRounding");
     user_->waitUntilIdle();
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");

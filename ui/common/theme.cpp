@@ -97,6 +97,9 @@ constexpr const char* kStyleSheet = R"(
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QTabBar::tab:hover, QTabBar::tab:focus { background: @hover; }
   QLabel[role="linked"] { color: @accent; }
+  *[role="header"] > QToolButton { border: none; border-radius: 4px; padding: 4px 3px; }
+  *[role="header"] > QToolButton:hover, *[role="header"] > QToolButton:focus { background: @hover; }
+  *[role="header"] > QToolButton:checked { background: @selection; }
   QToolButton::menu-indicator { image: none; }
   QLabel[role="removed"] { color: @removed; }
   QLabel[role="added"] { color: @added; }

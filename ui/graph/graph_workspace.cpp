@@ -11,6 +11,7 @@
 
 #include "core/base/text.h"
 #include "core/stages/report.h"
+#include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/canvas/box_painter.h"
@@ -21,10 +22,9 @@
 #include "ui/graph/editing/edit_actions.h"
 #include "ui/graph/editing/edits_panel.h"
 #include "ui/graph/inspector/inspector.h"
-#include "ui/graph/inspector/weight_panel.h"
 #include "ui/graph/panels/cost_panel.h"
 #include "ui/graph/panels/rewrites_panel.h"
-#include "ui/graph/panels/rules_panel.h"
+#include "ui/graph/panels/side_panels.h"
 #include "ui/graph/panels/verification_panel.h"
 #include "ui/graph/panes/comparison_view.h"
 #include "ui/graph/panes/find_bar.h"
@@ -32,6 +32,8 @@
 #include "ui/graph/panes/timeline_bar.h"
 #include "ui/graph/panes/view_actions.h"
 #include "ui/graph/panes/view_bar.h"
+#include "ui/graph/values/tensor_panel.h"
+#include "ui/graph/values/value_actions.h"
 
 namespace gw {
 
@@ -41,10 +43,11 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
       rewrites_(new RewritesPanel(document_)),
       findBar_(new FindBar(document_)),
       timeline_(new TimelineBar(document_)),
+      values_(new ValueActions(document_, *this)),
       inspector_(new Inspector(document_)),
-      verification_(new VerificationPanel(document_)),
-      costs_(new CostPanel(document_)),
-      weight_(new WeightPanel) {
+      details_(new DetailsTabs(document_, inspector_)),
+      verification_(new VerificationPanel(document_, values_->chooseSample())),
+      costs_(new CostPanel(document_)) {
   // Connected first, so that the panes have their sizes when they choose where to look.
   connect(&document_, &GraphDocument::modelChanged, this,
           [this] { pages_->setCurrentIndex(document_.opened() ? 1 : 0); });
@@ -57,11 +60,12 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
 }
 
 GraphWorkspace::~GraphWorkspace() {
+  delete values_;
   delete pages_->widget(1);  // Its widgets read the document, which as a member would go first.
 }
 
 QList<Job*> GraphWorkspace::jobs() {
-  return document_.jobs() + QList<Job*>{&exporting_, &weight_->job()};
+  return document_.jobs() + values_->jobs() + QList{&exporting_};
 }
 
 void GraphWorkspace::createActions() {
@@ -118,8 +122,10 @@ void GraphWorkspace::createActions() {
       actions_.edit, "pinNodes", tr("&Pin"), Qt::Key_P,
       [this] { togglePins(document_, selectedOriginals(document_)); },
       [this] { return !document_.isComparing() && document_.selection().node; });
-  actions_.add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
-               [this] { verification_->editSizes(); });
+  actions_.add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B, [this] {
+    rightPanel_->setChecked(true);
+    details_->editSizes();
+  });
 
   actions_.add(actions_.view, "nextRewrite", tr("&Next Rewrite"), Qt::Key_F8, [this] { rewrites_->step(1); });
   actions_.add(actions_.view, "previousRewrite", tr("&Previous Rewrite"), Qt::SHIFT | Qt::Key_F8,
@@ -127,19 +133,21 @@ void GraphWorkspace::createActions() {
   QAction* costs = actions_.add(actions_.view, "costTable", tr("&Cost Table"), Qt::CTRL | Qt::Key_T, [] {});
   costs->setCheckable(true);
   connect(costs, &QAction::toggled, costs_, &QWidget::setVisible);
+  leftPanel_ = createPanelSwitch("leftPanel", tr("Edit&s and Rewrites"), Qt::Key_F9);
+  rightPanel_ = createPanelSwitch("rightPanel", tr("Inspecto&r"), Qt::SHIFT | Qt::Key_F9);
 
   actions_.add(actions_.run, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5,
                [this] { document_.reduce(); });
-  actions_.add(actions_.run, "verifyWith", tr("Verify With &Inputs…"), {},
-               [this] { verification_->askForInputs(); });
+  actions_.run += values_->forMenu();
 
   viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
   rewrites_->addAction(veto);
-  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop, stages,
-                          [this] { return editActions_->forSelection(); }});
-  const QList<QAction*> forCanvas = viewActions_->forCanvas() + QList{separator(this), pin_, veto,  extract,
-                                                                      separator(this), name, image, picture};
+  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop,
+                          values_->showValues(), stages, [this] { return editActions_->forSelection(); }});
+  const QList<QAction*> forCanvas =
+      QList{values_->showValues()} + viewActions_->forCanvas() +
+      QList{separator(this), pin_, veto, extract, separator(this), name, image, picture};
   for (const Side side : {Side::Before, Side::After}) {
     GraphCanvas& canvas = comparison_->canvas(side);
     canvas.addActions(forCanvas);
@@ -148,6 +156,15 @@ void GraphWorkspace::createActions() {
     connect(&canvas, &QWidget::customContextMenuRequested, this,
             [this, &canvas, forCanvas](QPoint at) { showContextMenu(canvas, forCanvas, at); });
   }
+}
+
+QAction* GraphWorkspace::createPanelSwitch(const char* name, const QString& text, const QKeySequence& keys) {
+  QAction* action = actions_.add(actions_.view, name, text, keys, [] {});
+  action->setIcon(icon(name));
+  action->setIconVisibleInMenu(false);
+  action->setCheckable(true);
+  action->setChecked(true);
+  return action;
 }
 
 void GraphWorkspace::createEditActions() {
@@ -219,21 +236,20 @@ QWidget* GraphWorkspace::createPage() {
   auto* footer = new QWidget;
   (new QHBoxLayout(footer))->addWidget(save);
 
-  QSplitter* left = splitter("graphLists", Qt::Vertical, {new RulesPanel(document_), rewrites_});
-  left->setSizes({580, 420});
-  QSplitter* middle = splitter("graphAndCosts", Qt::Vertical,
-                               {column({new ViewBar(document_, viewActions_->forBar()), findBar_, comparison_,
-                                        new Legend(document_), timeline_}),
-                                weight_, costs_});
+  QWidget* left =
+      column({new EditsPanel(document_, editActions_->menu()), new ChangesTabs(document_, rewrites_)});
+  QSplitter* middle =
+      splitter("graphAndCosts", Qt::Vertical,
+               {column({new ViewBar(document_, viewActions_->forBar() + QList{leftPanel_, rightPanel_}),
+                        findBar_, comparison_, new Legend(document_, values_->openProfile()), timeline_}),
+                values_->panel(), costs_});
   middle->setSizes({680, 320, 320});
   costs_->hide();
-  QSplitter* right =
-      splitter("graphDetails", Qt::Vertical,
-               {column({headerBar(tr("Inspector")), inspector_}), column({verification_, footer})});
-  right->setSizes({700, 300});
-  QSplitter* page =
-      splitter("graphColumns", Qt::Horizontal,
-               {column({new EditsPanel(document_, editActions_->menu()), left}), middle, right});
+  QWidget* right = column({details_, verification_, footer});
+  qobject_cast<QBoxLayout*>(right->layout())->setStretchFactor(details_, 1);
+  connect(leftPanel_, &QAction::toggled, left, &QWidget::setVisible);
+  connect(rightPanel_, &QAction::toggled, right, &QWidget::setVisible);
+  QSplitter* page = splitter("graphColumns", Qt::Horizontal, {left, middle, right});
   page->setStretchFactor(1, 1);
   page->setSizes({270, 700, 280});
   return page;
@@ -243,8 +259,9 @@ void GraphWorkspace::connectDocument() {
   connect(findBar_, &FindBar::closed, this,
           [this] { comparison_->canvas(comparison_->activeSide()).setFocus(); });
 
-  connect(inspector_, &Inspector::weightRequested, weight_, &WeightPanel::showWeight);
-  connect(&document_, &GraphDocument::editedChanged, weight_, &WeightPanel::dismiss);
+  connect(inspector_, &Inspector::weightRequested, values_, &ValueActions::showWeight);
+  connect(values_, &ValueActions::noted, this, &Workspace::warned);
+  connect(details_, &DetailsTabs::refused, this, &Workspace::failed);
   connect(&document_, &GraphDocument::selectionChanged, this, &GraphWorkspace::updateActions);
   connect(verification_, &VerificationPanel::refused, this, &Workspace::failed);
   connect(&document_, &GraphDocument::recipeChanged, this, [this] {

@@ -9,6 +9,7 @@ namespace gw {
 
 class ComparisonView;
 class CostPanel;
+class DetailsTabs;
 class EditActions;
 class FindBar;
 class Inspector;
@@ -16,9 +17,9 @@ class RewritesPanel;
 class TimelineBar;
 class VerificationPanel;
 class ViewActions;
-class WeightPanel;
+class ValueActions;
 
-/// Rules and rewrites on the left, before and after in the middle, the inspector on the right.
+/// Edits and rewrites on the left, before and after in the middle, the inspector on the right.
 class GraphWorkspace : public Workspace {
   Q_OBJECT
 
@@ -39,6 +40,7 @@ class GraphWorkspace : public Workspace {
  private:
   void createActions();
   void createEditActions();
+  QAction* createPanelSwitch(const char* name, const QString& text, const QKeySequence& keys);
   QList<QAction*> createStageActions();
   void showContextMenu(QWidget& canvas, const QList<QAction*>& usual, QPoint at);
   QWidget* createPage();
@@ -61,16 +63,19 @@ class GraphWorkspace : public Workspace {
   RewritesPanel* rewrites_;
   FindBar* findBar_;
   TimelineBar* timeline_;
+  ValueActions* values_;
   Inspector* inspector_;
+  DetailsTabs* details_;
   VerificationPanel* verification_;
   CostPanel* costs_;
-  WeightPanel* weight_;
   ViewActions* viewActions_ = nullptr;
   EditActions* editActions_ = nullptr;
   Job exporting_{Job::Kind::Writing};
   ActionSet actions_{*this, [this] { return document_.opened() != nullptr; }};
   QAction* save_ = nullptr;
   QAction* pin_ = nullptr;
+  QAction* leftPanel_ = nullptr;
+  QAction* rightPanel_ = nullptr;
   /// So that each is announced once, however often the shapes are inferred again.
   QString shownContradiction_;
 };

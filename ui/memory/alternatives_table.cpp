@@ -38,7 +38,7 @@ AlternativesTable::AlternativesTable(MemoryDocument& document)
   table_->horizontalHeader()->hide();
   for (const int column : {1, 2}) {
     table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
-    table_->horizontalHeader()->resizeSection(column, column == 1 ? 76 : 60);
+    table_->horizontalHeader()->resizeSection(column, column == 1 ? 70 : 52);
   }
   QHBoxLayout* header = nullptr;
   auto* layout = new QVBoxLayout(this);
@@ -50,7 +50,8 @@ AlternativesTable::AlternativesTable(MemoryDocument& document)
 
   connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) { toggle(index.row()); });
   for (const Qt::Key key : {Qt::Key_Space, Qt::Key_Return})
-    new QShortcut(key, table_, table_, [this] { toggle(table_->currentIndex().row()); }, Qt::WidgetShortcut);
+    new QShortcut(
+        key, table_, table_, [this] { toggle(table_->currentIndex().row()); }, Qt::WidgetShortcut);
   connect(&document, &MemoryDocument::plansChanged, this, &AlternativesTable::list);
   connect(&document, &MemoryDocument::alternativesChanged, this, &AlternativesTable::list);
 }

@@ -6,6 +6,7 @@
 #include <QPainter>
 
 #include "core/base/text.h"
+#include "ui/common/short_names.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/memory/memory_text.h"
@@ -42,7 +43,11 @@ class MapPainter {
     paintCursor();
     if (scene_.budget || scene_.offersBudget) taken_.push_back(budgetTagOf(scene_, frame_));
     paintBound();
-    paintBudget();
+    paintBudgetLine();
+    // Text comes last, so that no line runs through it.
+    paintBlockLabels();
+    for (const auto& [text, rect, color] : tags_) paintTag(painter_, text, rect, theme().canvas, color);
+    paintBudgetTag();
   }
 
  private:
@@ -109,12 +114,31 @@ class MapPainter {
                       QPoint(qRound(rect.right()) - 1, qRound(rect.bottom()) - 1));
     painter_.fillRect(whole, theme().isDark ? fill.lighter(135) : fill.darker(125));
     if (whole.height() > 2) painter_.fillRect(whole.adjusted(0, 1, -1, 0), fill);
-    if (rect.width() < 54 || rect.height() < 15) return;
-    const bool hasTwoLines = rect.height() >= 32;
-    const QRectF line(rect.left() + 4, rect.center().y() - (hasTwoLines ? 14 : 7), rect.width() - 8, 14);
-    writeLine(painter_, name, line, Qt::AlignHCenter, theme().text);
-    if (hasTwoLines)
-      writeLine(painter_, qt(formatBytes(bytes)), line.translated(0, 14), Qt::AlignHCenter, theme().text);
+    if (rect.width() >= 54 && rect.height() >= 15) labelled_.push_back({rect, fill, name, bytes});
+  }
+
+  void paintBlockLabels() {
+    constexpr std::size_t kBlocksAround = 4;
+    const QFontMetrics metrics = painter_.fontMetrics();
+    for (std::size_t index = 0; index < labelled_.size(); ++index) {
+      const auto& [rect, fill, name, bytes] = labelled_[index];
+      QStringList neighbours;
+      for (std::size_t other = index - std::min(index, kBlocksAround);
+           other < std::min(index + kBlocksAround + 1, labelled_.size()); ++other)
+        neighbours << labelled_[other].name;
+      QStringList lines{shortenedAmong(name, neighbours, metrics, static_cast<int>(rect.width()) - 8)};
+      if (rect.height() >= 32) lines << qt(formatBytes(bytes));
+      QRectF area(0, 0, 0, 14.0 * static_cast<double>(lines.size()));
+      for (const QString& line : lines)
+        area.setWidth(std::max<double>(area.width(), metrics.horizontalAdvance(line) + 4));
+      area.moveCenter(rect.center());
+      if (std::ranges::any_of(taken_, [&](const QRectF& tag) { return tag.intersects(area); })) continue;
+      painter_.fillRect(area.toRect() & rect.toRect().adjusted(1, 1, -2, 0), fill);
+      for (qsizetype line = 0; line < lines.size(); ++line)
+        writeLine(painter_, lines[line],
+                  {area.left(), area.top() + 14.0 * static_cast<double>(line), area.width(), 14},
+                  Qt::AlignHCenter, theme().text);
+    }
   }
 
   /// Where steps are narrower than a pixel, the highest of each column.
@@ -199,7 +223,8 @@ class MapPainter {
             std::ranges::any_of(taken_, [&](const QRectF& other) { return other.intersects(rect); }))
           continue;
         taken_.push_back(rect);
-        return paintTag(painter_, text, rect, theme().canvas, color);
+        tags_.emplace_back(text, rect, color);
+        return;
       }
     }
   }
@@ -229,19 +254,29 @@ class MapPainter {
                  theme().text);
   }
 
-  void paintBudget() {
-    if (!scene_.budget) {
-      if (scene_.offersBudget)
-        paintTag(painter_, budgetTextOf(scene_), taken_.front(), theme().tinted(theme().edge, 0.25),
-                 theme().text);
-      return;
-    }
+  QColor budgetColor() const {
     const Fit fit = fitOf(map_.plan(), *scene_.budget);
-    const QColor color =
-        fit == Fit::Fits ? theme().added : (fit == Fit::Unknown ? theme().changed : theme().removed);
-    paintLevel(*scene_.budget, QPen(color, 2, Qt::SolidLine, Qt::FlatCap));
-    paintTag(painter_, budgetTextOf(scene_), taken_.front(), color, theme().onAccent);
+    return fit == Fit::Fits ? theme().added : (fit == Fit::Unknown ? theme().changed : theme().removed);
   }
+
+  void paintBudgetLine() {
+    if (scene_.budget) paintLevel(*scene_.budget, QPen(budgetColor(), 2, Qt::SolidLine, Qt::FlatCap));
+  }
+
+  void paintBudgetTag() {
+    if (scene_.budget)
+      return paintTag(painter_, budgetTextOf(scene_), taken_.front(), budgetColor(), theme().onAccent);
+    if (scene_.offersBudget)
+      paintTag(painter_, budgetTextOf(scene_), taken_.front(), theme().tinted(theme().edge, 0.25),
+               theme().text);
+  }
+
+  struct LabelledBlock {
+    QRectF rect;
+    QColor fill;
+    QString name;
+    std::int64_t bytes;
+  };
 
   QPainter& painter_;
   const MapScene& scene_;
@@ -250,6 +285,8 @@ class MapPainter {
   QRectF plot_;
   /// The labels so far, starting with the budget's.
   std::vector<QRectF> taken_;
+  std::vector<std::tuple<QString, QRectF, QColor>> tags_;
+  std::vector<LabelledBlock> labelled_;
 };
 
 }  // namespace

@@ -130,7 +130,7 @@ void MapsView::showPlans() {
   const MemoryRecipe& recipe = document_.recipe();
   const bool isComparing = document_.graph().isComparing();
   if (!document_.planned()) canvas().setZoom({});
-  if (document_.isCurrent()) {
+  if (document_.isCurrent() || document_.isInterim()) {
     const std::optional<Strategy> strategy = recipe.options.strategy();
     QString title = strategy ? titleOf(*strategy) : tr("Your runtime");
     if (recipe.shownBeside == Alternative::OtherModel && document_.beside())
@@ -149,6 +149,7 @@ void MapsView::showPlans() {
     QString figures = planned ? summaryOf(planned->plan()) : tr("Planning…");
     if (planned && side == 0 && planned->subject.sizes != Bindings())
       figures += tr(" at %1").arg(qt(formatBindings(planned->subject.sizes)));
+    if (side == 0 && document_.isInterim()) figures = tr("Searching… best so far: %1").arg(figures);
     panes_.at(side).figures->setText(document_.problem().isEmpty() ? figures : QString());
   }
   panes_[1].whole->setVisible(document_.beside() != nullptr);

@@ -94,6 +94,10 @@ std::optional<PlanRequest> MemoryDocument::requestFor(const MemoryRecipe& choice
 /// Every change ends here before it is announced, so no result depends on the order of signals.
 void MemoryDocument::update() {
   PlansKey wanted{{requestFor(recipe())}, shown_};
+  wanted.onInterim = [this, request = wanted.requests[0]](const std::shared_ptr<const MappedPlan>& best) {
+    QMetaObject::invokeMethod(
+        this, [this, request, best] { takeInterim(request, best); }, Qt::QueuedConnection);
+  };
   AlternativesKey options;
   AlternativesKey model;
   for (const Alternative alternative : alternatives()) {
@@ -119,6 +123,13 @@ void MemoryDocument::update() {
   if (areOtherOptions || isOtherModel) emit alternativesChanged();
   if (isOtherPlot) emit plotChanged();
   if (isOtherPlan) emit plansChanged();
+}
+
+void MemoryDocument::takeInterim(const std::optional<PlanRequest>& request,
+                                 std::shared_ptr<const MappedPlan> best) {
+  if (!planning_.isRunning() || request != requestFor(recipe())) return;
+  shown_ = {.plans = {std::move(best)}};
+  emit plansChanged();
 }
 
 void MemoryDocument::takePlans() {

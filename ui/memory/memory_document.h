@@ -36,6 +36,8 @@ class MemoryDocument : public QObject {
   const std::shared_ptr<const MappedPlan>& beside() const { return shown_.plans[1]; }
   /// Whether they are those of the present model, sizes and recipe.
   bool isCurrent() const { return planning_.get() != nullptr; }
+  /// Whether it is the best so far of a search that goes on.
+  bool isInterim() const { return planned() && !shown_.requests[0] && planning_.isRunning(); }
   /// Why there is no plan, if something went wrong.
   QString problem() const;
   /// Sizes that would get the unplanned tensors planned.
@@ -76,6 +78,7 @@ class MemoryDocument : public QObject {
  private:
   std::optional<PlanRequest> requestFor(const MemoryRecipe& choices) const;
   void update();
+  void takeInterim(const std::optional<PlanRequest>& request, std::shared_ptr<const MappedPlan> best);
   void takePlans();
 
   GraphDocument& graph_;

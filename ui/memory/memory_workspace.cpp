@@ -123,18 +123,18 @@ QWidget* MemoryWorkspace::createPage() {
   auto* tensors = new TensorLists(document_);
   connect(tensors, &TensorLists::openRequested, showInGraph_, &QAction::trigger);
 
-  QWidget* left = column({headerBar(tr("Planner")), planner_, sizesPane_});
+  alternatives_ = new AlternativesTable(document_);
+  QWidget* left = column({headerBar(tr("Planner")), planner_, sizesPane_, alternatives_});
   left->layout()->setAlignment(Qt::AlignTop);
-  QSplitter* below = splitter("memoryStudies", Qt::Horizontal, {new AlternativesTable(document_), plotPane_});
-  below->setSizes({330, 440});
-  QSplitter* middle = splitter("memoryRows", Qt::Vertical, {maps_, below});
+
+  QSplitter* middle = splitter("memoryRows", Qt::Vertical, {maps_, plotPane_});
   middle->setStretchFactor(0, 1);
-  middle->setSizes({500, 232});
+  middle->setSizes({520, 200});
   QWidget* right = column({headerBar(tr("Memory")), new FiguresPanel(document_), tensors});
   qobject_cast<QBoxLayout*>(right->layout())->setStretchFactor(tensors, 1);
   QSplitter* page = splitter("memoryColumns", Qt::Horizontal, {left, middle, right});
   page->setStretchFactor(1, 1);
-  page->setSizes({240, 700, 290});
+  page->setSizes({290, 660, 280});
   return page;
 }
 
@@ -142,8 +142,15 @@ void MemoryWorkspace::refresh() {
   const bool isList = document_.list() != nullptr;
 
   pages_->setCurrentIndex(isOpen() ? 1 : 0);
-  sizesPane_->setVisible(!isList);
-  plotPane_->setVisible(!isList);
+  const StagedModel* model = isList ? nullptr : document_.graph().before();
+  const std::vector<TensorType> inputs = model ? inputTypes(model->model) : std::vector<TensorType>();
+  const bool varies = !namedDims(inputs).empty();
+  sizesPane_->setVisible(varies || !std::ranges::all_of(inputs, [](const TensorType& input) {
+                           return input.shape.has_value();
+                         }));
+  const bool isPlanned = document_.planned() && document_.planned()->plan().dimsToBind().empty();
+  plotPane_->setVisible(varies && isPlanned);
+  alternatives_->setVisible(!document_.planned() || isPlanned);
   actions_.update();
   emit summaryChanged();
 }

@@ -53,6 +53,7 @@ class MemoryWorkspace : public Workspace {
   SizesTable* sizes_;
   QWidget* sizesPane_ = nullptr;
   QWidget* plotPane_ = nullptr;
+  QWidget* alternatives_ = nullptr;
   MapsView* maps_;
   Job exporting_{Job::Kind::Writing};
   ActionSet actions_{*this, [this] { return isOpen(); }};

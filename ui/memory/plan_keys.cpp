@@ -6,11 +6,13 @@
 
 namespace gw {
 
-std::shared_ptr<const MappedPlan> PlanRequest::plan(const Progress& progress) const {
+std::shared_ptr<const MappedPlan> PlanRequest::plan(const Progress& progress,
+                                                    const InterimMaps& onInterim) const {
   PlanSubject completed = subject;
   if (completesSizes)
     completed.sizes = suggestedSizes(*subject.model, subject.sizes, progress).value_or(subject.sizes);
-  return mapPlan(std::move(completed), options, progress);
+  const InterimPlans report = [&](Plan interim) { onInterim(mapOf(completed, std::move(interim))); };
+  return mapOf(completed, planFor(completed, options, progress, onInterim ? report : InterimPlans()));
 }
 
 Plans PlansKey::derive(const Progress& progress) const {
@@ -20,7 +22,8 @@ Plans PlansKey::derive(const Progress& progress) const {
     const double done = 0.5 * static_cast<double>(side);
     made.plans.at(side) = same != known.requests.end()
                               ? known.plans.at(same - known.requests.begin())
-                              : requests.at(side)->plan(progress.slice(done, requests[1] ? done + 0.5 : 1));
+                              : requests.at(side)->plan(progress.slice(done, requests[1] ? done + 0.5 : 1),
+                                                        side == 0 ? onInterim : InterimMaps());
   }
   const MappedPlan& own = *made.plans[0];
   if (!own.plan().dimsToBind().empty())

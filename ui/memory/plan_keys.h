@@ -11,13 +11,16 @@
 /// What the Memory workspace derives in the background.
 namespace gw {
 
+/// Is called on the worker's thread.
+using InterimMaps = std::function<void(std::shared_ptr<const MappedPlan>)>;
+
 struct PlanRequest {
   PlanSubject subject;
   PlanOptions options;
   /// A sample is planned at likely sizes where none are bound, so that it shows something at once.
   bool completesSizes = false;
 
-  std::shared_ptr<const MappedPlan> plan(const Progress& progress) const;
+  std::shared_ptr<const MappedPlan> plan(const Progress& progress, const InterimMaps& onInterim = {}) const;
   bool operator==(const PlanRequest&) const = default;
 };
 
@@ -32,6 +35,7 @@ struct PlansKey {
   std::array<std::optional<PlanRequest>, 2> requests;
   /// Spares planning again what is among them.
   Plans known;
+  InterimMaps onInterim;
 
   static QString title() { return QObject::tr("Planning memory"); }
   Plans derive(const Progress& progress) const;

@@ -8,6 +8,7 @@
 #include <QTableView>
 
 #include "core/base/text.h"
+#include "ui/common/short_names.h"
 #include "ui/common/text.h"
 #include "ui/common/text_table_model.h"
 #include "ui/common/widgets.h"
@@ -26,7 +27,7 @@ TensorLists::TensorLists(MemoryDocument& document)
   caption_->setMinimumWidth(1);
   caption_->setContentsMargins(10, 6, 10, 6);
   table_->setModel(rows_);
-  table_->setTextElideMode(Qt::ElideMiddle);
+  table_->setItemDelegateForColumn(0, new NameDelegate(this));
   table_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QTreeWidget>
 
+#include "ui/common/short_names.h"
 #include "ui/common/theme.h"
 
 namespace gw {
@@ -18,7 +19,7 @@ class CheckList : public QTreeWidget {
     setFrameShape(QFrame::NoFrame);
     setRootIsDecorated(false);
     setUniformRowHeights(true);
-    setTextElideMode(Qt::ElideMiddle);
+    setItemDelegateForColumn(0, new NameDelegate(this));
     setIconSize({10, 10});
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);

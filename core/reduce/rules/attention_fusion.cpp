@@ -134,32 +134,47 @@ ValueId maskFor(const Rewriter& graph, Replacement& replacement, const Formula& 
              : mask;
 }
 
-Outcome fuseAttention(Rewriter& graph, NodeId id) {
-  const std::optional<Formula> formula = formulaAround(graph, id);
-  if (!formula) return Outcome::noMatch();
-  const Dims* shape = graph.shapeOf(formula->queries);
-  if (!fitsOperator(shape, graph.shapeOf(formula->turnedKeys), graph.shapeOf(formula->values)) ||
+Outcome fuseFormula(Rewriter& graph, NodeId id, const Formula& formula) {
+  const Dims* shape = graph.shapeOf(formula.queries);
+  if (!fitsOperator(shape, graph.shapeOf(formula.turnedKeys), graph.shapeOf(formula.values)) ||
       graph.rankOf(graph.node(id).input(0)) != std::ssize(*shape))
     return Outcome::declined("its queries, keys and values may be broadcast");
-  const ElementType type = graph.typeOf(formula->values);
+  const ElementType type = graph.typeOf(formula.values);
   if (type != ElementType::Float32 && type != ElementType::Float16)
     return Outcome::declined("runtimes offer Attention only for float32 and float16");
-  if (formula->masking.node && std::ranges::any_of(graph.node(formula->masking.node).inputs,
-                                                   [&](ValueId input) { return !graph.shapeOf(input); }))
+  if (formula.masking.node && std::ranges::any_of(graph.node(formula.masking.node).inputs,
+                                                  [&](ValueId input) { return !graph.shapeOf(input); }))
     return Outcome::noMatch();
   if (auto waiting = waitForOpset(graph, "Attention")) return *waiting;
 
-  Replacement replacement(graph, formula->last);
-  const ValueId keys = replacement.add("Transpose", {formula->turnedKeys},
+  Replacement replacement(graph, formula.last);
+  const ValueId keys = replacement.add("Transpose", {formula.turnedKeys},
                                        {{"perm", shape->size() == 3 ? Ints{0, 2, 1} : Ints{0, 1, 3, 2}}});
-  Node fused = replacement.draft("Attention", {formula->queries, keys, formula->values},
-                                 {{"scale", static_cast<float>(formula->scale)}});
-  if (formula->masking.node) fused.inputs.push_back(maskFor(graph, replacement, *formula));
+  Node fused = replacement.draft("Attention", {formula.queries, keys, formula.values},
+                                 {{"scale", static_cast<float>(formula.scale)}});
+  if (formula.masking.node) fused.inputs.push_back(maskFor(graph, replacement, formula));
   for (const char* heads : {"q_num_heads", "kv_num_heads"}) {
     if (shape->size() == 3) fused.setAttribute(heads, std::int64_t{1});
   }
-  return replacement.finish(formula->clearsNaNs ? clearingNaNs(replacement, replacement.add(fused), type)
-                                                : fused);
+  return replacement.finish(formula.clearsNaNs ? clearingNaNs(replacement, replacement.add(fused), type)
+                                               : fused);
+}
+
+Outcome fuseAttention(Rewriter& graph, NodeId id) {
+  const std::optional<Formula> formula = formulaAround(graph, id);
+  if (!formula) return Outcome::noMatch();
+  std::vector<NodeId> pattern{formula->last, id};
+  for (std::size_t next = 1; next < pattern.size(); ++next) {
+    for (const ValueId input : graph.node(pattern[next]).inputs) {
+      const NodeId producer = graph.soleReader(input) ? graph.value(input).producer : NodeId();
+      if (producer && !graph.node(pattern[next]).is("MatMul") &&
+          areSame(graph.shapeOf(input), graph.shapeOf(graph.node(id).input(0))))
+        pattern.push_back(producer);
+    }
+  }
+  Outcome outcome = fuseFormula(graph, id, *formula);
+  outcome.pattern = std::move(pattern);
+  return outcome;
 }
 
 bool isPlainAttention(const Node& node) {

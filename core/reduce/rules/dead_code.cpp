@@ -50,7 +50,8 @@ OptimizerSet deadCodeSet() {
                 .title = "Remove unused weights",
                 .description = "Removes an initializer that nothing reads and that is not an input.",
                 .appliesTo = {"Weight"},
-                .level = Level::Essential},
+                .level = Level::Essential,
+                .isBookkeeping = true},
                removeUnusedWeight);
 }
 

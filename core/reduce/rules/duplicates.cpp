@@ -124,7 +124,8 @@ OptimizerSet duplicateSet() {
       .declareFactory({.name = "duplicate-weights",
                        .title = "Merge duplicate weights",
                        .description = "Keeps one of two initializers that are equal bit for bit.",
-                       .appliesTo = {"Weight"}},
+                       .appliesTo = {"Weight"},
+                       .isBookkeeping = true},
                       [](const ReduceOptions&) { return DuplicateWeights(); });
 }
 

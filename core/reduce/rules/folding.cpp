@@ -191,7 +191,8 @@ OptimizerSet foldingSet() {
                 .title = "Store Constants",
                 .description = "Replaces a Constant node with an initializer of the same name.",
                 .appliesTo = {"Constant"},
-                .level = Level::Essential},
+                .level = Level::Essential,
+                .isBookkeeping = true},
                storeConstant)
       .declare({.name = "fold-constants",
                 .title = "Fold constants",

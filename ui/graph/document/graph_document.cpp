@@ -1,6 +1,7 @@
 #include "ui/graph/document/graph_document.h"
 
 #include "core/edit/names.h"
+#include "core/run/difference.h"
 #include "ui/graph/document/selected.h"
 
 namespace gw {
@@ -61,9 +62,11 @@ Pictures GraphDocument::DrawingKey::derive(const Progress& progress) const {
 
 GraphDocument::GraphDocument(BoxMetrics metrics) : metrics_(std::move(metrics)) {
   setRuleSets(standardSets());
-  connect(&analysis_, &ModelAnalysis::costsChanged, this, [this] {
-    if (coloring_ != Coloring::Class) emit colorsChanged();
-  });
+  for (const auto signal : {&ModelAnalysis::costsChanged, &ModelAnalysis::departuresChanged}) {
+    connect(&analysis_, signal, this, [this] {
+      if (coloring_ != Coloring::Class) emit colorsChanged();
+    });
+  }
 }
 
 /// Every change ends here before it is announced, so no result depends on the order of signals.
@@ -80,7 +83,7 @@ void GraphDocument::update() {
                         ? std::nullopt
                         : std::optional(DrawingKey{wantedMoment_, view_, base_.before, pictures_, metrics_}));
   analysis_.follow(model(Side::Before), model(Side::After), staging_.get() ? staged(Side::After) : nullptr,
-                   isEdited() ? base_.edited : nullptr, recipe());
+                   isEdited() ? base_.edited : nullptr, recipe(), coloring_ == Coloring::Difference);
 }
 
 bool GraphDocument::isEdited() const {
@@ -126,6 +129,8 @@ void GraphDocument::replaceModel(Shown shown) {
   const StagedModelPtr old = std::exchange(opened_, nullptr);
   const Base oldBase = std::exchange(base_, {});
   selection_ = {};
+  profiles_.clear();
+  if (coloring_ == Coloring::Profile) coloring_ = Coloring::Class;
   replaceReduction({});
 
   opened_ = std::move(shown.opened);
@@ -162,7 +167,9 @@ void GraphDocument::takeStaged() {
 
 void GraphDocument::replaceReduction(Pictures pictures) {
   // Only the original's ids mean the same in another reduction.
-  if (selection_.rewrite || selectedOriginals(*this) != selection_.nodes()) selection_ = {};
+  if (selection_.rewrite || selectedOriginals(*this) != selection_.nodes() ||
+      (selection_.edge && selection_.edge->side == Side::After))
+    selection_ = {};
   selection_.side = Side::Before;
   const Pictures old = std::exchange(pictures_, std::move(pictures));
   wantedMoment_ = moment() ? moment()->rewrites() : 0;
@@ -197,7 +204,23 @@ void GraphDocument::setView(View view) {
 
 void GraphDocument::setColoring(Coloring coloring) {
   coloring_ = coloring;
+  update();
   emit colorsChanged();
+}
+
+const ShownProfile* GraphDocument::profile(Side side) const {
+  const auto found = std::ranges::find(profiles_, finalModel(side), &ShownProfile::model);
+  return found == profiles_.end() ? nullptr : &*found;
+}
+
+void GraphDocument::setProfiles(std::vector<ShownProfile> profiles) {
+  profiles_ = std::move(profiles);
+  setColoring(Coloring::Profile);
+}
+
+double GraphDocument::tolerance() const {
+  return recipe().tolerance.value_or(
+      defaultTolerance(before()->model, (reduced() ? reduced() : before())->model));
 }
 
 void GraphDocument::select(Selection selection) {

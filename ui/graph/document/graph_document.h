@@ -14,7 +14,13 @@
 
 namespace gw {
 
-enum class Coloring : std::uint8_t { Class, Flops, Time, Bytes };
+enum class Coloring : std::uint8_t { Class, Flops, Time, Bytes, Difference, Profile };
+
+/// ONNX Runtime's times for the nodes of one of the models.
+struct ShownProfile {
+  std::shared_ptr<const Model> model;
+  std::unordered_map<NodeId, double> seconds;
+};
 
 /// The open model and everything derived from it. Results arrive from background jobs.
 class GraphDocument : public QObject {
@@ -94,6 +100,12 @@ class GraphDocument : public QObject {
 
   Coloring coloring() const { return coloring_; }
   void setColoring(Coloring coloring);
+  /// Null unless it is of the model on that side.
+  const ShownProfile* profile(Side side) const;
+  /// Also colours by them.
+  void setProfiles(std::vector<ShownProfile> profiles);
+  /// The recipe's, or else the usual one for these models.
+  double tolerance() const;
 
   const Selection& selection() const { return selection_; }
   /// Also opens the groups and the subgraph that it is in.
@@ -200,6 +212,7 @@ class GraphDocument : public QObject {
   Collapsed overview_;
   Pictures pictures_;
   Coloring coloring_ = Coloring::Class;
+  std::vector<ShownProfile> profiles_;
   Selection selection_;
   /// The selection is announced again once the pictures that show it have arrived.
   bool isRevealing_ = false;

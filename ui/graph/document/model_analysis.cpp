@@ -8,14 +8,22 @@ namespace gw {
 
 void ModelAnalysis::follow(const std::shared_ptr<const Model>& before,
                            const std::shared_ptr<const Model>& after, const StagedModelPtr& result,
-                           const StagedModelPtr& edited, const Recipe& recipe) {
+                           const StagedModelPtr& edited, const Recipe& recipe, bool wantsDepartures) {
   const auto shapesOf = [&](const std::shared_ptr<const Model>& model) {
     return model ? std::optional(ShapesKey{model, recipe.bindingsFor(*model)}) : std::nullopt;
   };
   asked_.reset();
   if (result)
     asked_ = {result,
-              {.bindings = recipe.bindingsFor(result->input->model), .inputsFile = recipe.inputsFile}};
+              {.bindings = recipe.bindingsFor(result->input->model),
+               .inputsFile = recipe.inputsFile,
+               .tolerance = recipe.tolerance}};
+  const bool isOtherStory = story_.follow(result ? std::optional(StoryKey{result}) : std::nullopt);
+  const bool areOtherDepartures =
+      departures_.follow(result ? std::optional(DeparturesKey{
+                                      result, {.bindings = recipe.bindings, .inputsFile = recipe.inputsFile}})
+                                : std::nullopt,
+                         wantsDepartures);
   const bool isOtherBefore = before_.follow(shapesOf(before));
   const bool isOtherAfter = after_.follow(shapesOf(after));
   const bool isOtherVerdict = verdict_.follow(asked_);
@@ -23,9 +31,16 @@ void ModelAnalysis::follow(const std::shared_ptr<const Model>& before,
   const bool isOtherGain = followGains();
   if (followEdits(edited)) emit reviewChanged();
   if (isOtherGain) emit gainsChanged();
+  if (isOtherStory) emit storyChanged();
+  if (areOtherDepartures) emit departuresChanged();
   if (isOtherBefore || isOtherAfter) emit shapesChanged();
   if (isOtherVerdict) emit verificationChanged();
   if (isOtherVerdict || isOtherCost) emit costsChanged();
+}
+
+Departures ModelAnalysis::DeparturesKey::derive(const Progress& progress) const {
+  const SampleRun sample(result->input->model, result->model, recipe, decodeImage, progress);
+  return measureDepartures(result->input->model, result->model, sample.before, sample.after, sample.options);
 }
 
 EditReview ModelAnalysis::ReviewKey::derive(const Progress& progress) const {

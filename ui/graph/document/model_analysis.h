@@ -6,9 +6,12 @@
 #include <QObject>
 
 #include "core/edit/review.h"
+#include "core/run/inner_values.h"
 #include "core/stages/advice.h"
 #include "core/stages/analysis.h"
+#include "core/stages/story.h"
 #include "ui/common/derived.h"
+#include "ui/common/image_decoder.h"
 #include "ui/graph/document/selection.h"
 
 namespace gw {
@@ -20,13 +23,18 @@ class ModelAnalysis : public QObject {
  public:
   /// Any of the models may be null. The verdict and the costs are those of `result`.
   void follow(const std::shared_ptr<const Model>& before, const std::shared_ptr<const Model>& after,
-              const StagedModelPtr& result, const StagedModelPtr& edited, const Recipe& recipe);
+              const StagedModelPtr& result, const StagedModelPtr& edited, const Recipe& recipe,
+              bool wantsDepartures);
 
   /// Null until they are known.
   std::shared_ptr<const FactTable> facts(Side side) const;
   const Verification* verification() const { return verdict_.failure() ? &unverified_ : verdict_.get(); }
   const Costs* costs() const { return costs_.get(); }
   const ModelCost* cost(Side side) const;
+
+  std::shared_ptr<const Story> story() const { return story_.get() ? *story_.get() : nullptr; }
+  const Departures* departures() const { return departures_.get(); }
+  bool areDeparturesComing() const { return departures_.isRunning(); }
 
   const EditReview* review() const { return review_.get(); }
   const std::vector<OpsetGain>* opsetGains() const { return gains_.get(); }
@@ -35,7 +43,8 @@ class ModelAnalysis : public QObject {
   bool isVerifying() const { return verdict_.isRunning(); }
   bool isMeasuring() const { return costs_.isRunning(); }
   QList<Job*> jobs() {
-    return {verdict_.job(), costs_.job(), review_.job(), gains_.job(), before_.job(), after_.job()};
+    return {verdict_.job(), costs_.job(), review_.job(), gains_.job(),
+            before_.job(),  after_.job(), story_.job(),  departures_.job()};
   }
 
  signals:
@@ -44,6 +53,8 @@ class ModelAnalysis : public QObject {
   void costsChanged();
   void reviewChanged();
   void gainsChanged();
+  void storyChanged();
+  void departuresChanged();
 
  private:
   struct ShapesKey {
@@ -60,7 +71,7 @@ class ModelAnalysis : public QObject {
 
     static QString title() { return tr("Verifying"); }
     Verification derive(const Progress& progress) const {
-      return verifyWithRecipe(*result, recipe, progress);
+      return verifyWithRecipe(*result, recipe, decodeImage, progress);
     }
     bool operator==(const VerdictKey&) const = default;
   };
@@ -74,6 +85,24 @@ class ModelAnalysis : public QObject {
       return measureCosts(*result, bindings, verifiedSizes, progress);
     }
     bool operator==(const CostsKey&) const = default;
+  };
+
+  struct StoryKey {
+    StagedModelPtr result;
+
+    static QString title() { return tr("Listing rewrites"); }
+    auto derive(const Progress& progress) const {
+      return std::make_shared<const Story>(storyOf(*result, progress));
+    }
+    bool operator==(const StoryKey&) const = default;
+  };
+  struct DeparturesKey {
+    StagedModelPtr result;
+    Recipe recipe;
+
+    static QString title() { return tr("Comparing values"); }
+    Departures derive(const Progress& progress) const;
+    bool operator==(const DeparturesKey&) const = default;
   };
 
   struct ReviewKey {
@@ -110,6 +139,8 @@ class ModelAnalysis : public QObject {
   Derived<CostsKey, Costs> costs_{[this] { takeCosts(); }};
   Derived<ReviewKey, EditReview> review_{[this] { takeReview(); }};
   Derived<GainsKey, std::vector<OpsetGain>> gains_{[this] { emit gainsChanged(); }};
+  Derived<StoryKey, std::shared_ptr<const Story>> story_{[this] { emit storyChanged(); }};
+  Derived<DeparturesKey, Departures> departures_{[this] { emit departuresChanged(); }};
 };
 
 }  // namespace gw

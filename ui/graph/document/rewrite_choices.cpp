@@ -1,6 +1,7 @@
 #include "ui/graph/document/rewrite_choices.h"
 
-#include "ui/graph/panels/rewrite_text.h"
+#include "core/stages/story.h"
+#include "ui/common/text.h"
 
 namespace gw {
 
@@ -20,13 +21,13 @@ void vetoRewrite(GraphDocument& document, std::size_t rewrite) {
   const std::vector<NodeId> origins =
       vetoed.subject.node ? reduced.provenance.inOriginal(vetoed.subject.node) : std::vector<NodeId>();
   document.select({.node = origins.empty() ? NodeId() : origins.back()});
-  document.setRecipe(std::move(recipe), QObject::tr("Veto “%1”").arg(titleOfRule(vetoed.rule)));
+  document.setRecipe(std::move(recipe), QObject::tr("Veto “%1”").arg(qt(titleOfRule(vetoed.rule))));
 }
 
 void liftVeto(GraphDocument& document, const Veto& veto) {
   Recipe recipe = document.recipe();
   recipe.reduce.vetoes.erase(veto);
-  document.setRecipe(std::move(recipe), QObject::tr("Allow “%1”").arg(titleOfRule(veto.rule)));
+  document.setRecipe(std::move(recipe), QObject::tr("Allow “%1”").arg(qt(titleOfRule(veto.rule))));
 }
 
 bool arePinned(const GraphDocument& document, const std::vector<NodeId>& nodes) {

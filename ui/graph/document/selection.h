@@ -15,6 +15,8 @@ struct PickedEdge {
   ValueId tensor;
   /// Empty where it leads to several nodes or to none.
   NodeId reader;
+  /// Of the model that has it.
+  Side side = Side::Before;
 
   bool operator==(const PickedEdge&) const = default;
 };
@@ -31,7 +33,7 @@ struct Selection {
   std::optional<std::string> group;
   /// Where the nodes were picked, which matters for those that both sides have.
   Side side = Side::Before;
-  /// Always of the Before side.
+
   std::optional<PickedEdge> edge;
 
   static Selection of(const Box& box) {

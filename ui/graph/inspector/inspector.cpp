@@ -2,7 +2,6 @@
 
 #include <QScrollBar>
 
-#include "core/compare/pairing.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/document/rewrite_choices.h"
@@ -58,13 +57,8 @@ void Inspector::follow(const QUrl& link) {
   if (link.scheme() == "graph") return stepInto(document_, GraphId::at(index));
   if (link.scheme() == "port")
     return document_.select({.port = QByteArray::fromHex(link.path().toLatin1()).toStdString()});
-  if (link.scheme() == "before" || link.scheme() == "after") {
-    const Model& model = *document_.finalModel(link.scheme() == "before" ? Side::Before : Side::After);
-    const Value& value = model.value(ValueId::at(index));
-    return emit weightRequested(
-        model, qt(value.name),
-        (value.weight ? value.weight : fixedTensorOf(model, ValueId::at(index)))->tensor);
-  }
+  if (link.scheme() == "before" || link.scheme() == "after")
+    return emit weightRequested(link.scheme() == "before" ? Side::Before : Side::After, ValueId::at(index));
   if (link.scheme() == "veto")
     return liftVeto(document_, Veto(*std::next(document_.recipe().reduce.vetoes.begin(),
                                                static_cast<std::ptrdiff_t>(index))));

@@ -16,7 +16,7 @@ class Inspector : public QTextBrowser {
   void setActions(const InspectorActions& actions) { actions_ = actions; }
 
  signals:
-  void weightRequested(const gw::Model& model, const QString& name, const gw::Tensor& tensor);
+  void weightRequested(gw::Side side, gw::ValueId weight);
 
  private:
   void showSelection();

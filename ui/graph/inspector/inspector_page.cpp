@@ -1,9 +1,9 @@
 #include "ui/graph/inspector/inspector_page.h"
 
 #include "core/base/text.h"
+#include "core/stages/story.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
-#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 
@@ -17,8 +17,13 @@ PageWriter::Cell InspectorPage::linkTo(NodeId id) const {
 }
 
 PageWriter::Cell InspectorPage::linkTo(std::size_t rewrite) const {
-  return {titleOfRule(reduced->journal[rewrite].rule), QString("rewrite:%1").arg(rewrite),
-          QString("%1 %2").arg(nounOfEntries(*reduced)).arg(rewrite + 1)};
+  return {qt(titleOfRule(reduced->journal[rewrite].rule)), QString("rewrite:%1").arg(rewrite),
+          QString("%1 %2").arg(nounOfEntries()).arg(rewrite + 1)};
+}
+
+QString InspectorPage::nounOfEntries() const {
+  if (reduced->isComparison()) return tr("Difference");
+  return reduced->id() == StageId::Edited ? tr("Edit") : tr("Rewrite");
 }
 
 void InspectorPage::nodes(const QString& heading, const std::vector<NodeId>& ids) {

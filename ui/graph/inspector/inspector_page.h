@@ -17,6 +17,7 @@ struct InspectorActions {
   QAction* veto;
   QAction* extract;
   QAction* stopComparing;
+  QAction* showValues;
   /// Those that choose the stage to compare.
   QList<QAction*> stages;
   /// The edits that suit the selection.
@@ -37,6 +38,10 @@ class InspectorPage : public PageWriter {
   Side sideOf(NodeId id) const;
   const Model& modelOf(Side side) const { return side == Side::Before ? before.model : reduced->model; }
 
+  QString nounOfEntries() const;
+  static QString portLink(const std::string& name) {
+    return "port:" + QByteArray::fromStdString(name).toHex();
+  }
   Cell linkTo(NodeId id) const;
   Cell linkTo(std::size_t rewrite) const;
   static QString weightLink(Side side, ValueId id) {

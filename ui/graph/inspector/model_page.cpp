@@ -1,13 +1,37 @@
 #include "core/base/text.h"
+#include "core/stages/story.h"
 #include "ui/common/text.h"
 #include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/panels/cost_text.h"
-#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 namespace {
 
 using Page = InspectorPage;
+
+void writePorts(Page& page, PortSide side) {
+  const Model& model = page.before.model;
+  const SizeAliases aliases(model);
+  const std::shared_ptr<const FactTable> facts = page.document.analysis().facts(Side::Before);
+  std::vector<Port> ports = model.graph().ports(side);
+  const auto weights = std::erase_if(
+      ports, [&](const Port& port) { return side == PortSide::Input && model.value(port.value).weight; });
+  page.list(side == PortSide::Input ? Page::tr("Inputs") : Page::tr("Outputs"), ports, [&](const Port& port) {
+    const std::string& name = model.value(port.value).name;
+    const bool isInferred = facts && side == PortSide::Output && facts->of(port.value).shape;
+    page.paragraph({qt(name), Page::portLink(name),
+                    qt(aliases.format(isInferred ? facts->of(port.value).tensorType() : port.declared))});
+  });
+  std::vector<std::string> legend;
+  for (const std::string& name :
+       side == PortSide::Input ? namedDims(inputTypes(model)) : std::vector<std::string>()) {
+    if (!aliases.aliasOf(name).empty()) legend.push_back(aliases.aliasOf(name) + " = " + name);
+  }
+  if (!legend.empty()) page.hint(qt(join(legend, ", ")));
+  if (weights > 0)
+    page.hint(Page::tr("Also listed as inputs: %1.")
+                  .arg(qt(formatCount(static_cast<std::int64_t>(weights), "weight"))));
+}
 
 void writeHeader(Page& page) {
   const ModelHeader& header = page.before.model.header();
@@ -15,9 +39,6 @@ void writeHeader(Page& page) {
   const QString producer = qt(header.producerName + ' ' + header.producerVersion).trimmed();
   if (!producer.isEmpty()) page.row(Page::tr("Producer"), {producer});
   page.row(Page::tr("IR version"), {QString::number(header.irVersion)});
-  page.row(Page::tr("Opsets"), {qt(join(header.opsets, "\n", [](const Opset& opset) {
-             return (opset.domain.empty() ? "ai.onnx" : opset.domain) + ' ' + std::to_string(opset.version);
-           }))});
 }
 
 void writeChoices(Page& page) {
@@ -25,7 +46,7 @@ void writeChoices(Page& page) {
   int index = 0;
   page.list(Page::tr("Vetoes"), std::vector(options.vetoes.begin(), options.vetoes.end()),
             [&](const Veto& veto) {
-              page.paragraph({Page::tr("Allow “%1” again").arg(titleOfRule(veto.rule)),
+              page.paragraph({Page::tr("Allow “%1” again").arg(qt(titleOfRule(veto.rule))),
                               QString("veto:%1").arg(index++), qt(veto.tensor)});
             });
   const std::set<NodeId> pinned = page.document.recipe().pinnedIn(page.before.model);
@@ -74,8 +95,13 @@ void writeOperators(Page& page) {
 }  // namespace
 
 void writeModelPage(Page& page) {
-  page.title(qt(page.before.source.displayName()));
-  page.hint(Page::tr("Click a node or a rewrite to inspect it."));
+  const auto describe = [](const Opset& opset) {
+    return (opset.domain.empty() ? "opset" : opset.domain) + ' ' + std::to_string(opset.version);
+  };
+  page.title(qt(page.before.source.displayName()),
+             qt(join(page.before.model.header().opsets, ", ", describe)));
+  writePorts(page, PortSide::Input);
+  writePorts(page, PortSide::Output);
   if (page.document.isComparing()) {
     page.section(Page::tr("Compared with"));
     const std::filesystem::path& other = page.document.recipe().comparedWith;

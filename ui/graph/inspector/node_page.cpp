@@ -4,16 +4,17 @@
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/compare/pairing.h"
+#include "core/edit/names.h"
 #include "core/graph/traversal.h"
 #include "core/ops/descriptions.h"
 #include "core/ops/registry.h"
+#include "core/stages/story.h"
 #include "core/tensor/convert.h"
 #include "ui/common/text.h"
 #include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/document/selected.h"
 #include "ui/graph/inspector/inspector_page.h"
 #include "ui/graph/panels/cost_text.h"
-#include "ui/graph/panels/rewrite_text.h"
 #include "ui/graph/panes/view_moves.h"
 
 namespace gw {
@@ -57,8 +58,7 @@ PageWriter::Cell cellOf(const Page& page, Side side, ValueId id, NodeId self) {
   if (value.producer && value.producer != self) cell.link = page.linkTo(value.producer).link;
   if (value.producer == self && value.uses.size() == 1) cell.link = page.linkTo(value.uses[0].node).link;
   const bool isPort = value.producer == self ? !value.outputOf.empty() : value.isInput;
-  if (isPort && value.graph == Model::kMainGraph)
-    cell.link = "port:" + QByteArray::fromStdString(value.name).toHex();
+  if (isPort && value.graph == Model::kMainGraph) cell.link = Page::portLink(value.name);
   if (value.weight || fixedTensorOf(page.modelOf(side), id)) cell.link = Page::weightLink(side, id);
   if (const auto& facts = page.document.analysis().facts(side)) {
     const Facts& known = facts->of(id);
@@ -78,6 +78,8 @@ void writeActions(Page& page) {
   if (canOpenSelection(document))
     links.push_back(page.actionLink(document.selection().group ? Page::tr("Expand") : Page::tr("Step in"),
                                     page.actions.open));
+  if (page.actions.showValues->isEnabled())
+    links.push_back(page.actionLink(Page::tr("Values"), page.actions.showValues));
   links.push_back(page.actionLink(Page::tr("Focus"), page.actions.focus));
   if (!document.isComparing()) {
     links.push_back(page.actionLink(
@@ -117,12 +119,14 @@ void writeFate(Page& page, NodeId id) {
     page.nodes(Page::tr("Went into"), provenance.inResult(id));
   }
   if (provenance.fateOf(id) == Fate::Changed) writeNewInputs(page, id);
-  const auto& nearMisses = page.reduced->nearMisses;
-  if (const auto misses = nearMisses.find(id); misses != nearMisses.end()) {
-    page.list(Page::tr("Why it stayed"), misses->second, [&](const NearMiss& miss) {
-      page.paragraph({Page::tr("Because %1.").arg(qt(miss.reason)), {}, titleOfRule(miss.rule)});
+  std::vector<NearMiss> misses;
+  for (const auto& [root, own] : page.reduced->nearMisses)
+    std::ranges::copy_if(own, std::back_inserter(misses), [&, isRoot = root == id](const NearMiss& miss) {
+      return isRoot || std::ranges::count(miss.pattern, id) > 0;
     });
-  }
+  page.list(Page::tr("Why it stayed"), misses, [&](const NearMiss& miss) {
+    page.paragraph({Page::tr("Because %1.").arg(qt(miss.reason)), {}, qt(titleOfRule(miss.rule))});
+  });
 }
 
 void writeOperator(Page& page, const Model& model, const Node& node) {
@@ -166,6 +170,7 @@ void writePort(Page& page, Side side, ValueId id) {
   if (port != ports.end()) {
     page.section(Page::tr("Declared type"));
     page.paragraph({qt(port->declared.toString())});
+    page.links({page.actionLink(Page::tr("Show its values"), page.actions.showValues)});
   }
   page.editLinks();
   if (value.weight)
@@ -185,15 +190,20 @@ void writePortPage(Page& page, const std::string& name) {
     const bool isOriginal = side == Side::Before && page.before.model.has(id);
     return writePort(page, isOriginal ? Side::Before : Side::After, id);
   }
+  // An input that has a default is drawn inside its readers.
+  if (const ValueId id = findTensor(page.before.model, name)) writePort(page, Side::Before, id);
 }
 
 void writeEdgePage(Page& page, PickedEdge edge) {
-  const Value& value = page.before.model.value(edge.tensor);
-  page.title(qt(value.name), cellOf(page, Side::Before, edge.tensor, {}).detail);
-  page.hint(Page::tr("Drag the edge onto a node or an input to read that instead."));
+  const Model& model = *page.document.model(edge.side);
+  const Value& value = model.value(edge.tensor);
+  page.title(qt(value.name), cellOf(page, edge.side, edge.tensor, {}).detail);
+  page.links({page.actionLink(Page::tr("Show its values"), page.actions.showValues)});
+  if (!page.actions.edits().empty())
+    page.hint(Page::tr("Drag the edge onto a node or an input to read that instead."));
   page.editLinks();
   if (value.producer) page.nodes(Page::tr("Produced by"), {value.producer});
-  page.nodes(Page::tr("Read by"), readersOf(page.before.model, {edge.tensor}));
+  page.nodes(Page::tr("Read by"), readersOf(model, {edge.tensor}));
 }
 
 void writeNodePage(Page& page, NodeId id) {

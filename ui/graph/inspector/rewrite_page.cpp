@@ -1,7 +1,7 @@
 #include "core/reduce/rules/standard_sets.h"
+#include "core/stages/story.h"
 #include "ui/common/text.h"
 #include "ui/graph/inspector/inspector_page.h"
-#include "ui/graph/panels/rewrite_text.h"
 
 namespace gw {
 
@@ -9,12 +9,13 @@ void writeRewritePage(InspectorPage& page, std::size_t index) {
   using Page = InspectorPage;
   const Derivation& reduction = *page.reduced;
   const Rewrite& rewrite = reduction.journal[index];
-  page.title(titleOfRule(rewrite.rule),
+  page.title(qt(titleOfRule(rewrite.rule)),
              Page::tr("%1 %2 of %3")
-                 .arg(nounOfEntries(*page.reduced), Page::count(static_cast<std::int64_t>(index) + 1),
+                 .arg(page.nounOfEntries(), Page::count(static_cast<std::int64_t>(index) + 1),
                       Page::count(std::ssize(reduction.journal))));
   if (page.reduced->id() == StageId::Reduced)
     page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
+  page.paragraph({qt(effectOf(*page.reduced, rewrite))});
   const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
   if (rule)
     page.hint(qt(rule->description) + (rule->altersRounding ? Page::tr(" May alter rounding.") : QString()));

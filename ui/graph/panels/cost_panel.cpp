@@ -7,6 +7,7 @@
 #include <QScopedValueRollback>
 #include <QTableView>
 
+#include "ui/common/short_names.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/panels/cost_table_model.h"
 #include "ui/graph/panels/cost_text.h"
@@ -25,7 +26,7 @@ CostPanel::CostPanel(GraphDocument& document)
   totals_->setObjectName("costTotals");
   totals_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   table_->setModel(model_);
-  table_->setTextElideMode(Qt::ElideLeft);
+  table_->setItemDelegateForColumn(CostTableModel::Name, new NameDelegate(this));
   table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
   table_->horizontalHeader()->setSectionResizeMode(CostTableModel::Name, QHeaderView::Stretch);
   table_->setColumnWidth(CostTableModel::Operator, 150);

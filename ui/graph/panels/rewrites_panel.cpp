@@ -1,144 +1,136 @@
 #include "ui/graph/panels/rewrites_panel.h"
 
-#include <QComboBox>
 #include <QHBoxLayout>
 #include <QLabel>
-#include <QListView>
 #include <QPainter>
 #include <QScopedValueRollback>
-#include <QStyledItemDelegate>
 
 #include "core/base/text.h"
+#include "ui/common/short_names.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/common/widgets.h"
 #include "ui/graph/document/rewrite_choices.h"
-#include "ui/graph/panels/rewrite_list_model.h"
-#include "ui/graph/panels/rewrite_text.h"
+#include "ui/graph/panels/story_model.h"
 
 namespace gw {
 namespace {
 
-/// The number, then the rule above the name of what it applied to.
-class RewriteDelegate : public QStyledItemDelegate {
+/// The title with its figures at the right, above the name of what it applied to.
+class StoryDelegate : public QStyledItemDelegate {
  public:
-  RewriteDelegate(const GraphDocument& document, QObject* parent)
-      : QStyledItemDelegate(parent), document_(document) {}
+  StoryDelegate(const GraphDocument& document, StoryModel* model)
+      : QStyledItemDelegate(model), document_(document), model_(*model) {}
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
-    return {1, 2 * option.fontMetrics.height() + 8};
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const StoryRow& row = model_.rowAt(index);
+    return {1, (titleLinesOf(row) + (row.name.empty() ? 0 : 1)) * option.fontMetrics.height() + 8};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     if (option.state & QStyle::State_Selected) painter->fillRect(option.rect, option.palette.highlight());
+    const StoryRow& row = model_.rowAt(index);
     const QFontMetrics& metrics = option.fontMetrics;
-    const int numberWidth =
-        metrics.horizontalAdvance(QString::number(document_.reduced()->journal.size())) + 10;
-    const QRect title(option.rect.left() + numberWidth + 8, option.rect.top() + 4,
-                      option.rect.width() - numberWidth - 14, metrics.height());
+    const QRect area = option.rect.adjusted(2, 4, -8, -4);
+    QRect title = area;
+    const auto writeFigure = [&](const QString& text, const QColor& color, int leastWidth = 0) {
+      painter->setPen(color);
+      painter->drawText(title, Qt::AlignRight, text);
+      title.setRight(title.right() - std::max(metrics.horizontalAdvance(text), leastWidth) - 7);
+    };
+    if (row.parent < 0 && row.count > 0 && row.savedNodes != 0)
+      writeFigure((row.savedNodes > 0 ? "−" : "+") + qt(formatCount(std::abs(row.savedNodes))), theme().text,
+                  metrics.horizontalAdvance("−00"));
+    if (row.count > 1) writeFigure("×" + qt(formatCount(row.count)), theme().mutedText);
+    if (row.nearMisses > 0 && !row.children.empty())
+      writeFigure((row.parent < 0 ? QObject::tr("%1 stayed") : "×%1").arg(qt(formatCount(row.nearMisses))),
+                  theme().changed);
     // Those that the timeline has not reached are still to come.
-    const bool isAhead =
-        index.data(RewriteListModel::kNumberRole).toULongLong() > document_.moment()->rewrites();
-    painter->setPen(isAhead ? theme().edge : theme().text);
-    painter->drawText(title, Qt::TextSingleLine,
-                      metrics.elidedText(index.data().toString(), Qt::ElideRight, title.width()));
-    painter->setPen(theme().mutedText);
-    painter->drawText(title.translated(0, metrics.height()), Qt::TextSingleLine,
-                      metrics.elidedText(index.data(RewriteListModel::kSubjectRole).toString(), Qt::ElideLeft,
-                                         title.width()));
-    painter->drawText(QRect(option.rect.left(), title.top(), numberWidth, title.height()), Qt::AlignRight,
-                      index.data(RewriteListModel::kNumberRole).toString());
+    const bool isAhead = row.rewrite && document_.moment() && *row.rewrite >= document_.moment()->rewrites();
+    painter->setPen(isAhead ? theme().edge : (row.count == 0 ? theme().mutedText : theme().text));
+    const int lines = titleLinesOf(row);
+    title.setHeight(lines * metrics.height());
+    painter->drawText(
+        title, lines > 1 ? Qt::TextWordWrap : Qt::TextSingleLine,
+        metrics.elidedText(qt(row.title), Qt::ElideRight, lines > 1 ? title.width() * 5 / 2 : title.width()));
+    painter->setPen(isAhead ? theme().edge : theme().mutedText);
+    painter->drawText(area.translated(0, title.height()), Qt::TextSingleLine,
+                      shortenedInList(index, StoryModel::kNameRole, metrics, area.width()));
   }
 
  private:
+  /// A near miss gives its reason.
+  static int titleLinesOf(const StoryRow& row) {
+    if (row.title.empty()) return 0;
+    return row.count == 0 && row.parent >= 0 ? 3 : 1;
+  }
+
   const GraphDocument& document_;
+  const StoryModel& model_;
 };
 
 }  // namespace
 
 RewritesPanel::RewritesPanel(GraphDocument& document)
-    : document_(document),
-      filter_(new QComboBox),
-      list_(new QListView),
-      empty_(plainLabel({}, "muted")),
-      model_(new RewriteListModel(this)) {
-  filter_->setObjectName("rewriteFilter");
-  filter_->setToolTip(tr("List the rewrites of one rule"));
-  filter_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  filter_->setMinimumContentsLength(6);
-  list_->setObjectName("rewrites");
-  list_->setFrameShape(QFrame::NoFrame);
-  list_->setUniformItemSizes(true);
-  list_->setModel(model_);
-  list_->setItemDelegate(new RewriteDelegate(document, this));
+    : document_(document), empty_(plainLabel({}, "muted")), model_(new StoryModel(this)) {
+  setObjectName("rewrites");
+  setFrameShape(QFrame::NoFrame);
+  setHeaderHidden(true);
+  setIndentation(14);
+  setExpandsOnDoubleClick(false);
+  setVerticalScrollMode(ScrollPerPixel);
+  setModel(model_);
+  setItemDelegate(new StoryDelegate(document, model_));
   empty_->setAlignment(Qt::AlignCenter);
   empty_->setWordWrap(true);
-  (new QHBoxLayout(list_->viewport()))->addWidget(empty_);
+  (new QHBoxLayout(viewport()))->addWidget(empty_);
 
-  QHBoxLayout* header = nullptr;
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(tr("Rewrites"), &header), list_}));
-  header->addWidget(filter_, 1);
-  connect(&document, &GraphDocument::recipeChanged, this,
-          [this, title = header->parentWidget()->findChild<QLabel*>()] {
-            title->setText(document_.isComparing() ? tr("Differences") : tr("Rewrites"));
-          });
-
-  const auto choose = [this](const QModelIndex& index) {
-    if (isSyncing_ || !index.isValid()) return;
-    const QScopedValueRollback syncing(isSyncing_, true);
-    document_.select({.rewrite = model_->rewriteAt(index)});
-  };
-  connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-          [choose](const QItemSelection& selected) { choose(selected.indexes().value(0)); });
-  connect(list_, &QListView::clicked, this, choose);
-  connect(filter_, &QComboBox::activated, this, &RewritesPanel::showRows);
-  connect(&document, &GraphDocument::modelChanged, this, [this] {
-    filter_->clear();
-    showReduction();
+  connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this](const QItemSelection& selected) { choose(selected.indexes().value(0)); });
+  connect(this, &QTreeView::clicked, this, [this](const QModelIndex& index) {
+    choose(index);
+    setExpanded(index, !isExpanded(index));
   });
-  connect(&document, &GraphDocument::reductionChanged, this, &RewritesPanel::showReduction);
-  connect(&document, &GraphDocument::picturesChanged, list_->viewport(), qOverload<>(&QWidget::update));
+  connect(&document.analysis(), &ModelAnalysis::storyChanged, this, &RewritesPanel::showStory);
+  connect(&document, &GraphDocument::picturesChanged, viewport(), qOverload<>(&QWidget::update));
   connect(&document, &GraphDocument::selectionChanged, this, &RewritesPanel::showSelection);
+  showStory();
+}
+
+void RewritesPanel::choose(const QModelIndex& index) {
+  if (isSyncing_ || !index.isValid() || !model_->rowAt(index).children.empty()) return;
+  const QScopedValueRollback syncing(isSyncing_, true);
+  const StoryRow& row = model_->rowAt(index);
+  document_.select(
+      {.node = row.stayed, .rewrite = row.rewrite, .side = row.stayed ? Side::After : Side::Before});
 }
 
 void RewritesPanel::step(int direction) {
-  const QModelIndex next =
-      model_->index(list_->currentIndex().isValid() ? list_->currentIndex().row() + direction : 0);
-  if (next.isValid()) document_.select({.rewrite = model_->rewriteAt(next)});
+  const std::vector<std::size_t>& steps = model_->story().steps;
+  const std::optional<std::size_t> current = rewriteInQuestion(document_);
+  const auto found = std::ranges::find_if(steps, [&](std::size_t step) { return step == current; });
+  const std::ptrdiff_t next = found == steps.end() ? 0 : found - steps.begin() + direction;
+  if (next >= 0 && next < std::ssize(steps)) document_.select({.rewrite = steps[next]});
 }
 
-void RewritesPanel::showReduction() {
-  const QVariant chosen = filter_->currentData();
-  const StagedModel* reduced = document_.reduced();
-  filter_->clear();
-  filter_->addItem(reduced ? tr("All %1").arg(qt(formatCount(std::ssize(reduced->journal)))) : tr("All"));
-  if (reduced) {
-    for (const auto& [rule, count] : reduced->rewritesByRule()) {
-      filter_->addItem(QString("%1 (%2)").arg(titleOfRule(rule), qt(formatCount(count))), qt(rule));
-    }
-  }
-  filter_->view()->setMinimumWidth(filter_->view()->sizeHintForColumn(0) + 24);
-  filter_->setCurrentIndex(std::max(filter_->findData(chosen), 0));
-  showRows();
-}
-
-void RewritesPanel::showRows() {
-  model_->show(document_.reduced(), filter_->currentData().toString().toStdString());
-  empty_->setText(document_.reduced()
-                      ? (document_.isComparing() ? tr("Both models have the same nodes and weights.")
-                                                 : tr("No rule that is switched on applies to this model."))
-                      : tr("Rewrites appear here once the model is reduced."));
+void RewritesPanel::showStory() {
+  const std::shared_ptr<const Story> story = document_.analysis().story();
+  model_->show(story);
+  empty_->setText(story ? (document_.isComparing() ? tr("Both models have the same nodes and weights.")
+                                                   : tr("No rule that is switched on applies to this model."))
+                        : tr("Rewrites appear here once the model is reduced."));
   empty_->setVisible(model_->rowCount({}) == 0);
   showSelection();
 }
 
 void RewritesPanel::showSelection() {
-  if (isSyncing_) return;
+  const NodeId shown = currentIndex().isValid() ? model_->rowAt(currentIndex()).stayed : NodeId();
+  if (isSyncing_ || (shown && shown == document_.selection().node)) return;
   const QScopedValueRollback syncing(isSyncing_, true);
-  const std::optional<std::size_t> rewrite = rewriteInQuestion(document_);
-  list_->setCurrentIndex(rewrite ? model_->indexOf(*rewrite) : QModelIndex());
+  const std::vector<int>& rows = model_->story().rowOfRewrite;
+  const std::optional<std::size_t> rewrite = rows.empty() ? std::nullopt : rewriteInQuestion(document_);
+  const QModelIndex index = rewrite ? model_->indexOf(rows.at(*rewrite)) : QModelIndex();
+  setCurrentIndex(index);
+  scrollTo(index);
 }
 
 }  // namespace gw

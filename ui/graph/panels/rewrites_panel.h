@@ -1,19 +1,17 @@
 #pragma once
 
-#include <QWidget>
+#include <QTreeView>
 
 #include "ui/graph/document/graph_document.h"
 
-class QComboBox;
 class QLabel;
-class QListView;
 
 namespace gw {
 
-class RewriteListModel;
+class StoryModel;
 
-/// The list of rewrites. Its current row is the document's selection.
-class RewritesPanel : public QWidget {
+/// The rules that applied, each opening to its rewrites. Its current row is the document's selection.
+class RewritesPanel : public QTreeView {
   Q_OBJECT
 
  public:
@@ -23,15 +21,13 @@ class RewritesPanel : public QWidget {
   void step(int direction);
 
  private:
-  void showReduction();
-  void showRows();
+  void choose(const QModelIndex& index);
+  void showStory();
   void showSelection();
 
   GraphDocument& document_;
-  QComboBox* filter_;
-  QListView* list_;
   QLabel* empty_;
-  RewriteListModel* model_;
+  StoryModel* model_;
   bool isSyncing_ = false;
 };
 

@@ -64,7 +64,7 @@ RulesPanel::RulesPanel(GraphDocument& document)
   QHBoxLayout* header = nullptr;
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(tr("Rules"), &header), tree_, footer}));
+  layout->addWidget(column({headerBar(tr("Level"), &header), tree_, footer}));
   header->addStretch();
   header->addWidget(level_);
 
@@ -87,7 +87,7 @@ RulesPanel::RulesPanel(GraphDocument& document)
 void RulesPanel::showRecipe() {
   const QSignalBlocker quiet(tree_);
   const ReduceOptions& options = document_.recipe().reduce;
-  if (parentWidget()) setHidden(document_.isComparing());
+
   level_->setCurrentIndex(static_cast<int>(options.level));
   rounding_->setChecked(!options.keepsRounding);
   for (const auto& [rule, item] : rules_) {

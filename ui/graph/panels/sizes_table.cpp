@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "ui/common/short_names.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
@@ -12,17 +13,13 @@ namespace gw {
 namespace {
 
 constexpr int kIsDimRole = Qt::UserRole;
+constexpr int kNameRole = Qt::UserRole + 2;
 /// What shows while nothing is bound.
 constexpr int kUnboundRole = Qt::UserRole + 1;
 
 class SizeDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
-
-  QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option,
-                        const QModelIndex& index) const override {
-    return index.column() == 1 ? QStyledItemDelegate::createEditor(parent, option, index) : nullptr;
-  }
 
  protected:
   void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
@@ -43,7 +40,9 @@ SizesTable::SizesTable(GraphDocument& document) : document_(document) {
       tr("Click a size to bind it, for the shapes, the verification, the costs and the memory plan.\nThe "
          "saved model keeps its dynamic dimensions, unless you fix them under Edits."));
   header()->setSectionResizeMode(QHeaderView::Stretch);
-  setItemDelegate(new SizeDelegate(this));
+  setItemDelegateForColumn(0, new NameDelegate(this));
+  setItemDelegateForColumn(1, new SizeDelegate(this));
+  setEditTriggers(NoEditTriggers);
   setMinimumHeight(3 * fontMetrics().height() + 20);
   connect(&document, &GraphDocument::editedChanged, this, [this] {
     listSizes();
@@ -67,18 +66,22 @@ void SizesTable::listSizes() {
   const QSignalBlocker quiet(this);
   clear();
   if (!document_.opened()) return;
-  const auto add = [this](const std::string& name, bool isDim, const QString& unbound) {
-    auto* item = new QTreeWidgetItem(this, {qt(name), QString()});
+  const Model& model = document_.before()->model;
+  const SizeAliases aliases(model);
+  const auto add = [&](const std::string& name, bool isDim, const QString& unbound) {
+    const std::string alias = isDim ? aliases.aliasOf(name) : "";
+    auto* item = new QTreeWidgetItem(this, {qt(alias.empty() ? name : alias + " = " + name), QString()});
+    item->setData(0, kNameRole, qt(name));
+    item->setToolTip(0, plainToolTip(qt(name)));
     item->setFlags(item->flags() | Qt::ItemIsEditable);
     item->setData(0, kIsDimRole, isDim);
     item->setData(1, kUnboundRole, unbound);
   };
-  const Model& model = document_.before()->model;
   for (const std::string& name : namedDims(inputTypes(model))) add(name, true, tr("any"));
   for (const Port& input : model.graph().inputs) {
     const std::optional<Dims>& shape = input.declared.shape;
     if (!model.value(input.value).weight)
-      add(model.value(input.value).name, false, shape ? qt(formatDims(*shape)) : tr("any"));
+      add(model.value(input.value).name, false, shape ? qt(aliases.format(*shape)) : tr("any"));
   }
 }
 
@@ -87,7 +90,7 @@ void SizesTable::showRecipe() {
   const Bindings bindings = document_.bindings();
   for (int row = 0; row < topLevelItemCount(); ++row) {
     QTreeWidgetItem* item = topLevelItem(row);
-    const std::string name = item->text(0).toStdString();
+    const std::string name = item->data(0, kNameRole).toString().toStdString();
     const auto& [inputs, dims] = bindings;
     if (item->data(0, kIsDimRole).toBool()) {
       item->setText(1, dims.contains(name) ? QString::number(dims.at(name)) : QString());
@@ -98,7 +101,7 @@ void SizesTable::showRecipe() {
 }
 
 void SizesTable::bind(const QTreeWidgetItem* item) {
-  const std::string name = item->text(0).toStdString();
+  const std::string name = item->data(0, kNameRole).toString().toStdString();
   const std::string text = item->text(1).trimmed().toStdString();
   Recipe recipe = document_.recipe();
   recipe.bindings = document_.bindings();

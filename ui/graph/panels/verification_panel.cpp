@@ -1,13 +1,16 @@
 #include "ui/graph/panels/verification_panel.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 
 #include "core/base/text.h"
+#include "core/run/difference.h"
 #include "ui/common/text.h"
+#include "ui/common/typed_numbers.h"
 #include "ui/common/widgets.h"
-#include "ui/graph/panels/sizes_table.h"
 
 namespace gw {
 namespace {
@@ -43,11 +46,11 @@ QString verdictText(const GraphDocument& document) {
       .arg(qt(formatNumber(roundToDigits(verification->largestDifference, 1))));
 }
 
-VerificationPanel::VerificationPanel(GraphDocument& document)
+VerificationPanel::VerificationPanel(GraphDocument& document, QAction* chooseSample)
     : document_(document),
       verdict_(plainLabel()),
       details_(plainLabel({}, "muted")),
-      sizes_(new SizesTable(document)),
+      tolerance_(new QLineEdit),
       inputs_(new QPushButton) {
   verdict_->setObjectName("verdict");
   details_->setObjectName("verdictDetails");
@@ -56,7 +59,16 @@ VerificationPanel::VerificationPanel(GraphDocument& document)
   details_->setMinimumWidth(1);
   details_->setContentsMargins(10, 6, 10, 6);
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  sizes_->setObjectName("sizes");
+  tolerance_->setObjectName("tolerance");
+  tolerance_->setAccessibleName(tr("Tolerance"));
+  tolerance_->setToolTip(tr("How far a value may be off, as a share of itself plus the tensor's largest"));
+  tolerance_->setFixedWidth(fontMetrics().horizontalAdvance("0.00001") + 12);
+  auto* choices = new QWidget;
+  auto* row = new QHBoxLayout(choices);
+  row->setContentsMargins(4, 0, 9, 0);
+  row->addWidget(inputs_, 1);
+  row->addWidget(plainLabel(tr("Tolerance"), "muted"));
+  row->addWidget(tolerance_);
   inputs_->setObjectName("inputsButton");
   inputs_->setProperty("role", "link");
   inputs_->setCursor(Qt::PointingHandCursor);
@@ -65,31 +77,36 @@ VerificationPanel::VerificationPanel(GraphDocument& document)
   QHBoxLayout* header = nullptr;
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(tr("Verification"), &header), details_, sizes_, inputs_}));
+  layout->addWidget(column({headerBar(tr("Verification"), &header), details_, choices}));
   header->addStretch();
   header->addWidget(verdict_);
   header->addSpacing(4);
 
   connect(&document.analysis(), &ModelAnalysis::verificationChanged, this, &VerificationPanel::showVerdict);
   connect(&document, &GraphDocument::recipeChanged, this, &VerificationPanel::showRecipe);
-  connect(sizes_, &SizesTable::refused, this, &VerificationPanel::refused);
-  connect(inputs_, &QPushButton::clicked, this,
-          [this] { document_.recipe().inputsFile.empty() ? askForInputs() : setInputsFile({}); });
+  connect(&document, &GraphDocument::reductionChanged, this, &VerificationPanel::showRecipe);
+  connect(tolerance_, &QLineEdit::editingFinished, this, &VerificationPanel::takeTolerance);
+  connect(inputs_, &QPushButton::clicked, this, [this, chooseSample] {
+    Recipe recipe = document_.recipe();
+    if (std::exchange(recipe.inputsFile, {}).empty()) return chooseSample->trigger();
+    document_.setRecipe(std::move(recipe), tr("Stop Using the Sample"));
+  });
 }
 
-void VerificationPanel::editSizes() {
-  sizes_->editFirst();
-}
-
-void VerificationPanel::askForInputs() {
-  askToOpen(this, tr("Verify With Inputs"), tr("NumPy archives (*.npz)"),
-            [this](const QString& path) { setInputsFile(path); });
-}
-
-void VerificationPanel::setInputsFile(const QString& path) {
+void VerificationPanel::takeTolerance() {
+  if (!tolerance_->isModified()) return;
+  tolerance_->setModified(false);
   Recipe recipe = document_.recipe();
-  recipe.inputsFile = toPath(path);
-  document_.setRecipe(std::move(recipe), tr("Choose Inputs"));
+  try {
+    recipe.tolerance = tolerance_->text().trimmed().isEmpty()
+                           ? std::nullopt
+                           : std::optional(typedNumber(tolerance_->text()));
+    if (!isTolerance(recipe.tolerance.value_or(0))) fail("it must be from 0 to below 1");
+    document_.setRecipe(std::move(recipe), tr("Set Tolerance"));
+  } catch (const Error& error) {
+    emit refused(tr("The tolerance stays as it was: %1.").arg(qt(error.what())));
+  }
+  showRecipe();
 }
 
 void VerificationPanel::showVerdict() {
@@ -114,10 +131,16 @@ void VerificationPanel::showVerdict() {
 
 void VerificationPanel::showRecipe() {
   const Recipe& recipe = document_.recipe();
-  inputs_->setText(
+  if (!tolerance_->isModified())
+    tolerance_->setText(recipe.tolerance ? qt(formatNumber(*recipe.tolerance)) : QString());
+  if (document_.before()) tolerance_->setPlaceholderText(qt(formatNumber(document_.tolerance())));
+  inputs_->setToolTip(
       recipe.inputsFile.empty()
-          ? tr("Verify with your own inputs…")
-          : tr("Stop using %1").arg(qt(recipe.inputsFile.filename().string()).replace('&', "&&")));
+          ? tr("A picture, a table's first row or an .npz, to verify with and to see values for")
+          : plainToolTip(qt(recipe.inputsFile.string())));
+  inputs_->setText(recipe.inputsFile.empty()
+                       ? tr("Use a sample…")
+                       : tr("× %1").arg(qt(recipe.inputsFile.filename().string()).replace('&', "&&")));
 }
 
 }  // namespace gw

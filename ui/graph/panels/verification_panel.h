@@ -5,21 +5,17 @@
 #include "ui/graph/document/graph_document.h"
 
 class QLabel;
+class QLineEdit;
 class QPushButton;
 
 namespace gw {
 
-class SizesTable;
-
-/// The verdict, and what it is reached with: bound sizes, or the user's own inputs.
+/// The verdict, and what it is reached with: the tolerance, and the user's own sample.
 class VerificationPanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit VerificationPanel(GraphDocument& document);
-
-  void editSizes();
-  void askForInputs();
+  VerificationPanel(GraphDocument& document, QAction* chooseSample);
 
  signals:
   void refused(const QString& reason);
@@ -27,12 +23,12 @@ class VerificationPanel : public QWidget {
  private:
   void showVerdict();
   void showRecipe();
-  void setInputsFile(const QString& path);
+  void takeTolerance();
 
   GraphDocument& document_;
   QLabel* verdict_;
   QLabel* details_;
-  SizesTable* sizes_;
+  QLineEdit* tolerance_;
   QPushButton* inputs_;
 };
 

@@ -9,10 +9,15 @@ namespace gw {
 namespace {
 
 constexpr double kRange = 1000;
+/// Differences are shown from a ten-thousandth of the tolerance to a hundred times it.
+constexpr double kDifferenceRange = 1e6;
+constexpr double kHottestDifference = 100;
 
 }  // namespace
 
 double HeatScale::largestAmount() const {
+  if (document_.coloring() == Coloring::Difference)
+    return document_.analysis().departures() ? std::max(document_.tolerance(), 1e-8) * kHottestDifference : 0;
   double largest = 0;
   for (const Side side : {Side::Before, Side::After}) {
     const Drawing* drawing = document_.picture(side).drawing.get();
@@ -22,8 +27,31 @@ double HeatScale::largestAmount() const {
   return largest;
 }
 
+double HeatScale::range() const {
+  return document_.coloring() == Coloring::Difference ? kDifferenceRange : kRange;
+}
+
+/// These leave many nodes without a figure, so a group has that of those that do have one.
+std::optional<double> HeatScale::measuredAmountOf(const Box& box, Side side) const {
+  const bool isProfile = document_.coloring() == Coloring::Profile;
+  const Departures* departures = document_.analysis().departures();
+  std::vector<NodeId> nodes = box.inside;
+  if (box.node) nodes = {box.node};
+  std::optional<double> amount;
+  for (const NodeId id : nodes) {
+    const Side own = document_.before()->model.has(id) ? side : Side::After;
+    if (isProfile ? !document_.profile(own) : !departures) continue;
+    const auto& amounts = isProfile ? document_.profile(own)->seconds
+                                    : (own == Side::Before ? departures->expected : departures->actual);
+    if (const auto found = amounts.find(id); found != amounts.end())
+      amount = isProfile ? amount.value_or(0) + found->second : std::max(amount.value_or(0), found->second);
+  }
+  return amount;
+}
+
 /// A group's is the sum over its nodes, and unknown if that of any of them is.
 std::optional<double> HeatScale::amountOf(const Box& box, Side side) const {
+  if (document_.coloring() > Coloring::Bytes) return measuredAmountOf(box, side);
   const Costs* costs = document_.analysis().costs();
   if (!costs || box.port) return std::nullopt;
   const Coloring coloring = document_.coloring();
@@ -55,7 +83,7 @@ std::vector<std::optional<double>> HeatScale::heatOf(Side side) const {
   heat.reserve(drawing->boxes.size());
   for (const Box& box : drawing->boxes) {
     std::optional<double>& share = heat.emplace_back(amountOf(box, side));
-    if (share && *share > 0) share = std::max(0.0, 1 + std::log(*share / largest) / std::log(kRange));
+    if (share && *share > 0) share = std::clamp(1 + std::log(*share / largest) / std::log(range()), 0.0, 1.0);
   }
   return heat;
 }
@@ -63,17 +91,20 @@ std::vector<std::optional<double>> HeatScale::heatOf(Side side) const {
 std::optional<std::pair<QString, QString>> HeatScale::endLabels() const {
   const double largest = largestAmount();
   if (largest == 0) return std::nullopt;
-  return std::pair("≤ " + format(largest / kRange), format(largest));
+  return std::pair("≤ " + format(largest / range()), format(largest));
 }
 
 QString HeatScale::describe(const Box& box, Side side) const {
   if (document_.coloring() == Coloring::Class) return {};
   const std::optional<double> amount = amountOf(box, side);
-  return amount ? format(*amount) : QObject::tr("Cost unknown");
+  return amount ? format(*amount) : QObject::tr("Unknown");
 }
 
 QString HeatScale::format(double amount) const {
-  if (document_.coloring() == Coloring::Time) return qt(formatSeconds(amount));
+  if (document_.coloring() == Coloring::Difference)
+    return std::isinf(amount) ? QObject::tr("Other values") : qt(formatNumber(roundToDigits(amount, 1)));
+  if (document_.coloring() == Coloring::Time || document_.coloring() == Coloring::Profile)
+    return qt(formatSeconds(amount));
   return document_.coloring() == Coloring::Bytes ? qt(formatBytes(std::llround(amount)))
                                                  : QObject::tr("%1 FLOPs").arg(qt(formatAmount(amount)));
 }

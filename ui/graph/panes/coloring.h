@@ -10,7 +10,7 @@
 
 namespace gw {
 
-/// Maps the costs of the boxes that both panes show onto one logarithmic scale.
+/// Maps the costs or differences of the boxes that both panes show onto one logarithmic scale.
 class HeatScale {
  public:
   explicit HeatScale(const GraphDocument& document) : document_(document) {}
@@ -26,7 +26,9 @@ class HeatScale {
 
  private:
   std::optional<double> amountOf(const Box& box, Side side) const;
+  std::optional<double> measuredAmountOf(const Box& box, Side side) const;
   double largestAmount() const;
+  double range() const;
   QString format(double amount) const;
 
   const GraphDocument& document_;

@@ -57,17 +57,16 @@ ComparisonView::ComparisonView(GraphDocument& document)
     connect(&canvas(side), &GraphCanvas::boxesAdded, this,
             [this, side](const std::vector<int>& boxes) { extendSelection(side, boxes); });
     connect(&canvas(side), &GraphCanvas::openRequested, this, [this] { openSelection(document_); });
-    connect(&canvas(side), &GraphCanvas::sectionClicked, this, [this, side](const std::string& path) {
+    connect(&canvas(side), &GraphCanvas::frameClicked, this, [this, side](const std::string& path) {
       active_ = side;
       setGroupOpen(document_, path, false);
     });
+    connect(&canvas(side), &GraphCanvas::edgePicked, this, [this, side](const Cargo& cargo, int reader) {
+      pick(side, {.edge = PickedEdge{
+                      cargo.value, reader >= 0 ? canvas(side).scene().drawing->boxes[reader].node : NodeId(),
+                      cargo.presence == Presence::After ? Side::After : side}});
+    });
   }
-  canvas(Side::Before).offerEdges();
-  connect(&canvas(Side::Before), &GraphCanvas::edgePicked, this, [this](ValueId tensor, int reader) {
-    pick(Side::Before,
-         {.edge = PickedEdge{
-              tensor, reader >= 0 ? canvas(Side::Before).scene().drawing->boxes[reader].node : NodeId()}});
-  });
   connect(&document, &GraphDocument::modelChanged, this, [this] {
     active_ = Side::Before;
     shownView_.reset();
@@ -81,7 +80,8 @@ GraphCanvas& ComparisonView::canvas(Side side) const {
 }
 
 Side ComparisonView::activeSide() const {
-  return canvas(active_).scene().drawing ? active_ : otherThan(active_);
+  const Side wanted = sole_.value_or(active_);
+  return canvas(wanted).scene().drawing ? wanted : otherThan(wanted);
 }
 
 void ComparisonView::fit() {
@@ -89,7 +89,7 @@ void ComparisonView::fit() {
       std::min(canvas(Side::Before).fittingCamera().scale, canvas(Side::After).fittingCamera().scale);
   for (const Side side : {Side::Before, Side::After}) {
     const Camera own = canvas(side).fittingCamera();
-    canvas(side).setCamera({own.center, linked_ ? common : own.scale});
+    canvas(side).setCamera({own.center, linked_ && !sole_ ? common : own.scale});
   }
 }
 
@@ -104,6 +104,20 @@ void ComparisonView::setLinked(bool linked) {
   if (linked) canvas(otherThan(leader)).setCamera(counterpartOf(leader, canvas(leader).camera()));
 }
 
+void ComparisonView::setSoleSide(std::optional<Side> side) {
+  sole_ = side;
+  active_ = side.value_or(active_);
+  showPanes();
+}
+
+void ComparisonView::showPanes() {
+  const std::optional<Side> sole = document_.pictures().view.isOverlay ? Side::Before : sole_;
+  const bool losesFocus = sole && canvas(otherThan(*sole)).hasFocus();
+  before_->setVisible(sole != Side::After);
+  after_->setVisible(sole != Side::Before);
+  if (losesFocus) canvas(*sole).setFocus();
+}
+
 void ComparisonView::showPictures() {
   const View& view = document_.pictures().view;
   const bool isSamePlace = shownView_ && shownView_->path == view.path && shownView_->focus == view.focus;
@@ -112,8 +126,7 @@ void ComparisonView::showPictures() {
                           : Side::Before;
   const bool followerKeepsPlace = isSamePlace && !linked_ && canvas(otherThan(leader)).scene().drawing;
   shownView_ = view;
-  if (view.isOverlay && canvas(Side::After).hasFocus()) canvas(Side::Before).setFocus();
-  after_->setVisible(!view.isOverlay);
+  showPanes();
   for (GraphPane* pane : {before_, after_})
     pane->showDocument(isSamePlace ? GraphCanvas::Transition::Glide : GraphCanvas::Transition::Cut);
 
@@ -168,11 +181,15 @@ void ComparisonView::extendSelection(Side side, const std::vector<int>& boxes) {
 }
 
 void ComparisonView::revealSelection() {
-  canvas(Side::Before).clearPickedEdge();
-  for (const Side side : {Side::Before, Side::After})
+  for (const Side side : {Side::Before, Side::After}) {
+    canvas(side).clearPickedEdge();
     canvas(side).setSelected(selectedBoxes(document_, side));
+  }
   const Side leader =
-      picking_.value_or(canvas(Side::Before).scene().selected.empty() ? Side::After : Side::Before);
+      picking_.value_or(canvas(Side::Before).scene().selected.empty() ||
+                                (sole_ == Side::After && !canvas(Side::After).scene().selected.empty())
+                            ? Side::After
+                            : Side::Before);
   GraphCanvas& first = canvas(leader);
   GraphCanvas& second = canvas(otherThan(leader));
   if (first.scene().selected.empty()) return;

@@ -26,11 +26,15 @@ class ComparisonView : public QWidget {
   void fit();
   void zoomBy(double factor);
   void setLinked(bool linked);
+  /// Nothing for both.
+  std::optional<Side> soleSide() const { return sole_; }
+  void setSoleSide(std::optional<Side> side);
 
   /// Selects the next (+1) or previous (-1) box of the active pane in which something changed.
   void selectChange(int direction);
 
  private:
+  void showPanes();
   void showPictures();
   void pick(Side side, Selection selection);
   void extendSelection(Side side, const std::vector<int>& boxes);
@@ -49,6 +53,7 @@ class ComparisonView : public QWidget {
   /// Set while a pick in that pane is being announced.
   std::optional<Side> picking_;
   bool linked_ = true;
+  std::optional<Side> sole_;
 };
 
 }  // namespace gw

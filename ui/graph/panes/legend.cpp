@@ -9,20 +9,27 @@
 
 namespace gw {
 
-Legend::Legend(GraphDocument& document) : document_(document), coloring_(new QComboBox) {
+Legend::Legend(GraphDocument& document, QAction* openProfile)
+    : document_(document), coloring_(new QComboBox) {
   setObjectName("legend");
   setProperty("role", "footer");
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   coloring_->setObjectName("coloring");
   coloring_->setAccessibleName(tr("Colour by"));
-  coloring_->setToolTip(tr("What a box's colour shows. Bytes are those of its results."));
-  coloring_->addItems({tr("Class"), tr("FLOPs"), tr("Time"), tr("Bytes")});
+  coloring_->setToolTip(
+      tr("What a box's colour shows. Bytes are those of its results.\nDifference is between before and "
+         "after, and Profile is ONNX Runtime's time."));
+  coloring_->addItems({tr("Class"), tr("FLOPs"), tr("Time"), tr("Bytes"), tr("Difference"), tr("Profile…")});
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(6, 3, 6, 2);
   layout->addWidget(coloring_);
   layout->addStretch();
-  connect(coloring_, &QComboBox::activated, this,
-          [this](int index) { document_.setColoring(static_cast<Coloring>(index)); });
+  connect(coloring_, &QComboBox::activated, this, [this, openProfile](int index) {
+    if (static_cast<Coloring>(index) != Coloring::Profile)
+      return document_.setColoring(static_cast<Coloring>(index));
+    listEntries();
+    openProfile->trigger();
+  });
   connect(&document, &GraphDocument::colorsChanged, this, &Legend::listEntries);
   connect(&document, &GraphDocument::picturesChanged, this, &Legend::listEntries);
   connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &Legend::listEntries);
@@ -30,6 +37,7 @@ Legend::Legend(GraphDocument& document) : document_(document), coloring_(new QCo
 
 void Legend::listEntries() {
   entries_.clear();
+  coloring_->setCurrentIndex(static_cast<int>(document_.coloring()));
   if (document_.coloring() == Coloring::Class) {
     std::set<const OperatorClass*> shown;
     for (const Side side : {Side::Before, Side::After}) {

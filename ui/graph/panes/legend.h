@@ -14,7 +14,7 @@ class Legend : public QFrame {
   Q_OBJECT
 
  public:
-  explicit Legend(GraphDocument& document);
+  Legend(GraphDocument& document, QAction* openProfile);
 
  protected:
   void paintEvent(QPaintEvent* event) override;

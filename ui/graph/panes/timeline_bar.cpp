@@ -9,6 +9,7 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
+#include "core/stages/story.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -80,16 +81,16 @@ TimelineBar::TimelineBar(GraphDocument& document)
     steps_ << action;
   };
   addStep("passBack", tr("Back One Pass"), Qt::CTRL | Qt::Key_BracketLeft, [this] { stepPass(-1); });
-  addStep("stepBack", tr("Back One Rewrite"), Qt::Key_BracketLeft,
+  addStep("stepBack", tr("Back One Step"), Qt::Key_BracketLeft,
           [this] { slider_->setValue(slider_->value() - 1); });
   layout->addWidget(slider_, 1);
-  addStep("stepForward", tr("Forward One Rewrite"), Qt::Key_BracketRight,
+  addStep("stepForward", tr("Forward One Step"), Qt::Key_BracketRight,
           [this] { slider_->setValue(slider_->value() + 1); });
   addStep("passForward", tr("Forward One Pass"), Qt::CTRL | Qt::Key_BracketRight, [this] { stepPass(1); });
   layout->addWidget(position_);
 
-  connect(slider_, &QSlider::valueChanged, this, [this](int count) {
-    document_.showMoment(count);
+  connect(slider_, &QSlider::valueChanged, this, [this](int stop) {
+    document_.showMoment(stops_.at(stop));
     showPosition();
   });
   connect(&document, &GraphDocument::reductionChanged, this, &TimelineBar::showReduction);
@@ -100,8 +101,11 @@ void TimelineBar::showReduction() {
   const QSignalBlocker quiet(slider_);
   const StagedModel* reduced = document_.isComparing() ? nullptr : document_.reduced();
   if (parentWidget()) setHidden(document_.isComparing());
-  const int total = reduced ? static_cast<int>(reduced->journal.size()) : 0;
-  slider_->passEnds = reduced ? passEnds(reduced->journal) : std::vector<std::size_t>();
+  stops_ = reduced ? timelineStops(*reduced) : std::vector<std::size_t>{0};
+  const int total = static_cast<int>(stops_.size()) - 1;
+  slider_->passEnds.clear();
+  for (const std::size_t end : reduced ? passEnds(reduced->journal) : std::vector<std::size_t>())
+    slider_->passEnds.push_back(std::ranges::lower_bound(stops_, end) - stops_.begin());
   slider_->setRange(0, total);
   slider_->setValue(total);
   slider_->setPageStep(std::max(total / 20, 1));
@@ -109,7 +113,7 @@ void TimelineBar::showReduction() {
   slider_->update();
   // Wide enough for every position, so that the track keeps its length under the pointer.
   position_->setFixedWidth(
-      fontMetrics().horizontalAdvance(tr("Rewrite %1 of %1, pass 00").arg(qt(formatCount(total)))) + 12);
+      fontMetrics().horizontalAdvance(tr("Step %1 of %1, pass 00").arg(qt(formatCount(total)))) + 12);
   showPosition();
 }
 
@@ -117,14 +121,13 @@ void TimelineBar::showPosition() {
   const int count = slider_->value();
   const QString total = qt(formatCount(slider_->maximum()));
   if (count == slider_->maximum()) {
-    position_->setText(count == 0 ? tr("No rewrites")
-                                  : tr("After %1").arg(qt(formatCount(count, "rewrite"))));
+    position_->setText(count == 0 ? tr("No rewrites") : tr("After %1").arg(qt(formatCount(count, "step"))));
   } else if (count == 0) {
     position_->setText(tr("Before any rewrite"));
   } else {
-    position_->setText(tr("Rewrite %1 of %2, pass %3")
+    position_->setText(tr("Step %1 of %2, pass %3")
                            .arg(qt(formatCount(count)), total)
-                           .arg(document_.reduced()->journal[count - 1].pass));
+                           .arg(document_.reduced()->journal[stops_[count] - 1].pass));
   }
   for (int index = 0; index < steps_.size(); ++index)
     steps_[index]->setEnabled(index < 2 ? count > 0 : count < slider_->maximum());

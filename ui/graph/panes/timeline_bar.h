@@ -27,6 +27,8 @@ class TimelineBar : public QFrame {
   GraphDocument& document_;
   PassSlider* slider_;
   QLabel* position_;
+  /// For each position of the slider, the rewrites that are done.
+  std::vector<std::size_t> stops_{0};
   QList<QAction*> steps_;
 };
 

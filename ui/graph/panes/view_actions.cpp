@@ -12,6 +12,7 @@ namespace gw {
 ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
     : QObject(&view),
       document_(document),
+      view_(view),
       actions_(view, [&document] { return document.opened() != nullptr; }) {
   const auto add = [&](const char* name, const QString& text, const QKeySequence& keys,
                        const std::function<void()>& run, const ActionSet::Condition& isEnabled = {}) {
@@ -30,12 +31,20 @@ ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
   link->setCheckable(true);
   link->setChecked(true);
   connect(link, &QAction::toggled, &view, &ComparisonView::setLinked);
-  overlay_ = add("overlay", tr("O&verlay Before and After"), Qt::Key_O, [this] {
+  folding_ = add("foldQuantization", tr("Fold &Quantization into Edges"), Qt::Key_Q, [this] {
     View changed = document_.view();
-    changed.isOverlay = !changed.isOverlay;
+    changed.foldsQuantization = !changed.foldsQuantization;
     document_.setView(std::move(changed));
   });
-  overlay_->setCheckable(true);
+  folding_->setCheckable(true);
+
+  actions_.view << separator(this);
+  addMode("showBefore", tr("Only &Before"), tr("Before"), Qt::Key_1, Side::Before);
+  addMode("showAfter", tr("Only After"), tr("After"), Qt::Key_2, Side::After);
+  addMode("showBoth", tr("Si&de by Side"), tr("Both"), Qt::Key_3, std::nullopt);
+  modes_ << actions_.add(actions_.view, "overlay", tr("O&verlay"), Qt::Key_O,
+                         [this] { setOverlay(!document_.view().isOverlay); });
+  modes_.back()->setCheckable(true);
 
   actions_.view << separator(this);
   open_ = add(
@@ -60,16 +69,36 @@ ViewActions::ViewActions(GraphDocument& document, ComparisonView& view)
   QAction* previous =
       add("previous", tr("Previous Change"), Qt::SHIFT | Qt::Key_N, [&view] { view.selectChange(-1); });
 
-  bar_ = {previous, next, expand, overview, overlay_, fit};
-  canvas_ = {open_, close, focus_, fit, link};
+  bar_ = modes_ + QList{previous, next, expand, overview, fit};
+  canvas_ = {open_, close, focus_, fit, link, folding_};
   connect(&document, &GraphDocument::selectionChanged, this, &ViewActions::update);
   connect(&document, &GraphDocument::picturesChanged, this, &ViewActions::update);
   update();
 }
 
+void ViewActions::addMode(const char* name, const QString& text, const QString& label, Qt::Key key,
+                          std::optional<Side> side) {
+  modes_ << actions_.add(actions_.view, name, text, key, [this, side] {
+    view_.setSoleSide(side);
+    setOverlay(false);
+  });
+  modes_.back()->setCheckable(true);
+  modes_.back()->setIconText(label);
+}
+
+void ViewActions::setOverlay(bool isOverlay) {
+  View changed = document_.view();
+  changed.isOverlay = isOverlay;
+  document_.setView(std::move(changed));
+  update();
+}
+
 void ViewActions::update() {
   actions_.update();
-  overlay_->setChecked(document_.view().isOverlay);
+  const qsizetype shown = view_.soleSide() ? static_cast<qsizetype>(*view_.soleSide()) : 2;
+  for (qsizetype mode = 0; mode < modes_.size(); ++mode)
+    modes_[mode]->setChecked(mode == (document_.view().isOverlay ? 3 : shown));
+  folding_->setChecked(document_.view().foldsQuantization);
 }
 
 }  // namespace gw

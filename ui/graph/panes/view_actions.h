@@ -25,15 +25,21 @@ class ViewActions : public QObject {
   QList<QAction*> forCanvas() const { return canvas_; }
 
  private:
+  void addMode(const char* name, const QString& text, const QString& label, Qt::Key key,
+               std::optional<Side> side);
+  void setOverlay(bool isOverlay);
   void update();
 
   GraphDocument& document_;
+  ComparisonView& view_;
   ActionSet actions_;
+  /// Before, After, both and the overlay.
+  QList<QAction*> modes_;
   QList<QAction*> bar_;
   QList<QAction*> canvas_;
   QAction* open_;
   QAction* focus_;
-  QAction* overlay_;
+  QAction* folding_;
 };
 
 }  // namespace gw

@@ -70,9 +70,9 @@ void openSelection(GraphDocument& document) {
 void closeAroundSelection(GraphDocument& document, Side side) {
   const std::vector<int> boxes = selectedBoxes(document, side);
   const Group* innermost = nullptr;
-  for (std::size_t index = 0; !boxes.empty() && index < document.picture(side).drawing->sections.size();
+  for (std::size_t index = 0; !boxes.empty() && index < document.picture(side).drawing->open.size();
        ++index) {
-    const Group& group = document.picture(side).drawing->sections[index].group;
+    const Group& group = document.picture(side).drawing->open[index];
     if (boxes.front() >= group.first && boxes.front() < group.end) innermost = &group;
   }
   if (innermost) return setGroupOpen(document, std::string(innermost->path), false);

@@ -1,4 +1,4 @@
-#include "ui/graph/inspector/weight_table_model.h"
+#include "ui/graph/values/tensor_table_model.h"
 
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
@@ -7,7 +7,7 @@
 
 namespace gw {
 
-void WeightTableModel::show(const Tensor& tensor) {
+void TensorTableModel::show(const Tensor& tensor) {
   constexpr std::int64_t kWidest = 100'000;
   beginResetModel();
   const bool isReadable = isNumeric(tensor.type()) || tensor.type() == ElementType::String;
@@ -19,24 +19,24 @@ void WeightTableModel::show(const Tensor& tensor) {
   endResetModel();
 }
 
-int WeightTableModel::nextBatch() const {
+int TensorTableModel::nextBatch() const {
   constexpr std::int64_t kBatch = 2000;
   const std::int64_t rows = columns_ == 0 ? 0 : (tensor_.count() + columns_ - 1) / columns_;
   return static_cast<int>(std::min(rows - fetchedRows_, kBatch));
 }
 
-bool WeightTableModel::canFetchMore(const QModelIndex& parent) const {
+bool TensorTableModel::canFetchMore(const QModelIndex& parent) const {
   return !parent.isValid() && nextBatch() > 0;
 }
 
-void WeightTableModel::fetchMore(const QModelIndex& parent) {
+void TensorTableModel::fetchMore(const QModelIndex& parent) {
   if (!canFetchMore(parent)) return;
   beginInsertRows({}, fetchedRows_, fetchedRows_ + nextBatch() - 1);
   fetchedRows_ += nextBatch();
   endInsertRows();
 }
 
-QVariant WeightTableModel::data(const QModelIndex& index, int role) const {
+QVariant TensorTableModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
   const std::int64_t position = std::int64_t{index.row()} * columns_ + index.column();
   if (role != Qt::DisplayRole || !index.isValid() || position >= tensor_.count()) return {};
@@ -45,7 +45,7 @@ QVariant WeightTableModel::data(const QModelIndex& index, int role) const {
                                        : formatElements(element, 1));
 }
 
-QVariant WeightTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+QVariant TensorTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
   if (role != Qt::DisplayRole) return {};
   if (orientation == Qt::Horizontal)

@@ -8,11 +8,11 @@ namespace gw {
 
 /// A tensor's elements, with its last axis across. Rows are added as the view scrolls, and each cell is read
 /// only when it is shown.
-class WeightTableModel : public QAbstractTableModel {
+class TensorTableModel : public QAbstractTableModel {
   Q_OBJECT
 
  public:
-  explicit WeightTableModel(QObject* parent) : QAbstractTableModel(parent) {}
+  explicit TensorTableModel(QObject* parent) : QAbstractTableModel(parent) {}
 
   void show(const Tensor& tensor);
 
