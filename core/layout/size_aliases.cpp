@@ -2,9 +2,20 @@
 
 #include <cctype>
 
+#include "core/base/text.h"
 #include "core/graph/bindings.h"
 
 namespace gw {
+
+namespace {
+
+/// Not that of a size without a name of its own, nor one that reads as a digit or as the sign between sizes.
+bool isTelling(const std::string& name, char initial) {
+  return std::string_view("ABCDEFGHJKLMNPQRSTUVWYZ").find(initial) != std::string_view::npos &&
+         !name.ends_with(']') && !name.starts_with("unk__");
+}
+
+}  // namespace
 
 SizeAliases::SizeAliases(const Model& model) {
   std::vector<TensorType> types = inputTypes(model);
@@ -31,7 +42,7 @@ SizeAliases::SizeAliases(const Model& model) {
   for (const std::string& name : names) {
     const char initial = initialOf(name);
     std::string alias(1, initial);
-    for (bool isClear = initial >= 'A' && initial <= 'Z' && initials[initial] == 1;
+    for (bool isClear = isTelling(name, initial) && initials[initial] == 1;
          !isClear || !taken.insert(alias).second; isClear = true)
       alias = 'd' + std::to_string(number++);
     aliases_[name] = Dim::named(alias);
@@ -47,9 +58,15 @@ std::string SizeAliases::format(const TensorType& type) const {
   return type.shape ? element + (element.empty() ? "" : " ") + format(*type.shape) : element;
 }
 
-std::string SizeAliases::format(Dims shape) const {
-  for (Dim& size : shape) size = madeUp_.contains(size.name().value_or("")) ? Dim() : size.with(aliases_);
-  return formatDims(shape);
+std::string SizeAliases::format(const Dims& shape) const {
+  constexpr std::size_t kLongestFormula = 16;
+  if (shape.empty()) return formatDims(shape);
+  return join(shape, "×", [&](const Dim& size) -> std::string {
+    if (madeUp_.contains(size.name().value_or(""))) return "?";
+    std::string text = size.with(aliases_).toString();
+    if (size.number() || size.name() || !size.isKnown()) return text;
+    return text.size() > kLongestFormula ? "…" : (shape.size() > 1 ? '(' + text + ')' : text);
+  });
 }
 
 }  // namespace gw

@@ -16,7 +16,8 @@ class SizeAliases {
 
   /// Empty if it has none.
   std::string aliasOf(const std::string& name) const;
-  std::string format(Dims shape) const;
+  /// A long formula becomes "…". Numbers are always there.
+  std::string format(const Dims& shape) const;
   std::string format(const TensorType& type) const;
 
  private:

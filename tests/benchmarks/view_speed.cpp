@@ -49,17 +49,17 @@ constexpr int kRounds = 4;
 
 /// Each in a process of its own: after a large layout the heap is scattered, which would slow the small ones
 /// and flatter the ratio.
-void timeLayouts() {
+void timeLayouts(const QString& frames) {
   std::vector<double> best(kSizes.size(), HUGE_VAL);
-  for (int round = 0; round < 2 * kRounds; ++round) {
+  for (int round = 0; round < kRounds; ++round) {
     for (std::size_t size = 0; size < kSizes.size(); ++size) {
       QProcess child;
-      child.start(QApplication::applicationFilePath(), {QString::number(kSizes.at(size))});
+      child.start(QApplication::applicationFilePath(), {QString::number(kSizes.at(size)), frames});
       child.waitForFinished(-1);
       best[size] = std::min(best[size], std::stod(child.readAllStandardOutput().toStdString()));
     }
   }
-  fmt::print("layout: {:.1f} ms\n", fmt::join(best, ", "));
+  fmt::print("layout {} frames: {:.1f} ms\n", frames.toStdString(), fmt::join(best, ", "));
 }
 
 Model modelOf(int nodes) {
@@ -69,8 +69,9 @@ Model modelOf(int nodes) {
 Scene sceneOf(const Model& model) {
   const Derivation reduction = reduce(model, standardSets());
   const Provenance provenance(model, reduction);
-  Scene scene =
-      Scene::of(std::make_shared<const Drawing>(draw(outlineOf(model), {canvasMetrics()})), &provenance);
+  Scene scene = Scene::of(std::make_shared<const Drawing>(
+                              draw(outlineOf(model), {.metrics = canvasMetrics(), .hasFrames = true})),
+                          &provenance);
   const auto facts = std::make_shared<FactTable>(model);
   facts->inferAll();
   scene.facts = facts;
@@ -127,12 +128,13 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   if (argc > 1) {
     const Model model = modelOf(std::stoi(argv[1]));
-    const DrawOptions options{canvasMetrics()};
+    const DrawOptions options{.metrics = canvasMetrics(),
+                              .hasFrames = QApplication::arguments().back() == "with"};
     fmt::print("{}\n", cpuSeconds([&] { draw(outlineOf(model), options); }) * 1000);
     return 0;
   }
   fmt::print("nodes: {}\n", fmt::join(kSizes, ", "));
-  timeLayouts();
+  for (const char* frames : {"without", "with"}) timeLayouts(frames);
   std::vector<Model> models(kSizes.size());
   std::ranges::transform(kSizes, models.begin(), modelOf);
   timeFrames(models);

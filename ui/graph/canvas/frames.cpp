@@ -27,7 +27,6 @@ void paintFrames(QPainter& painter, const Drawing& drawing, const QRectF& visibl
   constexpr double kSmallestPixels = 8;
   QColor fill = theme().edge;
   fill.setAlpha(theme().isDark ? 20 : 16);
-  painter.setFont(boxLineFont());
   for (std::size_t index = 0; index < drawing.layout.frames.size(); ++index) {
     const QRectF rect = toQRect(drawing.layout.frames[index]);
     if (rect.top() > visible.bottom() || rect.height() * scale < kSmallestPixels || !rect.intersects(visible))
@@ -37,10 +36,25 @@ void paintFrames(QPainter& painter, const Drawing& drawing, const QRectF& visibl
     painter.setPen(QPen(theme().tinted(theme().edge, 0.55), std::max(1.0, 0.8 / scale)));
     painter.setBrush(fill);
     painter.drawRoundedRect(shown, 6, 6);
-    if (scale >= kTextFromScale && rect.top() + Cluster::kHeaderHeight > visible.top())
-      paintFrameTitle(painter, drawing.open[index].title,
-                      {rect.left(), rect.top(), kTitleIndent + BoxMetrics::kWidestFrameTitle,
-                       Cluster::kHeaderHeight - 2});
+  }
+}
+
+void paintFrameTitles(QPainter& painter, const Drawing& drawing, const QRectF& visible) {
+  painter.setFont(boxLineFont());
+  const QFontMetricsF metrics(boxLineFont());
+  for (std::size_t index = 0; index < drawing.layout.frames.size(); ++index) {
+    const Rect& frame = drawing.layout.frames[index];
+    if (!visible.intersects({frame.x, frame.y, frame.width, Cluster::kHeaderHeight})) continue;
+    const std::string& title = drawing.open[index].title;
+    const double width =
+        kTitleIndent + std::min(metrics.horizontalAdvance(qt(title)), BoxMetrics::kWidestFrameTitle) + 4;
+    // It slides along the header to stay in view, and may then cover lines.
+    const QRectF rect(std::max(frame.x, std::min(visible.left() + 14, frame.right() - width)), frame.y + 3,
+                      width, Cluster::kHeaderHeight - 7);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().window);
+    if (rect.left() > frame.x) painter.drawRoundedRect(rect, 3, 3);
+    paintFrameTitle(painter, title, rect);
   }
 }
 

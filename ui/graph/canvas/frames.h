@@ -12,6 +12,7 @@ class QPainter;
 namespace gw {
 
 void paintFrames(QPainter& painter, const Drawing& drawing, const QRectF& visible, double scale);
+void paintFrameTitles(QPainter& painter, const Drawing& drawing, const QRectF& visible);
 
 /// The innermost whose header is at that point, or -1.
 int frameHeaderAt(const Drawing& drawing, QPointF point);

@@ -58,6 +58,7 @@ class ScenePainter {
     painter_.setOpacity(glide_.progress * glide_.progress);
     paintFrames(painter_, drawing_, visible_, scale_);
     for (int row = first; row <= last; row += stride) paintLinks(layout_.rows[row]);
+    if (scale_ >= kTextFromScale) paintFrameTitles(painter_, drawing_, visible_);
     for (int row = first; row <= last && scale_ >= kLabelsFromScale; ++row) paintLabels(layout_.rows[row]);
     for (int row = first; row <= last; row += stride) {
       for (const int box : layout_.rows[row].boxes) {
