@@ -68,7 +68,7 @@ std::string withoutNumbers(const std::string& name) {
       pattern += '#';
     }
   }
-  return pattern;
+  return pattern == "#" ? "" : pattern;
 }
 
 class Storyteller {

@@ -82,6 +82,7 @@ void WindowDriver::activate() {
 void WindowDriver::waitUntilIdle() {
   QCoreApplication::processEvents();
   waitFor([this] { return !window_->isBusy(); }, "the background jobs");
+  QCoreApplication::processEvents();
 }
 
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {

@@ -1,6 +1,8 @@
 #include "ui/common/job.h"
 
 #include <atomic>
+#include <tuple>
+#include <unistd.h>
 
 namespace gw {
 
@@ -53,6 +55,9 @@ void Job::abandon() {
 // The only part that runs off the GUI thread. It touches `this` solely to post to it, which the destructor
 // waits for.
 void Job::run(const std::stop_token& stop, std::uint64_t generation, const QString& title, const Work& work) {
+  // With more jobs than cores, the window still gets its turn. On Linux this holds for the thread alone.
+  constexpr int kNiceness = 5;
+  if (kind_ == Kind::Deriving) std::ignore = nice(kNiceness);
   std::atomic<int> shown = 0;  // The work may report from several threads.
   const Progress progress(stop, [&](double fraction) {
     const int percent = static_cast<int>(fraction * 100);

@@ -140,6 +140,7 @@ QWidget* MemoryWorkspace::createPage() {
 
 void MemoryWorkspace::refresh() {
   const bool isList = document_.list() != nullptr;
+  modelSummary_ = document_.isCurrent() && !isList ? summaryOf(document_.planned()->plan()) : QString();
 
   pages_->setCurrentIndex(isOpen() ? 1 : 0);
   const StagedModel* model = isList ? nullptr : document_.graph().before();
@@ -230,7 +231,7 @@ QString MemoryWorkspace::summary() const {
 }
 
 QString MemoryWorkspace::modelSummary() const {
-  return document_.isCurrent() && !document_.list() ? summaryOf(document_.planned()->plan()) : QString();
+  return modelSummary_;
 }
 
 }  // namespace gw

@@ -54,6 +54,8 @@ class MemoryWorkspace : public Workspace {
   QWidget* sizesPane_ = nullptr;
   QWidget* plotPane_ = nullptr;
   QWidget* alternatives_ = nullptr;
+  /// The status bar asks for it at every step of every job.
+  QString modelSummary_;
   MapsView* maps_;
   Job exporting_{Job::Kind::Writing};
   ActionSet actions_{*this, [this] { return isOpen(); }};

@@ -1,5 +1,7 @@
 #include "ui/graph/document/graph_document.h"
 
+#include <QThreadPool>
+
 #include "core/edit/names.h"
 #include "core/run/difference.h"
 #include "ui/graph/document/selected.h"
@@ -13,6 +15,12 @@ Pictures beforeAlone(const Pictures& pictures) {
   if (!bare.view.isOverlay) bare.before = pictures.before;
   bare.view.isOverlay = false;
   return bare;
+}
+
+/// A large model takes as long to free as to draw.
+template <class T>
+void freeInBackground(T old) {
+  QThreadPool::globalInstance()->start([doomed = std::move(old)]() mutable { doomed = {}; });
 }
 
 bool askTheSameBase(const Recipe& a, const Recipe& b) {
@@ -149,13 +157,15 @@ void GraphDocument::replaceModel(Shown shown) {
 
 void GraphDocument::takeBase() {
   if (!editing_.get()) return replaceReduction(beforeAlone(pictures_));
-  const Base old = std::exchange(base_, *editing_.get());
+  Base old = std::exchange(base_, *editing_.get());
   const Selection kept = carriedOver(std::exchange(selection_, {}), old.before->model, base_.before->model);
-  known_ = base_.before->id() > base_.edited->id() ? base_.before : base_.edited;
+  freeInBackground(
+      std::exchange(known_, base_.before->id() > base_.edited->id() ? base_.before : base_.edited));
   view_ = viewOn(base_.before->model, view_);
   replaceReduction(std::exchange(base_.pictures, {}));
   emit editedChanged();
   if (kept.node || (kept.port && findTensor(before()->model, *kept.port))) pick(kept);
+  freeInBackground(std::move(old));
 }
 
 // A result for other choices than those shown must not stay, or it could be saved.
@@ -171,12 +181,13 @@ void GraphDocument::replaceReduction(Pictures pictures) {
       (selection_.edge && selection_.edge->side == Side::After))
     selection_ = {};
   selection_.side = Side::Before;
-  const Pictures old = std::exchange(pictures_, std::move(pictures));
+  Pictures old = std::exchange(pictures_, std::move(pictures));
   wantedMoment_ = moment() ? moment()->rewrites() : 0;
   drawing_.forget();
   update();
   emit reductionChanged();
   emit picturesChanged();
+  freeInBackground(std::move(old));
 }
 
 void GraphDocument::takeDrawing() {

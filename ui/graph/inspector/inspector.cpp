@@ -1,6 +1,7 @@
 #include "ui/graph/inspector/inspector.h"
 
 #include <QScrollBar>
+#include <QTimer>
 
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -18,10 +19,15 @@ Inspector::Inspector(GraphDocument& document) : document_(document) {
   QTextBrowser::document()->setDocumentMargin(10);
   connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
   connect(&document, &GraphDocument::selectionChanged, this, &Inspector::showSelection);
-  connect(&document, &GraphDocument::reductionChanged, this, &Inspector::showSelection);
-  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &Inspector::refresh);
-  connect(&document.analysis(), &ModelAnalysis::shapesChanged, this, &Inspector::refresh);
-  connect(&document.analysis(), &ModelAnalysis::costsChanged, this, &Inspector::refresh);
+  // One edit brings all of these, and a page takes long to lay out.
+  auto* soon = new QTimer(this);
+  soon->setSingleShot(true);
+  connect(soon, &QTimer::timeout, this, &Inspector::refresh);
+  connect(&document, &GraphDocument::reductionChanged, soon, qOverload<>(&QTimer::start));
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, soon, qOverload<>(&QTimer::start));
+  connect(&document.analysis(), &ModelAnalysis::shapesChanged, soon, qOverload<>(&QTimer::start));
+  connect(&document.analysis(), &ModelAnalysis::costsChanged, soon, qOverload<>(&QTimer::start));
+  connect(&document, &GraphDocument::reductionChanged, this, [this] { isStale_ = true; });
 }
 
 void Inspector::showSelection() {
@@ -42,6 +48,7 @@ void Inspector::showSelection() {
     writeModelPage(page);
   }
   linked_ = page.linked;
+  isStale_ = false;
   setHtml(page.finish());
 }
 
@@ -52,6 +59,7 @@ void Inspector::refresh() {
 }
 
 void Inspector::follow(const QUrl& link) {
+  if (isStale_) return;
   const std::size_t index = link.path().toULongLong();
   if (link.scheme() == "action") return linked_.at(static_cast<qsizetype>(index))->trigger();
   if (link.scheme() == "graph") return stepInto(document_, GraphId::at(index));

@@ -27,6 +27,8 @@ class Inspector : public QTextBrowser {
   GraphDocument& document_;
   InspectorActions actions_{};
   QList<QAction*> linked_;
+  /// The links on the page are of another reduction.
+  bool isStale_ = false;
 };
 
 }  // namespace gw
