@@ -144,7 +144,7 @@ int Layout::rowAt(double y) const {
 
 Point Bend::at(double along) const {
   const double rest = 1 - along;
-  const auto blend = [&](double Point::*axis) {
+  const auto blend = [&](double Point::* axis) {
     return rest * rest * (rest * from.*axis + 3 * along * firstControl().*axis) +
            along * along * (3 * rest * secondControl().*axis + along * to.*axis);
   };

@@ -189,8 +189,7 @@ Project parseProject(std::string_view text, const std::filesystem::path& folder,
   Project project;
   std::vector<std::string> unknown;
   try {
-    unknown = JsonFields::read(
-        root, [&](JsonFields& fields) { describe(fields, project); }, folder);
+    unknown = JsonFields::read(root, [&](JsonFields& fields) { describe(fields, project); }, folder);
   } catch (const Error& error) {
     fail("{}", error.what());  // A setting that would be wrong usage elsewhere makes the file invalid here.
   }

@@ -120,12 +120,8 @@ std::vector<ValueId> Rewriter::touchedValues() const {
                      std::ranges::copy(node(e.node).inputs, std::back_inserter(touched));
                      std::ranges::copy(node(e.node).outputs, std::back_inserter(touched));
                    },
-                   [&](const changes::Input& e) {
-                     touched.insert(touched.end(), {e.before, e.after});
-                   },
-                   [&](const changes::Output& e) {
-                     touched.insert(touched.end(), {e.before, e.after});
-                   },
+                   [&](const changes::Input& e) { touched.insert(touched.end(), {e.before, e.after}); },
+                   [&](const changes::Output& e) { touched.insert(touched.end(), {e.before, e.after}); },
                    [&](const changes::PortPresence& e) { touched.push_back(e.port.value); },
                    [&](const changes::Weight& e) {
                      if (value(e.value).isInput && value(e.value).graph == Model::kMainGraph &&

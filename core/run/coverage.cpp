@@ -109,7 +109,7 @@ std::vector<Trial> Coverage::trialsTowards(GraphId graph) const {
   const Causes causes = causesOf(model_, *facts_, holder);
   const std::vector<double> numbers = numbersAround(causes.constants);
   std::vector<TensorType> shaped;
- shaped.reserve(causes.inputsByShape.size());
+  shaped.reserve(causes.inputsByShape.size());
   for (const ValueId input : causes.inputsByShape) shaped.push_back(facts_->of(input).tensorType());
   std::vector<Trial> trials;
   for (const double number : numbers) {

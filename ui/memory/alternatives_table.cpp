@@ -50,8 +50,7 @@ AlternativesTable::AlternativesTable(MemoryDocument& document)
 
   connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) { toggle(index.row()); });
   for (const Qt::Key key : {Qt::Key_Space, Qt::Key_Return})
-    new QShortcut(
-        key, table_, table_, [this] { toggle(table_->currentIndex().row()); }, Qt::WidgetShortcut);
+    new QShortcut(key, table_, table_, [this] { toggle(table_->currentIndex().row()); }, Qt::WidgetShortcut);
   connect(&document, &MemoryDocument::plansChanged, this, &AlternativesTable::list);
   connect(&document, &MemoryDocument::alternativesChanged, this, &AlternativesTable::list);
 }

@@ -59,8 +59,10 @@ void inferReshape(Inference& op) {
       if (input && axis >= std::ssize(*input))
         fail("the target shape copies dimension {}, which the input lacks", axis);
       size = input ? (*input)[axis] : Dim();
-    } else if ((!size.number() && !size.isAtLeast(0)) || (!op.flag("allowzero") && input && axis < std::ssize(*input) && mayCopyAnother(size, *input, axis, *target))) {
- size = {};  // It might be -1, or 0.
+    } else if ((!size.number() && !size.isAtLeast(0)) ||
+               (!op.flag("allowzero") && input && axis < std::ssize(*input) &&
+                mayCopyAnother(size, *input, axis, *target))) {
+      size = {};  // It might be -1, or 0.
     }
   }
   if (inferredAxis) {

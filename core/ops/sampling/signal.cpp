@@ -133,7 +133,8 @@ void melWeights(Execution& op) {
         melOf(3) + static_cast<double>(index) * (melOf(4) - melOf(3)) / static_cast<double>(bands + 2);
     const double bin = std::floor((toScalar(op.input(1)) + 1) * 700 * (std::pow(10, mel / 2595) - 1) /
                                   toScalar(op.input(2)));
-    if (std::isnan(bin) || bin < 0 || bin >= static_cast<double>(bins)) fail("its band lies outside the spectrum");
+    if (std::isnan(bin) || bin < 0 || bin >= static_cast<double>(bins))
+      fail("its band lies outside the spectrum");
     return static_cast<std::int64_t>(bin);
   };
   fillAs<double>(op.output(), [&](double* y) {

@@ -43,7 +43,7 @@ std::vector<std::string> partsOf(std::string_view text, const std::string& delim
   std::vector<std::string> parts;
   for (bool hasMore = !text.empty(); hasMore;) {
     if (delimiter.empty()) text = trimmed(text);
- if (delimiter.empty() && text.empty()) break;
+    if (delimiter.empty() && text.empty()) break;
     const std::size_t end = std::ssize(parts) < mostCuts ? text.find(delimiter.empty() ? " " : delimiter)
                                                          : std::string_view::npos;
     parts.emplace_back(text.substr(0, end));

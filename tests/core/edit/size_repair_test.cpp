@@ -67,9 +67,7 @@ class SizeRepairTest : public QObject {
     const EditCheck check = checkOf(model, "input-shape|x|batch, 4");
     QCOMPARE(check.state, EditCheck::State::Fails);
     QCOMPARE(check.node, nodeNamed(model, "pool"));
-    VERIFY_CONTAINS(errorOf([&] {
-                      edited(model, {"input-shape|x|batch, 4", "rename|y|z"});
-                    }),
+    VERIFY_CONTAINS(errorOf([&] { edited(model, {"input-shape|x|batch, 4", "rename|y|z"}); }),
                     "mixes the samples");
     QCOMPARE(portsOf(edited(model, {"input-shape|x|batch, 4", "cut-after|a"})),
              "x float32 batch×4 → a float32 batch×4");

@@ -40,9 +40,8 @@ SceneView::SceneView() : minimap_(new Minimap(scene_, this)), gliding_(new QVari
   setMinimumSize(180, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  connect(minimap_, &Minimap::pointedAt, this, [this](QPointF point) {
-    moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale})));
-  });
+  connect(minimap_, &Minimap::pointedAt, this,
+          [this](QPointF point) { moveCamera(withBoxesInView(withoutBlankEnds({point, camera_.scale}))); });
   gliding_->setStartValue(0.0);
   gliding_->setEndValue(1.0);
   gliding_->setDuration(240);
