@@ -9,7 +9,7 @@
 namespace gw {
 namespace {
 
-constexpr int kSmallestGroup = 3;
+constexpr int kSmallestGroup = 2;
 constexpr int kSmallestBundle = 6;
 constexpr int kLargestPlainGraph = 150;
 

@@ -1,6 +1,7 @@
 #include "core/layout/outline.h"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -49,9 +50,11 @@ class Composer {
     outline_.boxes.reserve(nodes.size() + outline_.boxes.size() + model_.graph(graph_).outputs.size());
     for (std::size_t index = 0; graph_ != Model::kMainGraph && index < nodes.size(); ++index)
       addOuterValues(dependencies(model_, model_.node(nodes[index])));
-    for (const NodeId id : nodes) {
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      const NodeId id = nodes[index];
       if (inlineTensorOf(model_.node(id).output(0)) || isFolded(id) || waitsForReader(id)) continue;
-      addNode(id, scopeOf((original_.has(id) ? original_ : model_).node(id)));
+      addNode(id, isDrawnForward(nodes, index) ? std::nullopt
+                                               : scopeOf((original_.has(id) ? original_ : model_).node(id)));
     }
     for (const NodeId id : nodes) {
       if (waiting_.contains(id)) addNode(id, std::nullopt);
@@ -65,6 +68,15 @@ class Composer {
   }
 
  private:
+  /// A node that a tool kept of several equal ones may be of a later layer than its first reader, whose group
+  /// it would cut in two.
+  bool isDrawnForward(const std::vector<NodeId>& nodes, std::size_t index) const {
+    constexpr std::size_t kReach = 8;
+    const std::span next = std::span(nodes).subspan(index, std::min(kReach, nodes.size() - index));
+    return std::ranges::any_of(
+        next, [&](NodeId id) { return model_.node(id).position < model_.node(nodes[index]).position; });
+  }
+
   /// The tensor of a value that is drawn inside its readers; null if the value gets an edge.
   StoredTensorPtr inlineTensorOf(ValueId id) {
     if (!id) return nullptr;

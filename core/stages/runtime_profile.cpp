@@ -21,6 +21,16 @@ std::vector<std::string> stemsOf(std::string name) {
   return stems;
 }
 
+/// A Conv that took in its activation is named after that.
+NodeId mainNodeOf(const Model& model, NodeId named, const std::string& opType) {
+  NodeId id = named;
+  for (int step = 0; id && step < 4; ++step) {
+    if (model.node(id).opType == opType) return id;
+    id = model.node(id).input(0) ? model.value(model.node(id).input(0)).producer : NodeId();
+  }
+  return named;
+}
+
 }  // namespace
 
 std::vector<ProfiledNode> parseRuntimeProfile(std::string_view text) {
@@ -72,7 +82,8 @@ ProfileMatch matchProfile(const std::vector<ProfiledNode>& profile, const Model&
       // Exporters number equal names, so that is another node.
       const bool isSibling = entry.name.size() > stem.size() + 1 && entry.name.starts_with(stem) &&
                              std::isdigit(static_cast<unsigned char>(entry.name[stem.size() + 1])) != 0;
-      if (const auto found = names.find(stem); found != names.end() && !isSibling) return found->second;
+      if (const auto found = names.find(stem); found != names.end() && !isSibling)
+        return mainNodeOf(model, found->second, entry.opType);
     }
     return NodeId();
   };

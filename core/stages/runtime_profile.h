@@ -21,7 +21,7 @@ struct ProfileMatch {
   std::size_t matched = 0;
 };
 
-/// The time of a node that the runtime fused goes to the one that it is named after.
+/// The time of a node that the runtime fused goes to one of those that it stands for.
 ProfileMatch matchProfile(const std::vector<ProfiledNode>& profile, const Model& model);
 
 }  // namespace gw

@@ -125,7 +125,7 @@ class Storyteller {
     } else if (staged_.isComparison()) {
       const bool isBookkeeping = withoutConstants(staged_.model, rewrite.removedNodes()).empty() &&
                                  withoutConstants(staged_.model, rewrite.addedNodes()).empty();
-      const std::string title = rewrite.rule == "Replaced" ? effect : rewrite.rule + ' ' + effect;
+      const std::string title = rewrite.rule == "Replaced" ? effect : effect + ' ' + lowerCase(rewrite.rule);
       row = addRow(rowFor(isBookkeeping ? rowFor(-1, kBookkeeping) : -1, title), {{}, name});
     } else if (rule && rule->isBookkeeping) {
       row = addRow(rowFor(rowFor(-1, kBookkeeping), rule->title), {{}, name});

@@ -38,7 +38,7 @@ AlternativesTable::AlternativesTable(MemoryDocument& document)
   table_->horizontalHeader()->hide();
   for (const int column : {1, 2}) {
     table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
-    table_->horizontalHeader()->resizeSection(column, column == 1 ? 70 : 52);
+    table_->horizontalHeader()->resizeSection(column, column == 1 ? 70 : 62);
   }
   QHBoxLayout* header = nullptr;
   auto* layout = new QVBoxLayout(this);

@@ -63,7 +63,7 @@ class SamplesTest : public QObject {
                                           profileEvent("Sin_1", "Sin", 900),
                                           profileEvent("Sin_1", "Sin", 2),
                                           profileEvent("Sin_1", "Sin", 2),
-                                          profileEvent("c_nchwc", "Conv", 3),
+                                          profileEvent("y_nchwc", "Conv", 3),
                                           profileEvent("Relu_7", "Relu", 4)};
     const ProfileMatch match = matchProfile(parseRuntimeProfile('[' + join(events, ",") + ']'), model);
     QCOMPARE(match.matched, 3);

@@ -25,8 +25,7 @@ void paintFrameTitle(QPainter& painter, const std::string& title, const QRectF& 
 
 void paintFrames(QPainter& painter, const Drawing& drawing, const QRectF& visible, double scale) {
   constexpr double kSmallestPixels = 8;
-  QColor fill = theme().edge;
-  fill.setAlpha(theme().isDark ? 20 : 16);
+  const QColor shaded = theme().isDark ? theme().canvas.lighter(122) : theme().canvas.darker(103);
   for (std::size_t index = 0; index < drawing.layout.frames.size(); ++index) {
     const QRectF rect = toQRect(drawing.layout.frames[index]);
     if (rect.top() > visible.bottom() || rect.height() * scale < kSmallestPixels || !rect.intersects(visible))
@@ -34,7 +33,7 @@ void paintFrames(QPainter& painter, const Drawing& drawing, const QRectF& visibl
     // A frame may be miles long, and rounded corners that far out of view are slow.
     const QRectF shown = rect & visible.adjusted(-20, -20, 20, 20);
     painter.setPen(QPen(theme().tinted(theme().edge, 0.55), std::max(1.0, 0.8 / scale)));
-    painter.setBrush(fill);
+    painter.setBrush(drawing.open[index].depth % 2 == 0 ? shaded : theme().canvas);
     painter.drawRoundedRect(shown, 6, 6);
   }
 }
