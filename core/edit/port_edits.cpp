@@ -134,7 +134,7 @@ void moveOutput(Editing& editing) {
   const auto from = outputs.begin() + static_cast<std::ptrdiff_t>(portNamed(editing.model(), PortSide::Output,
                                                                             editing.edit["output"]));
   const std::int64_t place = editing.number("place", 1, std::ssize(outputs));
-  const Port moved = *from;
+  const Port moved = std::move(*from);
   outputs.erase(from);
   outputs.insert(outputs.begin() + place - 1, moved);
   editing.setPorts(PortSide::Output, outputs);

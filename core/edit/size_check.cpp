@@ -163,8 +163,9 @@ class SizeCheck {
     std::map<NodeId, Tensor> alone;
     std::int64_t bytes = 0;
     const auto keep = [&](NodeId id, const std::vector<Tensor>& results, double /*seconds*/) {
-      if (!results.empty() && isFloating(results[0].type()) && (bytes += results[0].byteSize()) < kMostBytes)
-        alone[id] = results[0];
+      if (results.empty() || !isFloating(results[0].type())) return;
+      bytes += results[0].byteSize();
+      if (bytes < kMostBytes) alone[id] = results[0];
     };
     NodeId found;
     const auto compare = [&](NodeId id, const std::vector<Tensor>& results, double /*seconds*/) {

@@ -99,7 +99,7 @@ Tensor parseTensor(const std::string& text, const TensorType& like) {
                   like.element);
   if (like.element == ElementType::String)
     return Tensor::of(Shape(like.shape.value_or(Dims()).size(), 1), std::vector{text});
-  const Tensor given =
+  Tensor given =
       asType(isFloating(like.element) ? Tensor::list(parseNumbers(text)) : Tensor::list(parseIntegers(text)),
              like.element);
   if (!like.shape)

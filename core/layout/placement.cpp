@@ -192,9 +192,9 @@ class Placer {
         if (--waiting[spacing->to] == 0) sorted.push_back(spacing->to);
       }
     }
-    for (auto item = sorted.rbegin(); item != sorted.rend(); ++item) {
-      for (const Spacing* spacing : leaving[*item])
-        x_[*item] = std::min(x_[*item], x_[spacing->to] - spacing->gap);
+    for (const int item : std::vector(sorted.rbegin(), sorted.rend())) {
+      for (const Spacing* spacing : leaving[item])
+        x_[item] = std::min(x_[item], x_[spacing->to] - spacing->gap);
     }
   }
 

@@ -27,8 +27,8 @@ void raiseBranches(std::vector<RankedItem>& items, const std::vector<int>& sibli
   constexpr std::size_t kMostReaders = 4;
   std::vector<int> counts(height);
   for (const int index : siblings) ++counts[items[index].rank];
-  for (auto index = siblings.rbegin(); index != siblings.rend(); ++index) {
-    RankedItem& item = items[*index];
+  for (std::size_t place = siblings.size(); place-- > 0;) {
+    RankedItem& item = items[siblings[place]];
     const auto gathersCrowd = [&](int reader) {
       return items[reader].isInCrowd || std::ssize(items[reader].sources) >= kCrowd;
     };
@@ -62,13 +62,13 @@ int rankSiblings(std::vector<RankedItem>& items, const std::vector<int>& sibling
       items[reader].earliest = std::max(items[reader].earliest, item.rank + item.height);
   }
   const auto rankOf = [&](int other) { return items[other].rank; };
-  for (auto index = siblings.rbegin(); index != siblings.rend(); ++index) {
-    RankedItem& item = items[*index];
+  for (std::size_t place = siblings.size(); place-- > 0;) {
+    RankedItem& item = items[siblings[place]];
     if (!item.readers.empty()) item.rank = rankOf(std::ranges::min(item.readers, {}, rankOf)) - item.height;
   }
   raiseBranches(items, siblings, height);
-  for (auto index = siblings.rbegin(); index != siblings.rend(); ++index) {
-    RankedItem& item = items[*index];
+  for (std::size_t place = siblings.size(); place-- > 0;) {
+    RankedItem& item = items[siblings[place]];
     if (item.companion >= 0 && items[item.companion].frame == item.frame)
       item.rank = std::clamp(rankOf(item.companion), item.earliest, item.rank);
     for (const int source : item.sources)

@@ -33,14 +33,9 @@ qint64 millisecondsToShow(GraphDriver& user, const Edit& edit) {
   return elapsed;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  qputenv("QT_QPA_PLATFORM", "offscreen");
-  const QApplication application(argc, argv);
-  if (argc != 2) return 2;
+void timeEdits(const char* path) {
   GraphDriver user;
-  user.open(QString::fromStdString(std::filesystem::absolute(argv[1])));
+  user.open(QString::fromStdString(std::filesystem::absolute(path)));
   const Model model = user.window().graphWorkspace().document().opened()->model;
   const std::vector<NodeId> nodes = sortedNodes(model);
   const std::string input = namesFor(model, EditParameter::Type::Input).front();
@@ -49,10 +44,22 @@ int main(int argc, char** argv) {
                                  [](const Dim& size) { return std::to_string(size.number().value_or(8)); });
   for (const std::string& text :
        {"rename|" + input + "|renamed", "insert|" + late + "|Relu", "cut-after|" + late,
-        "input-shape|" + input + '|' + shape, std::string("opset|23")}) {
+        fmt::format("input-shape|{}|{}", input, shape), std::string("opset|23")}) {
     std::array<qint64, 5> times{};
     for (qint64& time : times) time = millisecondsToShow(user, editIn(text));
     std::ranges::sort(times);
     fmt::print("{:12} {} ms ({} to {})\n", editIn(text).kind, times[2], times.front(), times.back());
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  const QApplication application(argc, argv);
+  if (argc != 2) return 2;
+  timeEdits(argv[1]);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

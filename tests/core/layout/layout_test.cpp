@@ -143,9 +143,9 @@ class LayoutTest : public QObject {
   }
 
   void aResidualChainIsStraightAndItsSkipsStayNear() {
-    std::vector<Net> nets;
+    std::vector<Net> nets(600);
     for (int box = 0; box < 600; ++box)
-      nets.push_back({box, box % 4 == 0 ? std::vector{box + 1, box + 4} : std::vector{box + 1}});
+      nets[box] = {box, box % 4 == 0 ? std::vector{box + 1, box + 4} : std::vector{box + 1}};
     const Layout layout = layOut(std::vector<Size>(601, {80, 20}), nets);
     for (const Rect& box : layout.boxes) QCOMPARE(box.x, layout.boxes[0].x);
     QVERIFY(layout.size.width < 130);

@@ -103,10 +103,10 @@ void GraphDocument::followRecipe() {
   emit recipeChanged();
 }
 
-void GraphDocument::reduce(StagedModelPtr known) {
+void GraphDocument::reduce(const StagedModelPtr& known) {
   // Whatever was found elsewhere has to rest on the model that is shown.
   const StagedModelPtr& latest = recipe().comparedStage == StageId::Reduced ? base_.before : base_.edited;
-  known_ = known && known->input == latest ? std::move(known) : latest;
+  known_ = known && known->input == latest ? known : latest;
   editing_.forget();
   staging_.forget();
   update();

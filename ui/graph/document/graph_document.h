@@ -44,7 +44,7 @@ class GraphDocument : public QObject {
   const Recipe& ownRecipe() const { return recipe_.get(); }
 
   /// Runs the stages again even if nothing changed, or takes over a result that was found elsewhere.
-  void reduce(StagedModelPtr known = nullptr);
+  void reduce(const StagedModelPtr& known = nullptr);
   bool isComparing() const { return recipe().isComparing(); }
 
   const Recipe& recipe() const { return (own_ ? asideRecipe_ : recipe_).get(); }
