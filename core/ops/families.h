@@ -11,8 +11,8 @@ AddFamily addActivationGradients, addActivations, addArithmetic, addAttention, a
     addFusedLayers, addFusedNorms, addGather, addGenerators, addGeometry, addLayerGradients, addLinearModels,
     addLogic, addLosses, addMath, addMatrixProducts, addMlFeatures, addMovement, addNormalization, addPlacing,
     addPointSampling, addPooling, addQuantization, addQuantizedLayers, addRandom, addRearranging,
-    addRecurrent, addReductions, addReshaping, addResize, addScattering, addSelection, addSequences,
-    addSignal, addSlice, addStrings, addSupportVectors, addTrainingLosses, addWithdrawn;
+    addRecurrence, addRecurrent, addReductions, addReshaping, addResize, addScattering, addSelection,
+    addSequences, addSignal, addSlice, addStrings, addSupportVectors, addTrainingLosses, addWithdrawn;
 
 inline void addAllFamilies(OperatorRegistry& ops) {
   // The last ones take attributes or more from standard operators.
@@ -60,6 +60,7 @@ inline void addAllFamilies(OperatorRegistry& ops) {
                          addWithdrawn,
                          addActivationGradients,
                          addLayerGradients,
+                         addRecurrence,
                          addTrainingLosses,
                          addQuantizedLayers})
     add(ops);

@@ -89,7 +89,7 @@ void addActivations(OperatorRegistry& ops) {
              {.inputs = "x min? max?",
               .attributes = "min = -3.4028235e38 before 11, max = 3.4028235e38 before 11",
               .kernel = clip,
-              .gradient = {gradients::clip},
+              .gradient = {gradients::clip, 3},
               .upgrade = upgrades::clip});
   family.add("Gelu", {20}, {.attributes = "approximate = 'none'", .kernel = gelu});
   family.add("Sigmoid", {6, 13},
@@ -136,7 +136,8 @@ void addActivations(OperatorRegistry& ops) {
       {.attributes = "lambd = 0.5, bias = 0.0",
        .kernel = formulaKernel([](double x, double lambda, double bias) {
          return x < -lambda ? x + bias : (x > lambda ? x - bias : 0);
-       })});
+       }),
+       .gradient = {gradients::shrink}});
 }
 
 }  // namespace gw

@@ -119,7 +119,8 @@ void addArithmetic(OperatorRegistry& ops) {
   binary.add("Mod", {10, 13},
              {.attributes = "fmod = 0",
               .shapeRule = broadcastFollowing([](const Dims& x) { return x[0] - sizeQuotient(x) * x[1]; }),
-              .kernel = mod});
+              .kernel = mod,
+              .gradient = {gradients::remainder, 2}});
   binary.add("Pow", {7, 12, 13, 15},
              {.inputs = "x exponent", .kernel = power, .gradient = {gradients::power, 2}});
 

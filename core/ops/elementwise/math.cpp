@@ -68,15 +68,15 @@ void addMath(OperatorRegistry& ops) {
   add("Sin", {7, 22}, realFunction(std::sin), [](const Backward& b) { return b.times(b("Cos", {b.x()})); });
   add("Cos", {7, 22}, realFunction(std::cos),
       [](const Backward& b) { return b("Neg", {b.times(b("Sin", {b.x()}))}); });
-  add("Tan", {7, 22}, realFunction(std::tan), nullptr);
-  add("Asin", {7, 22}, realFunction(std::asin), nullptr);
-  add("Acos", {7, 22}, realFunction(std::acos), nullptr);
-  add("Atan", {7, 22}, realFunction(std::atan), nullptr);
-  add("Sinh", {9, 22}, realFunction(std::sinh), nullptr);
-  add("Cosh", {9, 22}, realFunction(std::cosh), nullptr);
-  add("Asinh", {9, 22}, realFunction(std::asinh), nullptr);
-  add("Acosh", {9, 22}, realFunction(std::acosh), nullptr);
-  add("Atanh", {9, 22}, realFunction(std::atanh), nullptr);
+  add("Tan", {7, 22}, realFunction(std::tan), gradients::slopeAtInput);
+  add("Asin", {7, 22}, realFunction(std::asin), gradients::slopeAtInput);
+  add("Acos", {7, 22}, realFunction(std::acos), gradients::slopeAtInput);
+  add("Atan", {7, 22}, realFunction(std::atan), gradients::slopeAtInput);
+  add("Sinh", {9, 22}, realFunction(std::sinh), gradients::slopeAtInput);
+  add("Cosh", {9, 22}, realFunction(std::cosh), gradients::slopeAtInput);
+  add("Asinh", {9, 22}, realFunction(std::asinh), gradients::slopeAtInput);
+  add("Acosh", {9, 22}, realFunction(std::acosh), gradients::slopeAtInput);
+  add("Atanh", {9, 22}, realFunction(std::atanh), gradients::slopeAtInput);
 
   Family steps = math;
   steps.shared.bases = {&kArithmetic, &kIdempotent};

@@ -59,8 +59,32 @@ ValueId gradients::mean(const Backward& b) {
   return b.tape.times(b.dy(), 1.0 / b.call.inputCount());
 }
 
+/// A bound gets the gradient where it took the input's place.
 ValueId gradients::clip(const Backward& b) {
-  return b.tape.onlyWhere(b("Equal", {b.x(), b.y()}), b.dy());
+  const ValueId isKept = b("Equal", {b.x(), b.y()});
+  if (b.input == 0) return b.tape.onlyWhere(isKept, b.dy());
+  return b.tape.onlyWhere(b("And", {b("Not", {isKept}), b("Equal", {b.x(b.input), b.y()})}), b.dy());
+}
+
+ValueId gradients::shrink(const Backward& b) {
+  return b.tape.onlyWhere(b("Greater", {b("Abs", {b.x()}), b.tape.real(b.call.real("lambd"))}), b.dy());
+}
+
+ValueId gradients::remainder(const Backward& b) {
+  return b.input == 0 ? b.dy() : b.times(b("Div", {b("Sub", {b.y(), b.x()}), b.x(1)}));
+}
+
+ValueId gradients::biasedGelu(const Backward& b) {
+  return b("GeluGrad", {b.dy(), b.x(1) ? b("Add", {b.x(), b.x(1)}) : b.x()},
+           {{"approximate", std::string(b.node().opType == "FastGelu" ? "tanh" : "none")}});
+}
+
+ValueId gradients::quickGelu(const Backward& b) {
+  return b("SwishGrad", {b.dy(), b.x()}, {{"alpha", b.call.real("alpha")}});
+}
+
+ValueId gradients::affine(const Backward& b) {
+  return b.tape.times(b.dy(), b.call.real("alpha"));
 }
 
 }  // namespace gw

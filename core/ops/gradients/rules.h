@@ -38,9 +38,9 @@ namespace gradients {
 using Rule = ValueId(const Backward& b);
 
 Rule unchanged, zero, slopeAtInput, slopeAtResult, difference, quotient, power, mean, extreme, choice, clip,
-    parametricRelu;
+    parametricRelu, shrink, remainder, biasedGelu, quickGelu, affine;
 Rule gemm, matMul, einsum, conv, convTranspose, averagePool;
-Rule attention, rotary;
+Rule attention, rotary, recurrent;
 Rule layerNorm, groupNorm, batchNorm, softmax, logSoftmax;
 Rule followElements, transpose, concat, split, gather, resize;
 Rule reduceSum, reduceMean, reduceExtreme, reduceL1, reduceL2, reduceSumSquare, reduceLogSumExp;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/ops/families.h"
+#include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
@@ -224,7 +225,8 @@ void addRecurrent(OperatorRegistry& ops) {
                        const std::vector<std::string>& activations) {
     family.add(name, {7, 14, 22},
                {.attributes = attributes,
-                .kernel = [activations](const Preparation& node) { return recurrent(node, activations); }});
+                .kernel = [activations](const Preparation& node) { return recurrent(node, activations); },
+                .gradient = {gradients::recurrent, 7, true}});
   };
   add("RNN", "", {"Tanh"});
   add("GRU", "linear_before_reset = 0", {"Sigmoid", "Tanh"});

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/ops/families.h"
+#include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/runtime/runtime_family.h"
 #include "core/ops/support/compose.h"
@@ -161,14 +162,22 @@ void addFusedLayers(OperatorRegistry& ops) {
 
   Family activations = runtimeFamily(ops, classes::kActivation);
   activations.shared.shapeRule = sameShapeAsInput;
-  activations.add("Gelu", {1}, {.inputs = "x", .kernel = biasedGelu("none")});
-  activations.add("BiasGelu", {1}, {.inputs = "x bias", .kernel = biasedGelu("none")});
-  activations.add("FastGelu", {1}, {.inputs = "x bias?", .kernel = biasedGelu("tanh")});
-  activations.add("QuickGelu", {1}, {.inputs = "x", .attributes = "alpha = 1.702", .kernel = quickGelu});
+  const GradientRule ofGelu{gradients::biasedGelu, 2};
+  activations.add("Gelu", {1}, {.inputs = "x", .kernel = biasedGelu("none"), .gradient = ofGelu});
+  activations.add("BiasGelu", {1}, {.inputs = "x bias", .kernel = biasedGelu("none"), .gradient = ofGelu});
+  activations.add("FastGelu", {1}, {.inputs = "x bias?", .kernel = biasedGelu("tanh"), .gradient = ofGelu});
+  activations.add("QuickGelu", {1},
+                  {.inputs = "x",
+                   .attributes = "alpha = 1.702",
+                   .kernel = quickGelu,
+                   .gradient = {gradients::quickGelu}});
   activations.add("BiasSplitGelu", {1},
                   {.inputs = "x bias", .shapeRule = inferSplitGelu, .kernel = splitGelu});
   activations.add("BiasAdd", {1},
-                  {.bases = {&classes::kArithmetic}, .inputs = "x bias skip", .kernel = biasAdd});
+                  {.bases = {&classes::kArithmetic},
+                   .inputs = "x bias skip",
+                   .kernel = biasAdd,
+                   .gradient = {gradients::unchanged, 3}});
 }
 
 }  // namespace gw

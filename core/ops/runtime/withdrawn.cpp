@@ -2,6 +2,7 @@
 
 #include "core/base/checked_math.h"
 #include "core/ops/families.h"
+#include "core/ops/gradients/rules.h"
 #include "core/ops/inference.h"
 #include "core/ops/support/compose.h"
 #include "core/ops/support/numeric.h"
@@ -66,6 +67,7 @@ void addWithdrawn(OperatorRegistry& ops) {
                   [](const Preparation& node) {
                     return scaleAndOffset(node.real("alpha"), Tensor::scalar(node.real("beta")));
                   },
+              .gradient = {gradients::affine},
               .upgrade = upgrades::scaleAndOffset});
   family.add("Crop", {1, 10},
              {.bases = {&classes::kDataMovement},

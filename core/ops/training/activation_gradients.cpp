@@ -86,6 +86,15 @@ void addActivationGradients(OperatorRegistry& ops) {
   add("SoftsignGrad", slopeStep([](float x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); }));
   add("HardSwishGrad", slopeStep([](float x) { return x <= -3 ? 0 : (x >= 3 ? 1 : x / 3 + 0.5F); }));
   add("ErfGrad", slopeStep([](float x) { return 2 * std::numbers::inv_sqrtpi_v<float> * std::exp(-x * x); }));
+  add("TanGrad", slopeStep([](float x) { return 1 + std::tan(x) * std::tan(x); }));
+  add("AsinGrad", slopeStep([](float x) { return 1 / std::sqrt(1 - x * x); }));
+  add("AcosGrad", slopeStep([](float x) { return -1 / std::sqrt(1 - x * x); }));
+  add("AtanGrad", slopeStep([](float x) { return 1 / (1 + x * x); }));
+  add("SinhGrad", slopeStep([](float x) { return std::cosh(x); }));
+  add("CoshGrad", slopeStep([](float x) { return std::sinh(x); }));
+  add("AsinhGrad", slopeStep([](float x) { return 1 / std::hypot(x, 1.0F); }));
+  add("AcoshGrad", slopeStep([](float x) { return 1 / std::sqrt(x * x - 1); }));
+  add("AtanhGrad", slopeStep([](float x) { return 1 / (1 - x * x); }));
   add("LeakyReluGrad", withAlpha([](float x, float alpha) { return x > 0 ? 1 : alpha; }));
   add("ThresholdedReluGrad", withAlpha([](float x, float alpha) { return x > alpha ? 1 : 0; }));
   add("EluGrad", withAlpha([](float x, float alpha) { return x > 0 ? 1 : alpha * std::exp(x); }));

@@ -58,12 +58,25 @@ std::vector<GradientCase> elementwiseCases() {
                          "Tanh",
                          "ThresholdedRelu <alpha = 0.5>"})
     cases.push_back({"a[5,7]", fmt::format("s = Add(a, a) y = {}(s)", op), 24});
+  for (const char* op :
+       {"Acos", "Asin", "Asinh", "Atan", "Atanh", "Cosh", "Sinh", "Tan", "Shrink <lambd = 0.3, bias = 0.1>"})
+    cases.push_back({"a[3,4]", fmt::format("s = Softsign(a) y = {}(s)", op)});
   for (const char* op : {"Log", "Reciprocal", "Sqrt"})
     cases.push_back({"p[2,3]", fmt::format("y = {}(p)", op)});
   for (const char* op : {"Add", "Max", "Mean", "Min", "Mul", "PRelu", "Sub", "Sum"})
     cases.push_back({"a[2,3,4] b[3,1]", fmt::format("y = {}(a, b)", op)});
   cases.insert(cases.end(), {{"a[2,1] p[3]", "y = Div(a, p)"},
                              {"p[2,3] b[3]", "y = Pow(p, b)"},
+                             {"p[2,3]", "e = Exp(p) y = Acosh(e)"},
+                             {"a[2,3] p[3]", "y = Mod <fmod = 1> (a, p)"},
+                             {"a[4,4] b[1] p[1]",
+                              "e = Exp(p) n = ReduceMax <keepdims = 0> (e) m = Tanh(b) l = ReduceMax "
+                              "<keepdims = 0> (m) s = Mul(a, n) y = Clip(s, l, n)"},
+                             {"a[2,3]", "y = Affine <alpha = 2.0, beta = 1.0> (a)", 9},
+                             {"a[2,3]", "y = com.microsoft.QuickGelu(a)"},
+                             {"a[2,3] b[3]", "y = com.microsoft.BiasGelu(a, b)"},
+                             {"a[2,3] b[3]", "y = com.microsoft.FastGelu(a, b)"},
+                             {"a[2,3] b[3] c[2,3]", "y = com.microsoft.BiasAdd(a, b, c)"},
                              {"a[2,3]", integers("n", "3") + "y = Pow(a, n)"},
                              {"a[2,3] b[3]", "c = Less(a, b) y = Where(c, a, b)"},
                              {"a[4,4]", "low = Constant <value = T {-0.5}> () y = Clip(a, low)"},
@@ -162,9 +175,30 @@ std::vector<GradientCase> movementCases() {
       {"a[1,2,3,4]", scales + "y = Upsample(a, s)", 9}};
 }
 
+std::vector<GradientCase> recurrentCases() {
+  const std::string lengths = "n = Constant <value = int32[3] {4, 1, 3}> () ";
+  std::vector<GradientCase> cases{
+      {"a[3,2,2] b[1,12,2] c[1,12,3]", "y = LSTM <hidden_size = 3> (a, b, c)"},
+      {"a[3,2,2] b[1,12,2] c[1,12,3]", "s, h, y = LSTM <hidden_size = 3, direction = \"reverse\"> (a, b, c)"},
+      {"a[3,2,2] b[1,3,2] c[1,3,3]", "s, y = RNN <hidden_size = 3, activations = [\"Relu\"]> (a, b, c)"},
+      {"a[3,4,2] b[2,8,2] c[2,8,2] d[2,16] e[3,2,2] f[3,2,2]",
+       lengths +
+           "y = LSTM <hidden_size = 2, direction = \"bidirectional\", layout = 1> (a, b, c, d, n, e, f)"}};
+  for (const auto& [cell, gates] :
+       {std::pair("RNN <", 2), {"GRU <", 6}, {"GRU <linear_before_reset = 1,", 6}, {"LSTM <", 8}}) {
+    cases.push_back(
+        {fmt::format("a[4,3,3] b[2,{0},3] c[2,{0},2] d[2,{1}] e[2,3,2]", gates, 2 * gates),
+         lengths +
+             fmt::format(
+                 "s, h = {} hidden_size = 2, direction = \"bidirectional\"> (a, b, c, d, n, e) y = Add(s, h)",
+                 cell)});
+  }
+  return cases;
+}
+
 std::vector<GradientCase> allCases() {
   std::vector<GradientCase> all;
-  for (const auto some : {elementwiseCases, layerCases, normalizationCases, movementCases})
+  for (const auto some : {elementwiseCases, layerCases, normalizationCases, movementCases, recurrentCases})
     std::ranges::copy(some(), std::back_inserter(all));
   return all;
 }
@@ -173,11 +207,13 @@ Model modelIn(const QString& type, const GradientCase& given) {
   const QString inputs = QString::fromStdString(given.inputs)
                              .replace(' ', ", ")
                              .replace(QRegularExpression(R"((\w+)(\[.*?\]))"), "T\\2 \\1");
-  return modelOf(QString("g (%1) => (T[] y) { %2 }")
-                     .arg(inputs, given.body.c_str())
-                     .replace(QRegularExpression(R"(\bT\b)"), type)
-                     .toStdString(),
-                 given.opset);
+  Model model = modelOf(QString("g (%1) => (T[] y) { %2 }")
+                            .arg(inputs, given.body.c_str())
+                            .replace(QRegularExpression(R"(\bT\b)"), type)
+                            .toStdString(),
+                        given.opset);
+  Editor(model).setOpset("com.microsoft", 1);
+  return model;
 }
 
 /// Of the output times a random tensor, by each input, as the reduced gradient graph computes them.
@@ -272,7 +308,7 @@ class GradientsTest : public QObject {
     for (const OperatorDefinition* definition : OperatorRegistry::standard().all()) {
       if (!definition->gradient.apply) continue;
       const QString name = QString::fromStdString(std::string(definition->name));
-      if (!QString::fromStdString(bodies).contains(QRegularExpression("= " + name + "[ (]")))
+      if (!QString::fromStdString(bodies).contains(QRegularExpression("(= |\\.)" + name + "[ (]")))
         untested << name;
     }
     untested.sort();
@@ -345,10 +381,11 @@ class GradientsTest : public QObject {
   }
 
   void namesEveryOperatorThatHasNoGradient() {
-    const Model model = modelOf("g (float[2] a) => (float[2] y) { t = Tan(a) r = Relu(t) y = Acos(r) }");
+    const Model model =
+        modelOf("g (float[2] a) => (float[2] y) { t = Hardmax(a) r = Relu(t) y = LpNormalization(r) }");
     const Tensor x = Tensor::list<float>({0, 0});
     VERIFY_CONTAINS(errorOf([&] { gradientsOf(model, {x}, x); }),
-                    "there is no gradient for Acos (at 'y'), Tan (at 't')");
+                    "there is no gradient for Hardmax (at 't'), LpNormalization (at 'y')");
   }
 };
 
