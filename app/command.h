@@ -46,6 +46,7 @@ Command compareCommand();
 Command editCommand();
 Command embedCommand();
 Command memoryCommand();
+Command predictCommand();
 Command reduceCommand();
 Command renderCommand();
 Command runCommand();

@@ -34,7 +34,8 @@ void embed(const EmbedArguments& given, FileGate& gate) {
   if (options.writesFiles())
     fmt::print(stderr, "{} in the vocabulary\n", formatCount(std::ssize(task->corpus().words), "word"));
   const RunReadings end = given.runToEnd(
-      {.words = task, .wordsCheckpoint = given.resume, .schedules = schedules, .options = options});
+      {.words = task, .wordsCheckpoint = given.resume, .schedules = schedules, .options = options},
+      given.output);
   if (options.writesFiles()) printNote(end.vectors->save(given.output));
   for (const auto& transport : options.transports) transport->finish();
 }

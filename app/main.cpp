@@ -49,7 +49,7 @@ int run(int argc, char** argv) {
       ->type_name("");
   const std::vector<Command> commands{editCommand(),     reduceCommand(), compareCommand(), runCommand(),
                                       renderCommand(),   memoryCommand(), rulesCommand(),   sampleCommand(),
-                                      scheduleCommand(), trainCommand(),  embedCommand()};
+                                      scheduleCommand(), trainCommand(),  predictCommand(), embedCommand()};
   for (const Command& command : commands) addTo(parser, command);
   std::vector<std::string> allowedFolders;
   for (CLI::App* taker : parser.get_subcommands({})) {

@@ -1,3 +1,4 @@
+#include "app/engine_arguments.h"
 #include "app/model_argument.h"
 #include "app/training_arguments.h"
 #include "core/base/parallel.h"
@@ -29,7 +30,19 @@ struct TrainArguments : TrainingArguments {
   std::string clipNorm;
   std::string clipValue;
   std::string sharing;
-
+  std::string keep = "last";
+  std::string plateauFactor;
+  std::string plateauThreshold;
+  std::string leastRate;
+  std::string mean;
+  std::string deviation;
+  std::string imageSize;
+  std::string frozenUpTo;
+  EngineArguments sizes;
+  std::vector<std::string> dropped;
+  std::vector<std::string> features;
+  std::vector<std::string> categorical;
+  std::vector<std::string> numeric;
   std::string graph;
   std::vector<std::string> frozen;
   std::int64_t batch = kNotGiven;
@@ -37,12 +50,24 @@ struct TrainArguments : TrainingArguments {
   std::int64_t seed = kNotGiven;
   std::int64_t threads = kNotGiven;
   std::int64_t workers = kNotGiven;
+  std::int64_t classes = kNotGiven;
+  std::int64_t patience = kNotGiven;
+  std::int64_t plateau = kNotGiven;
+  std::int64_t cooldown = kNotGiven;
+  std::int64_t crop = kNotGiven;
 
   bool keepsOrder = false;
   bool reinitializes = false;
   bool standardizes = false;
   bool findsRate = false;
+  bool flips = false;
 };
+
+void setNumbers(std::vector<double>& numbers, const std::string& text, std::string_view option) {
+  if (!text.empty()) numbers.clear();
+  for (const std::string_view part : splitText(text, ','))
+    numbers.push_back(*numberOption(std::string(part), option));
+}
 
 TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resumed,
                             const Transports& transports) {
@@ -51,7 +76,10 @@ TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resum
                                       {given.epochs, &settings.epochs},
                                       {given.seed, &settings.seed},
                                       {given.threads, &settings.threads},
-                                      {given.workers, &settings.workers}}) {
+                                      {given.workers, &settings.workers},
+                                      {given.patience, &settings.patience},
+                                      {given.cooldown, &settings.plateau.cooldown},
+                                      {given.crop, &settings.images.cropPadding}}) {
     if (number != kNotGiven) *field = number;
   }
   if (!transports.empty()) settings.workers = transports.front()->size();
@@ -68,6 +96,16 @@ TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resum
   settings.l2 = numberOption(given.l2, "--l2").value_or(settings.l2);
   settings.clipNorm = numberOption(given.clipNorm, "--clip-norm").value_or(settings.clipNorm);
   settings.clipValue = numberOption(given.clipValue, "--clip-value").value_or(settings.clipValue);
+  PlateauSettings& plateau = settings.plateau;
+  if (given.plateau != kNotGiven) plateau.patience = given.plateau;
+  plateau.factor = numberOption(given.plateauFactor, "--plateau-factor").value_or(plateau.factor);
+  plateau.threshold = numberOption(given.plateauThreshold, "--plateau-threshold").value_or(plateau.threshold);
+  plateau.leastRate = numberOption(given.leastRate, "--min-lr").value_or(plateau.leastRate);
+  if (!plateau.patience && plateau != PlateauSettings())
+    failUsage("the settings of a plateau go with --plateau");
+  setNumbers(settings.images.mean, given.mean, "--mean");
+  setNumbers(settings.images.deviation, given.deviation, "--std");
+  settings.images.flips = settings.images.flips || given.flips;
   settings.shuffles = settings.shuffles && !given.keepsOrder;
   settings.reinitializes = settings.reinitializes || given.reinitializes;
   settings.standardizes = settings.standardizes || given.standardizes;
@@ -75,21 +113,79 @@ TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resum
   return settings;
 }
 
-std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, const TrainingSettings& settings,
-                                           const std::string& target, FileGate& gate) {
+/// Of one sample, with zero for what stays open. Empty if the options do not say.
+Shape sampleShapeFor(const TrainArguments& given, const Model* model) {
+  Shape shape = model ? dataNeedsOf(*model).input : Shape();
+  if (!given.imageSize.empty()) {
+    const Shape size = parseShape(given.imageSize);
+    if (size.empty() || size.size() > 2 || elementCount(size) == 0)
+      failUsage("--image-size takes a side, or HEIGHTxWIDTH");
+    ImageShape image = ImageShape::of(shape).value_or(ImageShape());
+    if ((image.height != 0 && image.height != size.front()) ||
+        (image.width != 0 && image.width != size.back()))
+      failUsage("the model takes {}; 'graphwright edit --input-shape' changes that", formatShape(shape));
+    return ImageShape{image.channels, size.front(), size.back(), image.channelsLast}.sampleShape();
+  }
+  if (given.sizes.bindings() == Bindings()) return {};
+  if (!model) failUsage("--shape and --dim are for a model's inputs");
+  const std::vector<TensorType> types = inputTypes(*model, given.sizes.bindings());
+  const std::vector<Port>& ports = model->graph().inputs;
+  const auto first =
+      std::ranges::find_if(ports, [&](const Port& port) { return !model->value(port.value).weight; });
+  const Dims bound = first == ports.end() ? Dims() : types[first - ports.begin()].shape.value_or(Dims());
+  shape.clear();
+  for (std::size_t axis = 1; axis < bound.size(); ++axis) shape.push_back(bound[axis].number().value_or(0));
+  return shape;
+}
+
+DataSource sourceOf(const TrainArguments& given, const Checkpoint* resumed, const Model* model) {
+  DataSource source = resumed ? resumed->data : DataSource();
+  source.path = dataOption(given.data);
+  if (!given.target.empty()) source.target = given.target;
+  source.columns.dropped.insert(given.dropped.begin(), given.dropped.end());
+  source.columns.kept.insert(given.features.begin(), given.features.end());
+  source.columns.categorical.insert(given.categorical.begin(), given.categorical.end());
+  source.columns.numeric.insert(given.numeric.begin(), given.numeric.end());
+  if (Shape shape = sampleShapeFor(given, model); !shape.empty()) source.sampleShape = std::move(shape);
+  return source;
+}
+
+std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, TrainingSettings settings,
+                                           const Checkpoint* resumed, FileGate& gate) {
   constexpr std::string_view kNewMlp = "mlp:";
-  const DataSource source{given.data == "built-in" && !std::filesystem::exists(given.data) ? "" : given.data,
-                          target};
+  Edits edits;
+  if (given.classes != kNotGiven) edits.push_back({"classes", {{"count", std::to_string(given.classes)}}});
   std::shared_ptr<const Model> model;
-  if (!given.model.starts_with(kNewMlp)) model = modelIn(ModelArgument(given.model, gate).edited());
+  if (!given.model.starts_with(kNewMlp)) model = modelIn(ModelArgument(given.model, gate, edits).edited());
+  if (!model && !edits.empty()) failUsage("a new MLP takes its classes from the data");
+  const DataSource source = sourceOf(given, resumed, model.get());
   gate.reads(source.path, FileRole::TrainingData);
   TaskAssembly assembly{decodeImage};
-  assembly.readFor(model.get(), source);
+  // An MLP that is resumed takes the columns that it was made with.
+  const bool resumesMlp = !model && resumed && !source.path.empty();
+  assembly.readFor(resumesMlp ? resumed->model.get() : model.get(), source);
   declareReading(gate, *assembly.data);
-  if (!model)
+  if (!model) {
     model = std::make_shared<const Model>(
         makeMlp(*assembly.data, parseHiddenWidths(given.model.substr(kNewMlp.size())), settings.seed));
+  } else if (assembly.otherClassCount && edits.empty()) {
+    printNote(fmt::format("The model was made for other classes; --classes {} gives it a new last layer.",
+                          *assembly.otherClassCount));
+  }
+  if (!given.frozenUpTo.empty())
+    std::ranges::copy(weightsUpTo(TrainableModel(*model).trainables, given.frozenUpTo),
+                      std::back_inserter(settings.frozen));
   return assembly.taskFor(model, settings);
+}
+
+void sayWhatIsKept(const RunReadings& end, KeptEpoch epoch) {
+  if (end.hasStoppedEarly)
+    fmt::print(stderr, "stopped early after step {}, since the validation loss no longer fell\n",
+               formatCount(end.latest.step));
+  const std::optional<BestEpoch>& best = end.history.best;
+  if (best && (epoch == KeptEpoch::Best || best->step != end.latest.step))
+    fmt::print(stderr, "the lowest validation loss was {:.4g}, in epoch {}, {}\n", best->score.loss,
+               best->epoch, epoch == KeptEpoch::Best ? "which is saved" : "which --keep best would save");
 }
 
 ScheduleSet schedulesOf(const TrainArguments& given, const Checkpoint* resumed,
@@ -101,6 +197,11 @@ ScheduleSet schedulesOf(const TrainArguments& given, const Checkpoint* resumed,
     failUsage("{} has no learning rate", updater.title);
   if (given.findsRate && !(given.rate + given.schedule + given.resume).empty())
     failUsage("--find-lr goes without --lr, --schedule and --resume");
+  const auto cyclesMomentum = [](const NamedSchedule& entry) {
+    return entry.role == ScheduleRole::LearningRate && entry.schedule.momentumAt(0);
+  };
+  if (!given.momentum.empty() && std::ranges::any_of(set.entries, cyclesMomentum))
+    printNote("--momentum holds throughout; without it the schedule cycles the momentum, as in PyTorch.");
   setConstant(set, ScheduleRole::Momentum, "Momentum", numberOption(given.momentum, "--momentum"));
   setConstant(set, ScheduleRole::WeightDecay, "Weight decay",
               numberOption(given.weightDecay, "--weight-decay"));
@@ -128,8 +229,10 @@ void train(const TrainArguments& given, FileGate& gate) {
     gate.writes(given.output, FileRole::Model);
     gate.writes(given.graph, FileRole::DerivedModel);
   }
-  const auto task =
-      taskOf(given, settings, given.target.empty() && resumed ? resumed->data.target : given.target, gate);
+  const auto kept = static_cast<KeptEpoch>(indexNamed(kKeptEpochNames, given.keep, "epoch to keep"));
+  const auto task = taskOf(given, settings, resumed.get(), gate);
+  if (kept == KeptEpoch::Best && task->validationSamples.empty())
+    failUsage("--keep best needs validation samples");
   if (speaks) {
     for (const std::string& note : task->notes) printNote(note);
     fmt::print(stderr, "{} on {}, {} for validation; {}, {}\n", formatCount(task->trainedCount(), "weight"),
@@ -140,9 +243,12 @@ void train(const TrainArguments& given, FileGate& gate) {
       printNote(saveModel(buildTrainingGraph(*task, task->graphBatch(), true).model, given.graph));
   }
   if (given.findsRate) schedules.entries.push_back(proposedSchedule(task, speaks));
-  const RunReadings end =
-      given.runToEnd({.network = task, .checkpoint = resumed, .schedules = schedules, .options = options});
-  if (speaks) printNote(saveModel(trainedModel(*task, *end.checkpoint), given.output));
+  const RunReadings end = given.runToEnd(
+      {.network = task, .checkpoint = resumed, .schedules = schedules, .options = options}, given.output);
+  if (speaks) {
+    sayWhatIsKept(end, kept);
+    printNote(saveModel(trainedModel(*task, *end.checkpoint, kept), given.output));
+  }
   for (const auto& transport : transports) transport->finish();
 }
 
@@ -160,10 +266,30 @@ Command trainCommand() {
            {"-o,--output", &given->output, "OUT.onnx", "Where to save the trained model", true},
            {"--target", &given->target, "COLUMN",
             "A table's target, by name or number (label, target, class, or else the last)"},
+           {"--drop", &given->dropped, "COLUMN",
+            "Leave a column out; may be repeated, as may the next three"},
+           {"--feature", &given->features, "COLUMN", "Take a column that would be left out"},
+           {"--categorical", &given->categorical, "COLUMN", "Take a column's values as categories"},
+           {"--numeric", &given->numeric, "COLUMN", "Take them as numbers; for the target, a regression"},
+           {"--classes", &given->classes, "N", "Replace the last dense layer by a fresh one with N outputs"},
+           {"--image-size", &given->imageSize, "HxW", "For images, where the model leaves it open"},
+           given->sizes.shapeArgument(),
+           given->sizes.dimArgument(),
+           {"--mean", &given->mean, "R,G,B", "Subtracted from pixels that lie from 0 to 1"},
+           {"--std", &given->deviation, "R,G,B", "What they are then divided by"},
+           {"--flip", &given->flips, "", "Mirror half of the training images"},
+           {"--crop", &given->crop, "PADDING", "Crop training images at random, from within that much black"},
+           {"--keep", &given->keep, "EPOCH", "Save the best, by validation loss, or the last (last)"},
+           {"--patience", &given->patience, "N", "Stop after N epochs without a lower validation loss"},
+           {"--plateau", &given->plateau, "PATIENCE", "Lower the rate as PyTorch's ReduceLROnPlateau does"},
+           {"--plateau-factor", &given->plateauFactor, "FACTOR", "Its factor (0.1)"},
+           {"--plateau-threshold", &given->plateauThreshold, "SHARE", "Its relative threshold (1e-4)"},
+           {"--plateau-cooldown", &given->cooldown, "N", "Its cooldown (0)"},
+           {"--min-lr", &given->leastRate, "RATE", "The rate that it does not go below (0)"},
            {"--standardize", &given->standardizes, "", "Standardize each feature, inside the saved model"},
            {"--loss", &given->loss, "NAME",
             join(kLossNames, ", ") + " (chosen by the model and the targets)"},
-           {"--updater", &given->updater, "NAME",
+           {"--updater,--optimizer", &given->updater, "NAME",
             join(updaters(), ", ", [](const Updater& one) { return std::string(one.name); }) + " (adam)"},
            {"--find-lr", &given->findsRate, "",
             "Run a range test first, and train with the schedule that it proposes"},
@@ -175,6 +301,7 @@ Command trainCommand() {
            {"--clip-value", &given->clipValue, "LIMIT", "Limit each element of the gradient"},
            {"--freeze", &given->frozen, "LAYER",
             "Leave a layer or weight as it is; * stands for any text; may be repeated"},
+           {"--freeze-up-to", &given->frozenUpTo, "LAYER", "Freeze that layer and all before it"},
            {"--reinitialize", &given->reinitializes, "", "Start what is not frozen from random weights"},
            {"--batch", &given->batch, "N", "Samples per step, over all workers (64)"},
            {"--epochs", &given->epochs, "N", "Passes over the data (10)"},

@@ -1,6 +1,7 @@
 #include "app/training_arguments.h"
 
 #include <cmath>
+#include <csignal>
 
 #include "core/base/atomic_file.h"
 #include "core/base/mapped_file.h"
@@ -50,6 +51,38 @@ struct EpochLines {
   }
 };
 
+volatile std::sig_atomic_t caughtSignal = 0;
+
+/// While it lives, the first SIGINT or SIGTERM is only noted.
+class SignalCatcher {
+ public:
+  SignalCatcher() {
+    struct sigaction noting{};
+    noting.sa_handler = [](int number) { caughtSignal = number; };
+    noting.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(SIGINT, &noting, &onInterrupt_);
+    sigaction(SIGTERM, &noting, &onTerminate_);
+  }
+  SignalCatcher(const SignalCatcher&) = delete;
+  SignalCatcher& operator=(const SignalCatcher&) = delete;
+  ~SignalCatcher() {
+    sigaction(SIGINT, &onInterrupt_, nullptr);
+    sigaction(SIGTERM, &onTerminate_, nullptr);
+  }
+
+ private:
+  struct sigaction onInterrupt_{};
+  struct sigaction onTerminate_{};
+};
+
+std::filesystem::path unusedCheckpointBeside(const std::filesystem::path& output, bool isOfWords) {
+  const std::filesystem::path usual =
+      std::filesystem::path(output).replace_extension(isOfWords ? ".checkpoint.npz" : Checkpoint::kExtension);
+  std::filesystem::path path = usual;
+  for (int number = 1; exists(path); ++number) path = numberedPath(usual, number);
+  return path;
+}
+
 std::filesystem::path keepNumberedCopy(const std::filesystem::path& path) {
   int number = 1;
   while (exists(numberedPath(path, number))) ++number;
@@ -79,12 +112,12 @@ ScheduleSet TrainingArguments::schedules(ScheduleSet inherited) const {
   setConstant(inherited, ScheduleRole::LearningRate, "Learning rate", numberOption(rate, "--lr"));
   if (schedule.empty()) return inherited;
   const ScheduleFile file = loadSchedules(schedule);
-  for (const ScheduleRole role :
-       {ScheduleRole::LearningRate, ScheduleRole::Momentum, ScheduleRole::WeightDecay}) {
+  for (const ScheduleRole role : kTrainedRoles) {
     const auto first = std::ranges::find(file.set.entries, role, &NamedSchedule::role);
     if (first == file.set.entries.end() && role == ScheduleRole::LearningRate)
       fail("{} holds no learning-rate schedule", schedule);
-    if (std::ranges::any_of(file.set.entries, [&](const NamedSchedule& other) {
+    // Layers that differ in their L1 all take that of the first.
+    if (role != ScheduleRole::L1 && std::ranges::any_of(file.set.entries, [&](const NamedSchedule& other) {
           return other.role == role && other.schedule != first->schedule;
         }))
       failUsage(
@@ -121,13 +154,17 @@ std::optional<double> numberOption(const std::string& text, std::string_view opt
   return number;
 }
 
+std::filesystem::path dataOption(const std::string& text) {
+  return text == "built-in" && !std::filesystem::exists(text) ? "" : text;
+}
+
 void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, std::optional<double> value) {
   if (!value) return;
   std::erase_if(set.entries, [&](const NamedSchedule& entry) { return entry.role == role; });
   set.entries.push_back({name, constantSchedule(*value), role});
 }
 
-RunReadings TrainingArguments::runToEnd(const RunStart& start) const {
+RunReadings TrainingArguments::runToEnd(const RunStart& start, const std::filesystem::path& output) const {
   std::error_code absent;
   if (start.options.writesFiles() && std::filesystem::is_regular_file(checkpoint, absent) &&
       !std::filesystem::equivalent(checkpoint, resume, absent))
@@ -135,9 +172,18 @@ RunReadings TrainingArguments::runToEnd(const RunStart& start) const {
 
   TrainingSession session(start);
   EpochLines lines{start.run(), start.words ? "words" : "samples"};
+  // Ranks would have to agree on the step at which to stop, and mpirun does not wait for that.
+  std::optional<SignalCatcher> catcher;
+  if (start.options.transports.empty()) catcher.emplace();
+  std::filesystem::path keptIn;
   try {
     session.train(INT64_MAX, {}, [&](const StepMetrics& step) {
       if (start.options.writesFiles()) lines.add(step);
+      if (caughtSignal == 0 || !keptIn.empty()) return;
+      keptIn = start.options.checkpointFile.empty() ? unusedCheckpointBeside(output, start.words != nullptr)
+                                                    : start.options.checkpointFile;
+      session.setCheckpointFile(keptIn);
+      session.stop();
     });
   } catch (const Divergence& divergence) {
     const std::shared_ptr<const Checkpoint> lastGood = session.takeReadings()->checkpoint;
@@ -146,7 +192,13 @@ RunReadings TrainingArguments::runToEnd(const RunStart& start) const {
                 fmt::format("{}. {} holds step {}; --resume it with a lower rate", divergence.what(),
                             start.options.checkpointFile.string(), formatCount(lastGood->steps)));
   }
-  return *session.takeReadings();
+  RunReadings end = *session.takeReadings();
+  if (session.state() == RunState::Finished) return end;
+  fmt::print(stderr, "interrupted after step {}. To go on, repeat the command with --resume {}\n",
+             formatCount(end.latest.step), keptIn.string());
+  std::signal(caughtSignal, SIG_DFL);
+  std::raise(caughtSignal);
+  fail("it was interrupted");
 }
 
 }  // namespace gw

@@ -26,11 +26,15 @@ struct TrainingArguments {
   LoopOptions connect(std::int64_t givenWorkers, FileGate& gate) const;
   /// Says how it goes on standard error. A checkpoint of another run that would be replaced is kept beside
   /// it.
-  RunReadings runToEnd(const RunStart& start) const;
+  /// SIGINT and SIGTERM end the program once there is a checkpoint, if need be beside `output`.
+  RunReadings runToEnd(const RunStart& start, const std::filesystem::path& output) const;
 };
 
 /// Nothing if the option was not given. Throws a usage error unless it is a finite number.
 std::optional<double> numberOption(const std::string& text, std::string_view option);
+
+/// The path that --data gives; empty for the built-in data.
+std::filesystem::path dataOption(const std::string& text);
 
 /// Puts a constant in the place of the schedules with that role.
 void setConstant(ScheduleSet& set, ScheduleRole role, const std::string& name, std::optional<double> value);

@@ -95,7 +95,7 @@ class JsonFields {
   }
   template <class T>
   std::string encode(const std::vector<T>& items) const {
-    return "[" + join(items, ", ", [&](const T& item) { return this->encode(item); }) + "]";
+    return fmt::format("[{}]", join(items, ", ", [&](const T& item) { return this->encode(item); }));
   }
   template <class T>
   std::string encode(const std::set<T>& items) const {

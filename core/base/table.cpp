@@ -5,6 +5,7 @@
 #include <cmath>
 #include <csv.h>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -21,10 +22,11 @@ struct Split {
   Table::Row current{.number = 1};
   int lastTerminator = 0;
   bool keepsEmptyCells = true;
-  bool isWhole = true;
 };
 
-Split split(std::string_view text, char separator) {
+/// Gives the number of a row that opens a quotation mark and never closes it.
+std::optional<std::int64_t> scan(std::string_view text, char separator,
+                                 const std::function<bool(Table::Row&)>& visit) {
   const auto onCell = [](void* bytes, std::size_t size, void* state) {
     Split& into = *static_cast<Split*>(state);
     if (size > 0 || into.keepsEmptyCells)
@@ -36,7 +38,10 @@ Split split(std::string_view text, char separator) {
     if (std::exchange(into.lastTerminator, terminator) == '\r' && terminator == '\n') return;
     std::vector<std::string>& cells = into.current.cells;
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (!cells.empty()) into.rows.push_back({into.current.number, std::exchange(cells, {})});
+    if (const std::size_t width = cells.size(); width > 0) {
+      into.rows.push_back({into.current.number, std::exchange(cells, {})});
+      cells.reserve(width);
+    }
     ++into.current.number;
   };
   Split result{.keepsEmptyCells = separator != ' '};
@@ -44,11 +49,29 @@ Split split(std::string_view text, char separator) {
   csv_init(&parser, CSV_REPALL_NL);
   csv_set_delim(&parser, separator);
   csv_set_blk_size(&parser, 1U << 16U);
-  csv_parse(&parser, text.data(), text.size(), onCell, onRow, &result);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freeing(&parser, csv_free);
+  // Rows are handed on between two pieces, since an error must not be thrown through the parser.
+  const auto handOn = [&] {
+    return std::ranges::all_of(std::exchange(result.rows, {}), [&](Table::Row& row) { return visit(row); });
+  };
+  constexpr std::size_t kPieceBytes = 1U << 15U;
+  for (std::size_t at = 0; at < text.size(); at += kPieceBytes) {
+    csv_parse(&parser, text.data() + at, std::min(kPieceBytes, text.size() - at), onCell, onRow, &result);
+    if (!handOn()) return std::nullopt;
+  }
   csv_set_opts(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
-  result.isWhole = csv_fini(&parser, onCell, onRow, &result) == 0;
-  csv_free(&parser);
-  return result;
+  if (csv_fini(&parser, onCell, onRow, &result) != 0) return result.current.number;
+  handOn();
+  return std::nullopt;
+}
+
+std::vector<Table::Row> split(std::string_view text, char separator) {
+  std::vector<Table::Row> rows;
+  scan(text, separator, [&](Table::Row& row) {
+    rows.push_back(std::move(row));
+    return true;
+  });
+  return rows;
 }
 
 /// Rows such as "0,5" and "0,25", split at their commas. A table of whole numbers would not start two rows
@@ -73,7 +96,7 @@ char separatorOf(std::string_view text) {
   // The last row of the sample may be cut short, which costs every candidate the same.
   const std::string_view sample = text.substr(0, kSampleBytes);
   const auto rowsDividedBy = [&](char separator) {
-    return std::ranges::count_if(split(sample, separator).rows,
+    return std::ranges::count_if(split(sample, separator),
                                  [](const Table::Row& row) { return row.cells.size() > 1; });
   };
   std::map<std::ptrdiff_t, char> byRows;
@@ -83,11 +106,11 @@ char separatorOf(std::string_view text) {
     return row.cells.size() > 1 && std::ranges::all_of(row.cells, Table::looksLikeNumber);
   };
   // Spaces also divide titles and labels, so they count only where they part numbers.
-  if (std::ranges::count_if(split(sample, ' ').rows, isNumbers) * 2 > rows &&
-      std::ranges::none_of(split(sample, best).rows, isNumbers)) {
+  if (std::ranges::count_if(split(sample, ' '), isNumbers) * 2 > rows &&
+      std::ranges::none_of(split(sample, best), isNumbers)) {
     return ' ';
   }
-  return rows == 0 || (best == ',' && isOneColumnOfDecimals(split(sample, best).rows)) ? '\t' : best;
+  return rows == 0 || (best == ',' && isOneColumnOfDecimals(split(sample, best))) ? '\t' : best;
 }
 
 /// Spreadsheets use the typographer's minus, spaces and apostrophe.
@@ -124,49 +147,63 @@ std::optional<std::string> plainNumber(std::string_view cell, char decimalMark) 
   return parseNumber(plain) ? std::optional(plain) : std::nullopt;
 }
 
-/// Nothing if no cell decides it, or if cells of both kinds do.
-std::optional<char> decimalMarkOf(const std::vector<Table::Row>& rows) {
-  bool hasPoint = false;
-  bool hasComma = false;
-  for (const Table::Row& row : rows) {
-    for (const std::string& cell : row.cells) {
-      if (cell.find_first_of(hasPoint ? "," : ".,") == std::string::npos) continue;
-      const bool byPoint = plainNumber(cell, '.').has_value();
-      if (byPoint != plainNumber(cell, ',').has_value()) (byPoint ? hasPoint : hasComma) = true;
-    }
-  }
-  return hasPoint == hasComma ? std::nullopt : std::optional(hasPoint ? '.' : ',');
-}
-
 }  // namespace
 
-bool Table::Row::isLabelledAsTotal() const {
+bool TableScanner::Row::isLabelledAsTotal() const {
   return std::ranges::any_of(
       cells, [](const std::string& text) { return columnKey(text) == "total" || columnKey(text) == "sum"; });
 }
 
-Table::Table(std::string_view text) {
+TableScanner::TableScanner(std::string_view text) : text_(withoutByteOrderMark(text)) {
   if (std::ssize(text) > kMaxBytes) fail("the table is larger than {}", formatBytes(kMaxBytes));
   if (text.find('\0') != std::string_view::npos) fail("it is not UTF-8 text; save it as CSV in UTF-8");
-  text = withoutByteOrderMark(text);
-  const char separator = separatorOf(text);
+  separator_ = separatorOf(text_);
   // Counted before splitting, since a cell takes many times its bytes.
   if (std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > kMostRows)
     fail("the table has more than {}, the limit", formatCount(kMostRows, "row"));
-  if (separator != ' ' && std::ranges::count(text, separator) > kMostCells)
+  if (separator_ != ' ' && std::ranges::count(text, separator_) > kMostCells)
     fail("the table has more than {}, the limit", formatCount(kMostCells, "cell"));
-  Split parts = split(text, separator);
-  if (!parts.isWhole) fail("row {} opens a quotation mark that is never closed", parts.current.number);
-  rows_ = std::move(parts.rows);
-  decimalMark_ = decimalMarkOf(rows_);
-  if (!decimalMark_ && separator == ',') decimalMark_ = '.';
 }
 
-bool Table::looksLikeNumber(std::string_view cell) {
-  return plainNumber(cell, '.') || plainNumber(cell, ',');
+void TableScanner::forEachRow(const std::function<bool(Row&)>& visit) const {
+  if (const std::optional<std::int64_t> unclosed = scan(text_, separator_, visit))
+    fail("row {} opens a quotation mark that is never closed", *unclosed);
 }
 
-std::string Table::plainNumberAt(const Row& row, std::size_t column, std::string_view what) const {
+std::optional<char> TableScanner::decimalMark() const {
+  if (decimalMark_) return *decimalMark_;
+  bool hasPoint = false;
+  bool hasComma = false;
+  // Between commas, only a cell in quotation marks can hold one.
+  if (separator_ != ',' || text_.find('"') != std::string_view::npos) {
+    forEachRow([&](const Row& row) {
+      for (const std::string& cell : row.cells) {
+        if (cell.find(',') == std::string::npos && (hasPoint || cell.find('.') == std::string::npos))
+          continue;
+        const bool byPoint = plainNumber(cell, '.').has_value();
+        if (byPoint != plainNumber(cell, ',').has_value()) (byPoint ? hasPoint : hasComma) = true;
+      }
+      return true;
+    });
+  }
+  std::optional<char>& mark = decimalMark_.emplace();
+  if (hasPoint != hasComma || separator_ == ',') mark = hasComma && !hasPoint ? ',' : '.';
+  return mark;
+}
+
+Table::Table(std::string_view text) : TableScanner(text) {
+  forEachRow([this](Row& row) {
+    rows_.push_back(std::move(row));
+    return true;
+  });
+  decimalMark();  // While the text is still there.
+}
+
+bool TableScanner::looksLikeNumber(std::string_view cell) {
+  return parseNumber(cell) || plainNumber(cell, '.') || plainNumber(cell, ',');
+}
+
+std::string TableScanner::plainNumberAt(const Row& row, std::size_t column, std::string_view what) const {
   const std::string_view cell = row.cell(column);
   if (cell.empty()) fail("row {} has no {}", row.number, what);
   if (cell.find_first_of(".,") == std::string_view::npos && parseNumber(cell)) return std::string(cell);
@@ -174,18 +211,22 @@ std::string Table::plainNumberAt(const Row& row, std::size_t column, std::string
   const std::optional<std::string> byComma = plainNumber(cell, ',');
   if (!byPoint && !byComma) fail("row {}: the {} '{}' is not a number", row.number, what, cell.substr(0, 40));
   if (!byPoint || !byComma || byPoint == byComma) return byPoint ? *byPoint : *byComma;
-  if (!decimalMark_) {
+  if (!decimalMark()) {
     fail("row {}: the {} '{}' could be {} or {}; save the file without thousands separators", row.number,
          what, cell, *parseNumber(*byPoint), *parseNumber(*byComma));
   }
-  return decimalMark_ == '.' ? *byPoint : *byComma;
+  return decimalMark() == '.' ? *byPoint : *byComma;
 }
 
-double Table::numberAt(const Row& row, std::size_t column, std::string_view what) const {
+double TableScanner::numberAt(const Row& row, std::size_t column, std::string_view what) const {
+  const std::string_view cell = row.cell(column);
+  if (const std::optional<double> plain = parseNumber(cell);
+      plain && (cell.find('.') == std::string_view::npos || decimalMark() == '.'))
+    return *plain;
   return *parseNumber(plainNumberAt(row, column, what));
 }
 
-std::int64_t Table::integerAt(const Row& row, std::size_t column, std::string_view what) const {
+std::int64_t TableScanner::integerAt(const Row& row, std::size_t column, std::string_view what) const {
   const std::string plain = plainNumberAt(row, column, what);
   if (const std::optional<std::int64_t> integer = parseInteger(plain)) return *integer;
   const double number = *parseNumber(plain);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,8 +9,9 @@
 
 namespace gw {
 
-/// CSV or TSV as people save it: with any common separator and either decimal mark.
-class Table {
+/// CSV or TSV as people save it: with any common separator and either decimal mark. It is read a row at a
+/// time.
+class TableScanner {
  public:
   struct Row {
     /// Counted from 1, as a spreadsheet does.
@@ -29,11 +31,11 @@ class Table {
   static constexpr std::int64_t kMostRows = 10'000'000;
   static constexpr std::int64_t kMostCells = 100'000'000;
 
-  /// Throws unless it is UTF-8 text within the limits.
-  explicit Table(std::string_view text);
+  /// Throws unless it is UTF-8 text within the limits. The text must outlive it.
+  explicit TableScanner(std::string_view text);
 
-  /// Empty rows are left out.
-  const std::vector<Row>& rows() const { return rows_; }
+  /// Until `visit` returns false. It may take the row's cells. Empty rows are left out.
+  void forEachRow(const std::function<bool(Row&)>& visit) const;
 
   /// Whether `numberAt` would find a number, if perhaps an ambiguous one.
   static bool looksLikeNumber(std::string_view cell);
@@ -42,11 +44,29 @@ class Table {
   double numberAt(const Row& row, std::size_t column, std::string_view what) const;
   std::int64_t integerAt(const Row& row, std::size_t column, std::string_view what) const;
 
+ protected:
+  /// Nothing if the table does not show it. Finding out may take reading all the text, once.
+  std::optional<char> decimalMark() const;
+
  private:
   std::string plainNumberAt(const Row& row, std::size_t column, std::string_view what) const;
 
+  std::string_view text_;
+  char separator_;
+  mutable std::optional<std::optional<char>> decimalMark_;
+};
+
+/// With all rows at hand, which take many times the bytes of their text.
+class Table : public TableScanner {
+ public:
+  explicit Table(std::string_view text);
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  using TableScanner::forEachRow;
+
   std::vector<Row> rows_;
-  std::optional<char> decimalMark_;
 };
 
 /// "Learning Rate" and "learning_rate" both give "learningrate".

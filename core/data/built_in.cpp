@@ -124,17 +124,18 @@ Dataset spirals() {
     points.push_back(static_cast<float>(radius * std::cos(angle)));
     points.push_back(static_cast<float>(radius * std::sin(angle)));
   }
+
   return {.title = "Spirals",
           .inputs = {{"x", Tensor::of({kCount, 2}, points)}},
           .targets = Tensor::list(arms),
           .classNames = {"first arm", "second arm", "third arm"},
-          .featureNames = {"x", "y"},
+          .features = {{"x"}, {"y"}},
           .targetName = "arm"};
 }
 
 }  // namespace
 
-Dataset builtInDataset(const SampleShapes& wanted) {
+Dataset builtInDataset(const DataNeeds& wanted) {
   const Shape& input = wanted.input;
   if (input.size() == 2 && wanted.output.size() == 2)
     return waves(input[0] > 0 ? input[0] : 16, input[1] > 0 ? input[1] : 16);

@@ -1,3 +1,5 @@
+#include <mutex>
+#include <numeric>
 #include <set>
 
 #include "core/base/error.h"
@@ -26,19 +28,22 @@ struct Listing {
   std::vector<std::string> labels;
   std::int64_t others = 0;
 
-  void addClassesIn(const fs::path& folder) {
-    const std::set<std::string> endings{".bmp", ".gif", ".jpeg", ".jpg",  ".pbm", ".pgm",
-                                        ".png", ".ppm", ".tif",  ".tiff", ".webp"};
-    for (const fs::path& classFolder : visibleEntriesOf(folder)) {
-      if (!is_directory(classFolder)) continue;
-      for (const fs::path& file : visibleEntriesOf(classFolder)) {
-        if (!endings.contains(lowerCase(file.extension().string()))) {
-          ++others;
-          continue;
-        }
-        files.push_back(file);
-        labels.push_back(classFolder.filename().string());
+  void addImagesIn(const fs::path& folder) {
+    static const std::set<std::string> kEndings{".bmp", ".gif", ".jpeg", ".jpg",  ".pbm", ".pgm",
+                                                ".png", ".ppm", ".tif",  ".tiff", ".webp"};
+    for (const fs::path& file : visibleEntriesOf(folder)) {
+      if (!kEndings.contains(lowerCase(file.extension().string()))) {
+        ++others;
+        continue;
       }
+      files.push_back(file);
+      labels.push_back(folder.filename().string());
+    }
+  }
+
+  void addClassesIn(const fs::path& folder) {
+    for (const fs::path& classFolder : visibleEntriesOf(folder)) {
+      if (is_directory(classFolder)) addImagesIn(classFolder);
     }
   }
 };
@@ -52,10 +57,55 @@ fs::path subfolderNamed(const fs::path& folder, std::initializer_list<std::strin
   return {};
 }
 
+/// Decodes images as they are asked for, and keeps as many as there is room for.
+class ImageFiles {
+ public:
+  ImageFiles(fs::path folder, std::vector<fs::path> files, const ImageShape& shape, ImageDecoder decode)
+      : folder_(std::move(folder)),
+        files_(std::move(files)),
+        shape_(shape),
+        decode_(std::move(decode)),
+        kept_(files_.size()) {
+    if (shape_.height > 0 && shape_.width > 0) return;
+    const Shape first = decoded(0).shape();
+    shape_.height = shape_.height == 0 ? first[0] : shape_.height;
+    shape_.width = shape_.width == 0 ? first[1] : shape_.width;
+  }
+
+  const ImageShape& shape() const { return shape_; }
+
+  Tensor at(std::int64_t index) {
+    constexpr std::int64_t kMostKeptBytes = std::int64_t{512} << 20U;
+    if (const std::lock_guard lock(mutex_); kept_[index].type() == ElementType::UInt8) return kept_[index];
+    Tensor image = shape_.channelsLast ? decoded(index) : transposed(decoded(index), {2, 0, 1});
+    const std::lock_guard lock(mutex_);
+    if (keptBytes_ + image.count() <= kMostKeptBytes) {
+      keptBytes_ += image.count();
+      kept_[index] = image;
+    }
+    return image;
+  }
+
+ private:
+  Tensor decoded(std::int64_t index) const {
+    return explainFailure([&] { return files_[index].lexically_relative(folder_).string(); },
+                          [&] { return decode_(files_[index], shape_); });
+  }
+
+  fs::path folder_;
+  std::vector<fs::path> files_;
+  ImageShape shape_;
+  ImageDecoder decode_;
+  std::mutex mutex_;
+  std::vector<Tensor> kept_;
+  std::int64_t keptBytes_ = 0;
+};
+
 }  // namespace
 
-Dataset loadImageFolder(const fs::path& folder, ImageShape shape, const ImageDecoder& decode,
-                        const Progress& progress) {
+Dataset loadImageFolder(const DataSource& source, ImageShape shape, bool isForPrediction,
+                        const ImageDecoder& decode) {
+  const fs::path folder = absolute(source.path);
   Dataset data;
   Listing listing;
   // "train" may also be a class, beside "car" and "plane", but then it holds images itself.
@@ -69,30 +119,23 @@ Dataset loadImageFolder(const fs::path& folder, ImageShape shape, const ImageDec
     listing.addClassesIn(test);
     data.heldOut = std::ssize(listing.files) - trainingCount;
   }
+  const bool hasClasses = !listing.files.empty();
+  if (!hasClasses && isForPrediction) listing.addImagesIn(folder);
   if (listing.files.empty()) fail("it holds neither IDX files nor a folder of images for each class");
-  const auto read = [&](const fs::path& file) {
-    return explainFailure([&] { return file.lexically_relative(folder).string(); },
-                          [&] { return decode(file, shape); });
-  };
-  if (shape.height == 0 || shape.width == 0) {
-    const Shape first = read(listing.files.front()).shape();
-    shape.height = shape.height == 0 ? first[0] : shape.height;
-    shape.width = shape.width == 0 ? first[1] : shape.width;
+  const auto images = std::make_shared<ImageFiles>(folder, listing.files, shape, decode);
+  shape = images->shape();
+  Shape one = shape.sampleShape();
+  one.insert(one.begin(), 1);
+  data.inputs = {
+      {"x", images->at(0).reshaped(one), 255, [images](std::int64_t index) { return images->at(index); }}};
+  if (source.followsVersion1) {
+    Ints all(listing.files.size());
+    std::iota(all.begin(), all.end(), 0);
+    data.inputs = {{"x", data.inputs.front().rows(all), 255}};
   }
-  Shape all = shape.sampleShape();
-  all.insert(all.begin(), std::ssize(listing.files));
-  if (elementCount(all) > kMaxDatasetBytes)
-    fail("its images take more than {}, the limit", formatBytes(kMaxDatasetBytes));
-  const Tensor pixels = Tensor::allocate(ElementType::UInt8, all);
-  for (std::int64_t index = 0; index < all.front(); ++index) {
-    progress.report(static_cast<double>(index) / static_cast<double>(all.front()));
-    const Tensor image = read(listing.files[index]);
-    copyElements(shape.channelsLast ? image : transposed(image, {2, 0, 1}), 0, pixels, index * image.count(),
-                 image.count());
-  }
-  data.inputs = {{"x", pixels, 255}};
   data.files = listing.files;
-  numberLabels(data, listing.labels);
+  data.targets = zeros(ElementType::Float32, {std::ssize(data.files), 0});
+  if (hasClasses) numberLabels(data, listing.labels);
   data.notes.push_back(
       fmt::format("Images are resized to {}×{}, and scaled to lie from 0 to 1.", shape.width, shape.height));
   if (listing.others > 0)

@@ -1,226 +1,203 @@
 #include <cmath>
-#include <set>
 
 #include "core/base/error.h"
-#include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/data/readers.h"
+#include "core/data/table_plan.h"
 
 namespace gw {
 namespace {
 
-bool isAmong(std::string_view title, std::initializer_list<std::string_view> keys) {
-  return std::ranges::count(keys, columnKey(title)) > 0;
-}
+/// Turns one column's cells into numbers, and gathers those that it cannot.
+class CellReader {
+ public:
+  CellReader(const TableSurvey& survey, std::size_t place, const std::vector<std::string>& categories = {})
+      : survey_(survey),
+        index_(survey.columns()[place].index),
+        width_(std::max<std::size_t>(categories.size(), 1)) {
+    const ColumnSurvey& column = survey.columns()[place];
+    what_ = column.title.empty() ? column.name : fmt::format("column '{}'", column.name);
+    for (std::size_t index = 0; index < categories.size(); ++index)
+      categories_.emplace(categoryKey(categories[index]), index);
+  }
 
+  std::string_view cellOf(const Table::Row& row) const { return row.cell(index_); }
+
+  /// NaN for a blank.
+  float numberOf(const Table::Row& row) {
+    const std::string_view cell = cellOf(row);
+    if (survey_.isBlank(cell, Column::Kind::Numbers)) return NAN;
+    float number = NAN;
+    try {
+      number = static_cast<float>(survey_.table().numberAt(row, index_, what_));
+    } catch (const Error&) {
+      if (Table::looksLikeNumber(cell)) throw;
+    }
+    if (!std::isfinite(number))
+      faults.add([&] { return describe(row, "is not a number that float32 can hold"); });
+    return number;
+  }
+
+  /// Returns the place after its features.
+  float* write(const Table::Row& row, float* features, bool mayBeBlank) {
+    const std::string_view cell = cellOf(row);
+    if (categories_.empty()) {
+      *features = numberOf(row);
+    } else {
+      const auto found = categories_.find(categoryKey(cell));
+      std::fill_n(features, width_, found == categories_.end() ? NAN : 0);
+      if (found != categories_.end()) {
+        features[found->second] = 1;
+      } else if (!survey_.isBlank(cell, Column::Kind::Categories)) {
+        strangers.add([&] { return describe(row, "is new to the model, and counts as blank"); });
+      }
+    }
+    if (!mayBeBlank && survey_.isBlank(cell, Column::Kind::Numbers) && std::isnan(*features))
+      faults.add([&] { return describe(row, "is blank, and the model has nothing to fill it with"); });
+    return features + width_;
+  }
+
+  LikeCases faults;
+  LikeCases strangers;
+
+ private:
+  std::string describe(const Table::Row& row, std::string_view fault) const {
+    return fmt::format("row {}, {}: '{}' {}", row.number, what_, cellOf(row).substr(0, 40), fault);
+  }
+
+  const TableSurvey& survey_;
+  std::size_t index_;
+  std::size_t width_;
+  std::string what_;
+  std::unordered_map<std::string, std::size_t> categories_;
+};
+
+/// The second pass.
 class TableReader {
  public:
-  explicit TableReader(std::string_view text) : table_(text), rows_(table_.rows()) {
-    findHeader();
-    if (!rows_.empty() && isTotal(rows_.back())) {
-      data_.notes.push_back(fmt::format("Row {} is a total, and is left out.", rows_.back().number));
-      rows_ = rows_.first(rows_.size() - 1);
+  TableReader(const TableSurvey& survey, const TablePlan& plan, const DataNeeds& needs)
+      : survey_(survey), plan_(plan), needs_(needs) {
+    data_.notes = plan.notes;
+    for (const auto& [place, feature] : plan.features) {
+      data_.features.push_back(feature);
+      features_.emplace_back(survey, place, feature.categories);
+      width_ += feature.width();
     }
-    if (rows_.empty()) fail("it has no rows of numbers");
-    for (const Table::Row& row : rows_) {
-      if (row.cells.size() > titles_.size())
-        fail("row {} has {} cells, but there are {}", row.number, row.cells.size(),
-             formatCount(std::ssize(titles_), "column"));
+    if (plan.target) {
+      target_.emplace(survey, *plan.target);
+      data_.targetName = targetColumn().name;
     }
-    for (std::size_t column = 0; column < titles_.size(); ++column) {
-      if (std::ranges::all_of(rows_, [&](const Table::Row& row) { return row.cell(column).empty(); }))
-        continue;
-      columns_.push_back(column);
-      data_.columnNames.push_back(nameOf(column));
+    const auto identifier = std::ranges::find(plan.columns, Column::Kind::Identifier, &Column::kind);
+    if (needs.isForPrediction && identifier != plan.columns.end()) {
+      identifier_.emplace(survey, identifier - plan.columns.begin());
+      data_.identifierName = identifier->name;
     }
   }
 
-  Dataset read(const std::string& targetName, const Progress& progress) && {
-    const std::size_t target = findTarget(targetName);
-    data_.targetName = nameOf(target);
-    if (targetName.empty()) data_.notes.push_back(fmt::format("The target is '{}'.", data_.targetName));
-    const std::vector<std::size_t> features = findFeatures(target);
-    const Tensor x = Tensor::allocate(ElementType::Float32, {std::ssize(rows_), std::ssize(features)});
-    const std::vector<std::string> places = placesOf(features);
-    float* next = x.writable<float>().data();
-    for (const Table::Row& row : rows_) {
-      progress.throwIfCancelled();
-      for (std::size_t index = 0; index < features.size(); ++index)
-        *next++ = numberAt(row, features[index], places[index]);
+  Dataset read() && {
+    const std::int64_t count = survey_.rowCount() - (needs_.isForPrediction ? 0 : targetColumn().blanks);
+    if (count == 0) fail("no row has a target in the column '{}'", data_.targetName);
+    if (count * width_ > kMaxDatasetBytes / 4)
+      fail("its features take more than {}, the limit", formatBytes(kMaxDatasetBytes));
+    data_.inputs = {{"x", Tensor::allocate(ElementType::Float32, {count, width_})}};
+    data_.rowNumbers.reserve(count);
+    float* next = data_.inputs.front().values.writable<float>().data();
+    survey_.forEachSample([&](const Table::Row& row) {
+      if (!readTarget(row)) return;
+      if (std::ssize(data_.rowNumbers) == count) fail("it changed while it was being read");
+      data_.rowNumbers.push_back(row.number);
+      for (CellReader& feature : features_)
+        next = feature.write(row, next, needs_.hasFills || !needs_.isForPrediction);
+      if (identifier_) data_.identifiers.emplace_back(identifier_->cellOf(row));
+    });
+    if (target_) features_.push_back(*target_);
+    for (const CellReader& column : features_) {
+      if (!column.faults.isEmpty()) fail("{}", column.faults.text());
+      if (!column.strangers.isEmpty()) data_.notes.push_back("In " + column.strangers.text() + '.');
     }
-    data_.inputs = {{"x", x}};
-    readTargets(target);
+    if (std::ssize(data_.rowNumbers) != count) fail("it changed while it was being read");
+    finishTargets();
     return std::move(data_);
   }
 
  private:
-  static bool hasNumber(const Table::Row& row) {
-    return std::ranges::any_of(row.cells, Table::looksLikeNumber);
-  }
+  const Column& targetColumn() const { return plan_.columns[*plan_.target]; }
 
-  /// A class or a name may be "Total" too, but then not in the last row alone.
-  bool isTotal(const Table::Row& row) const {
-    return row.isLabelledAsTotal() && std::ranges::count_if(rows_, &Table::Row::isLabelledAsTotal) == 1;
-  }
-
-  /// The header is the first row of about the usual width, unless it is like the rows below it. Narrower rows
-  /// above it are titles.
-  void findHeader() {
-    constexpr std::size_t kRowsConsulted = 50;
-    std::vector<std::size_t> widths;
-    for (const Table::Row& row : rows_.first(std::min(rows_.size(), kRowsConsulted)))
-      widths.push_back(row.cells.size());
-    std::ranges::sort(widths);
-    const std::size_t width = widths.empty() ? 0 : widths[widths.size() / 2];
-    if (width < 2) fail("it needs at least two columns: features and a target");
-    const auto isTitle = [&](const Table::Row& row) {
-      return row.cells.size() - std::ranges::count(row.cells, "") == 1 && !hasNumber(row) &&
-             (width > 2 || row.cells.size() == 1);
-    };
-    while (rows_.size() > 1 && (isTitle(rows_[0]) || (rows_[0].cells.size() < width && !hasNumber(rows_[1]))))
-      rows_ = rows_.subspan(1);
-    titles_.resize(width);
-    if (rows_.size() > 1 && !isHeader(rows_[0])) return;
-    titles_ = rows_[0].cells;
-    titles_.resize(std::max(width, titles_.size()));
-    rows_ = rows_.subspan(1);
-  }
-
-  bool isHeader(const Table::Row& row) const {
-    if (!hasNumber(row)) return true;
-    // pandas numbers unnamed columns from 0.
-    std::int64_t numbered = 0;
-    std::int64_t words = 0;
-    for (std::size_t column = 0; column < row.cells.size(); ++column) {
-      if (row.cells[column] == std::to_string(numbered)) ++numbered;
-      if (!row.cells[column].empty() && !Table::looksLikeNumber(row.cells[column]) &&
-          Table::looksLikeNumber(rows_[1].cell(column)))
-        ++words;
+  /// False for a row that is no sample.
+  bool readTarget(const Table::Row& row) {
+    if (!target_) return true;
+    const std::string_view cell = target_->cellOf(row);
+    const bool isBlank = survey_.isBlank(cell, targetColumn().kind);
+    if (isBlank && !needs_.isForPrediction) {
+      if (firstWithoutTarget_ == 0) firstWithoutTarget_ = row.number;
+      return false;
     }
-    return words > 1 || (numbered > 2 && numbered + 2 >= std::ssize(row.cells));
-  }
-
-  std::string nameOf(std::size_t column) const {
-    return titles_[column].empty() ? fmt::format("column {}", column + 1) : titles_[column];
-  }
-
-  std::vector<std::string> placesOf(const std::vector<std::size_t>& columns) const {
-    std::vector<std::string> places;
-    places.reserve(columns.size());
-    for (const std::size_t column : columns)
-      places.push_back(titles_[column].empty() ? nameOf(column)
-                                               : fmt::format("column '{}'", titles_[column]));
-    return places;
-  }
-
-  /// A column of numbers stays one even if some of its cells are bad, so that those are reported.
-  bool holdsNumbers(std::size_t column) const {
-    const auto numbers = std::ranges::count_if(
-        rows_, [&](const Table::Row& row) { return Table::looksLikeNumber(row.cell(column)); });
-    const auto blanks =
-        std::ranges::count_if(rows_, [&](const Table::Row& row) { return row.cell(column).empty(); });
-    return 2 * numbers >= std::ssize(rows_) - blanks;
-  }
-
-  std::size_t findTarget(const std::string& wanted) const {
-    const auto firstWhere = [&](const auto& accepts) { return std::ranges::find_if(columns_, accepts); };
-    if (wanted.empty()) {
-      const auto named = firstWhere([&](std::size_t column) {
-        return isAmong(titles_[column], {"label", "labels", "target", "class"});
-      });
-      return named == columns_.end() ? columns_.back() : *named;
+    if (isBlank || targetColumn().kind == Column::Kind::Numbers) {
+      numbers_.push_back(isBlank ? NAN : target_->numberOf(row));
+    } else {
+      const auto [entry, isNew] = labelPlaces_.try_emplace(std::string(cell), labels_.size());
+      if (isNew) labels_.emplace_back(cell);
+      numbers_.push_back(static_cast<float>(entry->second));
     }
-    auto found = firstWhere([&](std::size_t column) { return nameOf(column) == wanted; });
-    if (found == columns_.end())
-      found = firstWhere([&](std::size_t column) {
-        return lowerCase(nameOf(column)) == lowerCase(wanted) || std::to_string(column + 1) == wanted;
-      });
-    if (found == columns_.end())
-      failUsage("there is no column '{}'; it has: {}", wanted, join(data_.columnNames, ", "));
-    return *found;
+    return true;
   }
 
-  bool numbersTheRows(std::size_t column) const {
-    std::set<std::string_view> seen;
-    const bool hasOtherTitles = std::ranges::count(titles_, "") < std::ssize(titles_);
-    return column == columns_.front() && hasOtherTitles &&
-           (titles_[column].empty() ||
-            isAmong(titles_[column], {"id", "index", "no", "nr", "row", "unnamed0"})) &&
-           std::ranges::all_of(rows_, [&](const Table::Row& row) {
-             return parseInteger(row.cell(column)) && seen.insert(row.cell(column)).second;
-           });
-  }
-
-  std::vector<std::size_t> findFeatures(std::size_t target) {
-    std::vector<std::size_t> features;
-    for (const std::size_t column : columns_) {
-      if (column == target) continue;
-      if (!holdsNumbers(column)) {
-        data_.notes.push_back(fmt::format("'{}' holds text, and is left out.", nameOf(column)));
-      } else if (numbersTheRows(column)) {
-        data_.notes.push_back(fmt::format("'{}' numbers the rows, and is left out.", nameOf(column)));
-      } else {
-        features.push_back(column);
-        data_.featureNames.push_back(nameOf(column));
-      }
-    }
-    if (features.empty()) fail("no column besides the target '{}' holds numbers", nameOf(target));
-    return features;
-  }
-
-  float numberAt(const Table::Row& row, std::size_t column, const std::string& place) const {
-    const std::string_view cell = row.cell(column);
-    if (cell.empty()) fail("row {}, {}: the cell is empty", row.number, place);
-    const auto number =
-        Table::looksLikeNumber(cell) ? static_cast<float>(table_.numberAt(row, column, place)) : NAN;
-    if (!std::isfinite(number))
-      fail("row {}, {}: '{}' is not a number that float32 can hold", row.number, place, cell.substr(0, 40));
-    return number;
-  }
-
-  void readTargets(std::size_t column) {
-    const std::string place = placesOf({column}).front();
-    std::vector<float> numbers;
-    std::vector<std::string> labels;
-    const bool isNumeric = holdsNumbers(column);
-    for (const Table::Row& row : rows_) {
-      if (row.cell(column).empty()) fail("row {}, {}: the cell is empty", row.number, place);
-      if (isNumeric) {
-        numbers.push_back(numberAt(row, column, place));
-      } else {
-        labels.emplace_back(row.cell(column));
-      }
-    }
-    data_.targets = Tensor::list(numbers);
-    if (isNumeric) return;
-    numberLabels(data_, labels);
-    noteLoneLabel();
+  void finishTargets() {
+    if (firstWithoutTarget_ > 0)
+      data_.notes.push_back(fmt::format("Left out for having no target: {}, from row {} on.",
+                                        formatCount(targetColumn().blanks, "row"), firstWithoutTarget_));
+    data_.targets = target_ ? Tensor::list(numbers_)
+                            : Tensor::allocate(ElementType::Float32, {std::ssize(data_.rowNumbers), 0});
+    if (labels_.empty()) return;
+    numberLabels(data_, labels_);
+    Ints classes;
+    classes.reserve(numbers_.size());
+    for (const float place : numbers_)
+      classes.push_back(
+          std::isnan(place) ? -1 : data_.targets.values<std::int64_t>()[static_cast<std::size_t>(place)]);
+    data_.targets = Tensor::list(classes);
+    if (!needs_.isForPrediction) noteLoneLabel(classes);
   }
 
   /// Among common ones, it is likely to be a slip of the keyboard.
-  void noteLoneLabel() {
-    const std::span<const std::int64_t> classes = data_.targets.values<std::int64_t>();
+  void noteLoneLabel(const Ints& classes) {
     Ints counts(data_.classNames.size());
     for (const std::int64_t index : classes) ++counts[index];
     const auto lone = std::ranges::find_if(classes, [&](std::int64_t index) { return counts[index] == 1; });
     if (lone == classes.end() || classes.size() < 5 * counts.size()) return;
     data_.notes.push_back(fmt::format("The label '{}' is only in row {}, and is a class of its own.",
-                                      data_.classNames[*lone], rows_[lone - classes.begin()].number));
+                                      data_.classNames[*lone], data_.rowNumbers[lone - classes.begin()]));
   }
 
-  Table table_;
-  std::span<const Table::Row> rows_;
-  /// Empty for a column that has none.
-  std::vector<std::string> titles_;
-  /// Those that hold anything.
-  std::vector<std::size_t> columns_;
+  const TableSurvey& survey_;
+  const TablePlan& plan_;
+  const DataNeeds& needs_;
+  std::vector<CellReader> features_;
+  std::optional<CellReader> target_;
+  std::optional<CellReader> identifier_;
+  std::int64_t width_ = 0;
+  /// The targets, or for labels their places among the different ones.
+  std::vector<float> numbers_;
+  std::vector<std::string> labels_;
+  std::unordered_map<std::string, std::size_t> labelPlaces_;
+  std::int64_t firstWithoutTarget_ = 0;
   Dataset data_;
 };
 
 }  // namespace
 
-Dataset parseTableDataset(std::string_view text, const std::string& target, const Progress& progress) {
-  return TableReader(text).read(target, progress);
+Dataset parseTableDataset(std::string_view text, const DataSource& source, const DataNeeds& needs,
+                          const Progress& progress, std::vector<Column>* columns) {
+  const TableSurvey survey(text, source.followsVersion1, progress);
+  const TablePlan plan(survey, source, needs);
+  if (columns) *columns = plan.columns;
+  plan.requireUsable();
+  Dataset data = TableReader(survey, plan, needs).read();
+  data.hasQuantityAsTarget = plan.isRetyped(plan.target) && data.classNames.empty();
+  data.columns = plan.columns;
+  if (plan.target && data.classCount() > 0) data.columns[*plan.target].kind = Column::Kind::Categories;
+  if (columns) *columns = data.columns;
+  return data;
 }
 
 }  // namespace gw

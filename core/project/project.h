@@ -21,6 +21,10 @@ struct StoredRun {
   RunHistory history;
   std::optional<Evaluation> validation;
   std::vector<std::string> classNames;
+  /// Zero if it is not known.
+  std::int64_t stepsPerEpoch = 0;
+  /// What runs are compared by, under the names that the list shows.
+  std::map<std::string, std::string> facts;
 
   /// The result is one of these, or neither for a run in another process.
   std::shared_ptr<const Checkpoint> checkpoint;
@@ -46,6 +50,9 @@ struct Training {
   /// Nothing while it is the usual one for the task.
   std::optional<ScheduleSet> schedule;
   std::vector<StoredRun> runs;
+  /// Of the task that is not chosen: networks and word vectors each have their own.
+  RateForm parkedForm = RateForm::WarmUpAndCosine;
+  std::optional<ScheduleSet> parkedSchedule;
 
   bool operator==(const Training&) const = default;
 };

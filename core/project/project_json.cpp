@@ -1,5 +1,6 @@
 #include "core/project/project_json.h"
 
+#include "core/data/source_fields.h"
 #include "core/edit/edit_list.h"
 #include "core/memory/planner.h"
 #include "core/run/difference.h"
@@ -118,13 +119,14 @@ void describeValidation(JsonFields& fields, StoredRun& run) {
   std::optional<double> loss = run.validation ? std::optional(last.loss) : std::nullopt;
   fields.value("loss", loss);
   fields.value("accuracy", last.accuracy);
+  fields.value("r2", last.r2);
   fields.value("classes", run.classNames);
   fields.value("confusion", last.confusion);
   const auto isCount = [](std::int64_t count) { return count >= 0 && count <= INT64_MAX >> 24U; };
   if (!last.confusion.empty() && (last.confusion.size() != run.classNames.size() * run.classNames.size() ||
                                   !std::ranges::all_of(last.confusion, isCount)))
     fail("the confusion matrix must have a count for each pair of classes");
-  if (loss) run.validation = Evaluation{*loss, last.accuracy, last.confusion};
+  if (loss) run.validation = Evaluation{*loss, last.accuracy, last.confusion, last.r2};
 }
 
 void describe(JsonFields& fields, StoredRun& run) {
@@ -136,7 +138,10 @@ void describe(JsonFields& fields, StoredRun& run) {
   fields.value("total_steps", run.totalSteps);
   fields.value("result", run.resultFile);
   fields.value("data", run.dataPath);
-  if (std::min(run.steps, run.totalSteps) < 0) fail("steps cannot be negative");
+  fields.value("steps_per_epoch", run.stepsPerEpoch);
+  fields.value("facts", run.facts);
+  describeBest(fields, run.history.best);
+  if (std::min({run.steps, run.totalSteps, run.stepsPerEpoch}) < 0) fail("steps cannot be negative");
   fields.object("validation", [&](JsonFields& inner) { describeValidation(inner, run); });
   fields.object("curves", [&](JsonFields& curves) {
     for (const auto& [key, curve] : RunHistory::kCurves) {
@@ -151,7 +156,8 @@ void describe(JsonFields& fields, Training& training) {
   TrainChoices& choices = training.choices;
   fields.value("train_words", choices.trainsWords);
   fields.value("data", choices.data.path);
-  fields.value("target", choices.data.target);
+  describeReading(fields, choices.data);
+  fields.value("keep_best", choices.keepsBest);
   fields.value("momentum", choices.momentum);
   fields.value("weight_decay", choices.decay);
   fields.object("network", [&](JsonFields& inner) { describe(inner, choices.network); });
@@ -159,6 +165,10 @@ void describe(JsonFields& fields, Training& training) {
   choices.requireValid();
   fields.choice("form", training.form, kForms);
   describeSchedules(fields, training.schedule);
+  fields.object("other_task", [&](JsonFields& inner) {
+    inner.choice("form", training.parkedForm, kForms);
+    describeSchedules(inner, training.parkedSchedule);
+  });
   fields.objects("runs", training.runs, Training::kMostRuns,
                  [](JsonFields& inner, StoredRun& run) { describe(inner, run); });
 }

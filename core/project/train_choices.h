@@ -18,6 +18,8 @@ struct TrainChoices {
   /// For when no schedule gives them; nothing for the updater's own.
   std::optional<double> momentum;
   std::optional<double> decay;
+  /// Which weights of a run are saved, judged and predicted with.
+  bool keepsBest = true;
 
   std::filesystem::path text;
   CorpusOptions corpus;

@@ -144,7 +144,7 @@ std::optional<std::string> javaExpression(const Schedule& schedule) {
 
 std::string formatPyTorchModule(const NamedSchedule& entry, const TrainingRun& run,
                                 const Progress& progress) {
-  if (entry.role == ScheduleRole::Other)
+  if (entry.role == ScheduleRole::Other || entry.role > ScheduleRole::L2)
     fail("PyTorch code needs a schedule of the learning rate, the momentum or the weight decay");
   const bool needsBothCounters =
       entry.schedule.unit() == ScheduleUnit::Epoch && entry.schedule.followsIterations();
@@ -167,7 +167,7 @@ std::string formatPyTorchModule(const NamedSchedule& entry, const TrainingRun& r
     return fmt::format("{}{}from torch.optim.lr_scheduler import LambdaLR\n\n\n{}{}", head, imports,
                        functions, kRateScheduler);
   const char* setting =
-      entry.role == ScheduleRole::WeightDecay
+      entry.role != ScheduleRole::Momentum
           ? R"(group["weight_decay"] = schedule(self.t))"
           : "if \"betas\" in group:\n                group[\"betas\"] = (schedule(self.t), "
             "group[\"betas\"][1])\n            else:\n                group[\"momentum\"] = schedule(self.t)";

@@ -23,8 +23,8 @@ std::pair<std::string, ScheduleRole> purposeOf(const Pointer& pointer) {
       {"rateschedule", {"dropout rate", Other}},
       {"stddevschedule", {"noise deviation", Other}},
       {"weightretainprobschedule", {"weight keep probability", Other}},
-      {"l1", {"L1", Other}},
-      {"l2", {"L2", WeightDecay}},
+      {"l1", {"L1", L1}},
+      {"l2", {"L2", L2}},
       {"coeff", {"weight decay", WeightDecay}}};
   const auto known = kByProperty.find(lowerCase(pointer.back()));
   std::pair<std::string, ScheduleRole> purpose =
@@ -76,7 +76,10 @@ std::vector<Dl4jSlot> slotsIn(const JsonDocument& document, Notes& notes) {
   for (const JsonDocument::Candidate& candidate : document.candidates) {
     const Json& object = document.root.at(candidate.pointer);
     if (object.empty()) continue;
-    const auto [purpose, role] = purposeOf(candidate.pointer);
+    auto [purpose, role] = purposeOf(candidate.pointer);
+    const Json* appliesRate =
+        role == ScheduleRole::WeightDecay ? inherited(document.root, candidate.pointer, "applyLR") : nullptr;
+    if (appliesRate && *appliesRate == false) role = ScheduleRole::UnscaledDecay;
     Dl4jSlot& slot = found.emplace_back(
         Dl4jSlot{candidate.pointer.to_string(), layerOf(document.root, candidate.pointer), purpose, role});
     try {

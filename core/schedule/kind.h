@@ -104,6 +104,8 @@ struct ScheduleKind {
   double (*period)(const Schedule&) = nullptr;
   /// For a kind that follows the iteration even while it counts epochs.
   double (*valueByEpoch)(const Schedule&, double, double) = nullptr;
+  /// For a kind that also moves the optimizer's momentum, if its `cycle_momentum` is set.
+  double (*momentum)(const Schedule&, double) = nullptr;
 
   std::optional<std::size_t> indexOf(std::string_view parameter) const;
   bool hasPointValues() const { return points == Points::Steps || points == Points::Keyframes; }

@@ -63,6 +63,8 @@ Schedule readScheduler(const Json& object, const Json* baseRate) {
   }
   if (lowerCase(name) == "get_constant_schedule" && baseRate)
     return {kindNamed("FixedSchedule"), {numberOf(*baseRate, "base_lr")}};
+  if (lowerCase(name) == "reducelronplateau")
+    fail("ReduceLROnPlateau depends on more than the step; it is a setting of Train, and 'train --plateau'");
   const ScheduleKind* kind = findKind(name);
   if (!kind || kind->family < ScheduleKind::Family::PyTorch)
     fail("the scheduler class '{}' is not known, or depends on more than the step", className);

@@ -111,6 +111,15 @@ double Schedule::valueAt(std::int64_t iteration, std::int64_t epoch) const {
              : valueAt(static_cast<double>(epoch));
 }
 
+std::optional<double> Schedule::momentumAt(double position) const {
+  if (kind_->parts == ScheduleKind::Parts::BetweenMilestones) {
+    const std::size_t part = pointsUpTo(position);
+    return parts_[part].momentumAt(position - kind_->spanOfPart(*this, part).first);
+  }
+  if (!kind_->momentum || number("cycle_momentum") == 0) return std::nullopt;
+  return kind_->momentum(*this, position);
+}
+
 Schedule Schedule::withUnit(ScheduleUnit unit) const {
   Schedule changed = *this;
   changed.unit_ = unit;

@@ -62,6 +62,8 @@ class Schedule {
 
   double valueAt(double position) const { return kind_->value(*this, position); }
   double valueAt(std::int64_t iteration, std::int64_t epoch) const;
+  /// The momentum that goes with its value; nothing where it leaves that alone.
+  std::optional<double> momentumAt(double position) const;
   /// Whether its value can change within an epoch.
   bool followsIterations() const { return unit_ == ScheduleUnit::Iteration || kind_->valueByEpoch; }
 

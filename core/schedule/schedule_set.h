@@ -29,7 +29,13 @@ struct TrainingRun {
   bool operator==(const TrainingRun&) const = default;
 };
 
-enum class ScheduleRole : std::uint8_t { LearningRate, Momentum, WeightDecay, Other };
+/// A penalty is added to the gradient. Decay is added after the updater, times the rate unless it is
+/// unscaled.
+enum class ScheduleRole : std::uint8_t { LearningRate, Momentum, WeightDecay, Other, L2, L1, UnscaledDecay };
+/// Those that training follows.
+inline constexpr std::array kTrainedRoles{ScheduleRole::LearningRate, ScheduleRole::Momentum,
+                                          ScheduleRole::WeightDecay,  ScheduleRole::L2,
+                                          ScheduleRole::L1,           ScheduleRole::UnscaledDecay};
 
 struct NamedSchedule {
   std::string name;

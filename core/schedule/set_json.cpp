@@ -6,7 +6,8 @@
 namespace gw {
 namespace {
 
-constexpr std::array<std::string_view, 4> kRoleNames{"learning_rate", "momentum", "weight_decay", "other"};
+constexpr std::array<std::string_view, 7> kRoleNames{
+    "learning_rate", "momentum", "weight_decay", "other", "l2", "l1", "unscaled_decay"};
 constexpr std::array<std::string_view, 2> kUnitNames{"iteration", "epoch"};
 
 /// The first if it is absent.
@@ -113,6 +114,9 @@ std::string formatScheduleSet(const ScheduleSet& set) {
     if (!entry.pointer.empty()) fields.push_back(fmt::format(R"("pointer": {})", jsonString(entry.pointer)));
     return formatSchedule(entry.schedule, std::move(fields), "    ");
   };
+  // Version 2 only has more roles, so a file without them can still be opened by whatever reads version 1.
+  const bool needsVersion2 = std::ranges::any_of(
+      set.entries, [](const NamedSchedule& entry) { return entry.role > ScheduleRole::Other; });
   return fmt::format(R"({{
   "format": "{}",
   "version": {},
@@ -122,7 +126,7 @@ std::string formatScheduleSet(const ScheduleSet& set) {
   ]
 }}
 )",
-                     kScheduleSetFormat, kScheduleSetVersion, set.run.steps, set.run.datasetSize,
+                     kScheduleSetFormat, needsVersion2 ? 2 : 1, set.run.steps, set.run.datasetSize,
                      set.run.batchSize, join(set.entries, ",\n", formatEntry));
 }
 

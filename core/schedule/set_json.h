@@ -5,7 +5,7 @@
 namespace gw {
 
 inline constexpr std::string_view kScheduleSetFormat = "graphwright-schedules";
-inline constexpr int kScheduleSetVersion = 1;
+inline constexpr int kScheduleSetVersion = 2;
 
 /// Graphwright's own schedule file, which loses nothing.
 std::string formatScheduleSet(const ScheduleSet& set);

@@ -1,8 +1,11 @@
 #include "core/stages/sample_inputs.h"
 
+#include <cmath>
+
 #include "core/base/mapped_file.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/data/data_use.h"
 #include "core/data/readers.h"
 #include "core/run/executor.h"
 #include "core/run/trial_inputs.h"
@@ -82,8 +85,21 @@ NamedTensors fromPicture(const Model& model, const std::filesystem::path& file, 
 }
 
 /// A row that holds just what the model takes, or else the features that training would read.
-std::vector<double> firstRowOf(std::string_view text, std::int64_t wanted) {
+std::vector<double> firstRowOf(const Model& model, std::string_view text, std::int64_t wanted) {
   const Table table(text);
+  const auto asInTraining = [&] {
+    DataNeeds needs = dataNeedsOf(model);
+    needs.input = {wanted};
+    needs.isForPrediction = true;
+    std::vector<double> row =
+        toVector<double>(parseTableDataset(text, {}, needs).inputs.front().rows(Ints{0}));
+    const std::vector<double> fills = dataUseOf(model).fills;
+    for (std::size_t index = 0; index < row.size() && row.size() == fills.size(); ++index) {
+      if (std::isnan(row[index])) row[index] = fills[index];
+    }
+    return row;
+  };
+  if (table.rows().size() > 1 && !dataUseOf(model).columns.empty()) return asInTraining();
   const auto isData = [](const Table::Row& row) {
     return std::ranges::any_of(row.cells, Table::looksLikeNumber);
   };
@@ -97,18 +113,14 @@ std::vector<double> firstRowOf(std::string_view text, std::int64_t wanted) {
     break;
   }
   if (numbers.empty()) fail("it has no row of numbers");
-  if (wanted == 0 || std::ssize(numbers) <= wanted || table.rows().size() < 3) return numbers;
-  const Tensor features = parseTableDataset(text, "").inputs.front().values;
-  numbers = toVector<double>(features);
-  numbers.resize(elementCount(sampleShapeOf(features)));
-  return numbers;
+  return wanted == 0 || std::ssize(numbers) <= wanted || table.rows().size() < 3 ? numbers : asInTraining();
 }
 
 NamedTensors fromRow(const Model& model, const std::filesystem::path& file, const Bindings& sizes) {
   const std::vector<OpenInput> inputs = openInputsOf(model, sizes);
   if (inputs.empty()) fail("the model has no input for numbers");
   Shape shape = inputs.front().sample();
-  const std::vector<double> row = firstRowOf(MappedFile(file).bytes(), elementCount(shape));
+  const std::vector<double> row = firstRowOf(model, MappedFile(file).bytes(), elementCount(shape));
   if (shape.size() == 1 && shape[0] == 0) shape[0] = std::ssize(row);
   const std::optional<NamedTensors> all = elementCount(shape) == std::ssize(row)
                                               ? around(model, inputs.front(), Tensor::of(shape, row), sizes)

@@ -30,6 +30,18 @@ void TrainingSettings::requireValid() const {
   for (const double number : {l1, l2, clipNorm, clipValue}) {
     if (!std::isfinite(number) || number < 0) failUsage("penalties and clipping limits must be zero or more");
   }
+  if (std::min({patience, plateau.patience.value_or(0), plateau.cooldown}) < 0)
+    failUsage("a patience or a cooldown must not be negative");
+  const auto isShare = [](double number) { return number >= 0 && number < 1; };
+  if (!isShare(plateau.factor) || !isShare(plateau.threshold) || !isShare(plateau.leastRate))
+    failUsage("a plateau's factor, threshold and least rate must each be from 0 to below 1");
+  if (images.cropPadding < 0 || images.cropPadding > 4096)
+    failUsage("the padding of a crop must be from 0 to 4,096");
+  const auto isFiniteNumber = [](double number) { return std::isfinite(number); };
+  if (!std::ranges::all_of(images.mean, isFiniteNumber) ||
+      !std::ranges::all_of(images.deviation,
+                           [](double number) { return number > 0 && std::isfinite(number); }))
+    failUsage("the means of images must be finite, and their deviations above zero");
 }
 
 Loss lossNamed(std::string_view name) {

@@ -18,6 +18,31 @@ inline constexpr std::array<std::string_view, 4> kLossNames{"cross-entropy", "bi
 enum class UpdateSharing : std::uint8_t { Exact, Threshold };
 inline constexpr std::array<std::string_view, 2> kUpdateSharingNames{"exact", "threshold"};
 
+/// PyTorch's ReduceLROnPlateau on the validation loss, with a relative threshold.
+struct PlateauSettings {
+  /// The epochs without a gain that are let pass. Nothing to leave the rate alone.
+  std::optional<std::int64_t> patience;
+  double factor = 0.1;
+  double threshold = 1e-4;
+  std::int64_t cooldown = 0;
+  double leastRate = 0;
+
+  bool operator==(const PlateauSettings&) const = default;
+};
+
+/// What is done to each image on its way into the model.
+struct ImageSettings {
+  /// For each channel, or one for all. Empty for those of the model's earlier training, if any.
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  /// These are for training only. A crop keeps the size, and is taken from the image with that many black
+  /// pixels around it.
+  bool flips = false;
+  std::int64_t cropPadding = 0;
+
+  bool operator==(const ImageSettings&) const = default;
+};
+
 /// Everything about a run that stays as it is once the run has started.
 struct TrainingSettings {
   static constexpr std::int64_t kMostThreads = 256;
@@ -46,6 +71,13 @@ struct TrainingSettings {
   std::vector<std::string> frozen;
   bool reinitializes = false;
   bool standardizes = false;
+  /// It stops after that many epochs without a lower validation loss. Zero for never.
+  std::int64_t patience = 0;
+  PlateauSettings plateau;
+  ImageSettings images;
+  /// For a checkpoint of version 1: the weights are chosen as they were then, and no schedule cycles the
+  /// momentum.
+  bool followsVersion1 = false;
 
   /// Throws a usage error.
   void requireValid() const;
@@ -58,6 +90,11 @@ struct StepRates {
   double momentum = 0;
   /// Each weight also loses this share of itself, times the rate.
   double decay = 0;
+  /// These add to the settings' penalties.
+  double l2 = 0;
+  double l1 = 0;
+  /// A share that is lost whatever the rate.
+  double unscaledDecay = 0;
 };
 
 /// In any letter case. These throw a usage error that lists the names.

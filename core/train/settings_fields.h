@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/json_fields.h"
+#include "core/train/loop/metrics.h"
 #include "core/train/settings.h"
 
 namespace gw {
@@ -24,6 +25,32 @@ inline void describe(JsonFields& fields, TrainingSettings& settings) {
   fields.value("frozen", settings.frozen);
   fields.value("reinitialize", settings.reinitializes);
   fields.value("standardize", settings.standardizes);
+  fields.value("patience", settings.patience);
+  fields.object("plateau", [&](JsonFields& inner) {
+    inner.value("patience", settings.plateau.patience);
+    inner.value("factor", settings.plateau.factor);
+    inner.value("threshold", settings.plateau.threshold);
+    inner.value("cooldown", settings.plateau.cooldown);
+    inner.value("min_lr", settings.plateau.leastRate);
+  });
+  fields.object("images", [&](JsonFields& inner) {
+    inner.value("mean", settings.images.mean);
+    inner.value("std", settings.images.deviation);
+    inner.value("flip", settings.images.flips);
+    inner.value("crop", settings.images.cropPadding);
+  });
+}
+
+inline void describeBest(JsonFields& outer, std::optional<BestEpoch>& best) {
+  BestEpoch stored = best.value_or(BestEpoch());
+  outer.object("best", [&](JsonFields& fields) {
+    fields.value("steps", stored.step);
+    fields.value("epoch", stored.epoch);
+    fields.value("loss", stored.score.loss);
+    fields.value("accuracy", stored.score.accuracy);
+    fields.value("r2", stored.score.r2);
+  });
+  if (stored.step > 0) best = stored;
 }
 
 }  // namespace gw

@@ -86,16 +86,54 @@ class TrainingCommandsTest : public QObject {
     VERIFY_CONTAINS(graphwright("train mlp:8 --data pictures --validation 0.25 --epochs 30 -o out.onnx").err,
                     "accuracy 100.00%");
     QCOMPARE(join(namesIn(loadModel(scratch_->path("out.onnx")), kClassesKey), " "), "blue red");
+    QCOMPARE(graphwright("train mlp:8 --data pictures --image-size 4x6 --mean 0.5 --std 0.1,0.2,0.3 --flip "
+                         "--crop 1 --epochs 30 -o small.onnx")
+                 .code,
+             0);
+    QCOMPARE(graphwright("predict small.onnx --data pictures/red -o red.csv").code, 0);
+    QCOMPARE(QString::fromStdString(scratch_->read("red.csv")).count(".png,red,"), 10);
     scratch_->write("pictures/red/broken.jpg", "no picture");
     VERIFY_CONTAINS(graphwright("train mlp:8 --data pictures -o out.onnx").err,
                     "red/broken.jpg: it cannot be read as an image");
   }
 
+  void predictsANewTableAsItComes() {
+    scratch_->write("old.csv", customerTable());
+    QCOMPARE(graphwright("train mlp:16 --data old.csv --epochs 60 --lr 0.02 --keep best --drop Age -o m.onnx")
+                 .code,
+             0);
+    scratch_->write("new.csv",
+                    "spend;Region;PLAN;Customer ID\n99,5;north;Pro;=7\n1;south;basic;8\n;east;Gold;9\n");
+    const Finished done = graphwright("predict m.onnx --data new.csv -o out.csv");
+    VERIFY_CONTAINS(done.err, "'Gold' is new to the model");
+    QCOMPARE(done.out, "");
+    VERIFY_CONTAINS(scratch_->read("out.csv"),
+                    "row,Customer ID,prediction,probability\n2,'=7,stays,1.0000\n3,8,leaves,1.0000\n4,9,");
+    scratch_->write("later.csv", customerTable(200, 5001));
+    VERIFY_CONTAINS(graphwright("predict m.onnx --data later.csv -o out.csv").out, "accuracy 9");
+    QCOMPARE(graphwright("predict m.onnx --data later.csv -o later.csv").code, 2);
+  }
+
+  void aSignalLeavesACheckpointThatResumesAsIfUnbroken() {
+    const QString run = "train mlp:32 --data flowers.csv --batch 8 --epochs 1500 --threads 1 ";
+    QCOMPARE(graphwright(run + "-o whole.onnx").code, 0);
+    for (const int number : {SIGINT, SIGTERM}) {
+      const QString command = run + QString("--metrics %1.csv -o %1.onnx").arg(number);
+      Program interrupted(*scratch_, command);
+      QVERIFY(QTest::qWaitFor([&] { return exists(scratch_->path(fmt::format("{}.csv", number))); }, 60'000));
+      kill(static_cast<pid_t>(interrupted.processId()), number);
+      const QString resuming = QString("--resume %1.gwcheckpoint").arg(number);
+      VERIFY_CONTAINS(interrupted.finish().err, "repeat the command with " + resuming.toStdString());
+      QCOMPARE(graphwright(command + ' ' + resuming).code, 0);
+      QVERIFY(firstLayerOf(fmt::format("{}.onnx", number)) == firstLayerOf("whole.onnx"));
+    }
+  }
+
   void eachKindOfFailureHasItsExitCodeAndWritesNothing() {
-    scratch_->write(
-        "odd.onnxtxt",
-        withHeader(fmt::format("g (float[n,2] x) => (float[n,3] y) <{}> {{ s = MatMul(x, w) y = Atan(s) }}",
-                               weightText("w", {2, 3}))));
+    scratch_->write("odd.onnxtxt",
+                    withHeader(fmt::format(
+                        "g (float[n,2] x) => (float[n,3] y) <{}> {{ s = MatMul(x, w) y = Hardmax(s) }}",
+                        weightText("w", {2, 3}))));
     QCOMPARE(graphwright("train mlp: --data none.csv -o out.onnx").code, 1);
     QCOMPARE(graphwright("train mlp: --data flowers.csv -o none/out.onnx").code, 1);
     for (const char* wrong :

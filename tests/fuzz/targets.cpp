@@ -191,7 +191,11 @@ const std::vector<FuzzTarget>& fuzzTargets() {
       {"npy", readNpy, npySeeds},
       {"npz", [](Text content) { parseNpz(content); }, npzSeeds},
       {"idx", [](Text content) { loadIdx(fileOf(content)); }, idxSeeds},
-      {"table", [](Text content) { parseTableDataset(content, ""); },
+      {"table",
+       [](Text content) {
+         parseTableDataset(content);
+         parseTableDataset(content, {}, {.input = {2}, .isForPrediction = true});
+       },
        [] { return Seeds{flowerTable(9), "Sizes\n\n;A;Class\n1;1.000,5;2\n2;3;4\n3;5;2\nTotal;1008,5\n"}; }},
       {"buffers", readBuffers,
        [] {

@@ -53,10 +53,19 @@ class Scratch {
   QTemporaryDir folder_;
 };
 
+template <class Text>
+QString asQString(const Text& text) {
+  if constexpr (std::is_same_v<Text, std::string>) {
+    return QString::fromStdString(text);
+  } else {
+    return text;
+  }
+}
+
 }  // namespace gw::testing
 
-#define VERIFY_CONTAINS(text, part)                              \
-  do {                                                           \
-    const QString& actualText = (text);                          \
-    QVERIFY2(actualText.contains(part), qPrintable(actualText)); \
+#define VERIFY_CONTAINS(text, part)                                                      \
+  do {                                                                                   \
+    const QString actualText = gw::testing::asQString(text);                             \
+    QVERIFY2(actualText.contains(gw::testing::asQString(part)), qPrintable(actualText)); \
   } while (false)

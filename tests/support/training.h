@@ -107,4 +107,26 @@ inline std::string flowerTable(int rows = 150) {
   return text;
 }
 
+/// The plan decides the outcome as much as the spend does. The rows are sorted by outcome, so the ids give it
+/// away. Some ages are missing.
+inline std::string customerTable(int rows = 300, int firstId = 1) {
+  Random random(firstId);
+  std::array<std::vector<std::string>, 2> byOutcome;
+  for (int row = 0; row < rows; ++row) {
+    const std::int64_t plan = random.integer(0, 2);
+    const double spend = 50 + 20 * random.normal();
+    const bool stays = spend + 25 * static_cast<double>(plan - 1) > 50;
+    byOutcome.at(stays ? 1 : 0)
+        .push_back(fmt::format(
+            "{},{:.2f},{},{}", std::array{"Basic", "Plus", "Pro"}.at(plan), spend,
+            row % 10 == 0 ? std::array{"", "NA"}.at(row / 10 % 2) : std::to_string(random.integer(18, 80)),
+            stays ? "stays" : "leaves"));
+  }
+  std::string text = "Customer ID,Plan,Spend,Age,Outcome\n";
+  for (const std::vector<std::string>& lines : byOutcome) {
+    for (const std::string& line : lines) text += fmt::format("{},{}\n", firstId++, line);
+  }
+  return text;
+}
+
 }  // namespace gw::testing

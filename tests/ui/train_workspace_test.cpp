@@ -2,6 +2,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
@@ -12,7 +13,9 @@
 #include <QToolButton>
 #include <QTreeWidget>
 
+#include "core/data/data_use.h"
 #include "core/onnx/model_file.h"
+#include "core/project/project_json.h"
 #include "core/schedule/schedule_file.h"
 #include "tests/support/suite.h"
 #include "tests/support/training.h"
@@ -20,7 +23,10 @@
 #include "ui/graph/graph_workspace.h"
 #include "ui/memory/memory_workspace.h"
 #include "ui/schedule/schedule_workspace.h"
-#include "ui/train/confusion_view.h"
+#include "ui/train/curve_plot.h"
+#include "ui/train/results/confusion_view.h"
+#include "ui/train/results/regression_plot.h"
+#include "ui/train/results/words_pane.h"
 #include "ui/train/run_plots.h"
 
 using namespace gw;
@@ -48,6 +54,7 @@ class TrainWorkspaceTest : public QObject {
   }
 
   void typeInto(const QString& field, const QString& text) {
+    if (!user_->find<QLineEdit>(field).isVisible()) user_->click("moreSettings");
     user_->typeInto(field, text);
     workspace().setFocus();
     user_->waitUntilIdle();
@@ -73,13 +80,43 @@ class TrainWorkspaceTest : public QObject {
   }
 
   void makeFlowerMlp() {
-    user_->press(Qt::Key_D, Qt::ControlModifier);
-    user_->chooseFile(QString::fromStdString(user_->scratch().write("flowers.csv", flowerTable()).string()));
-    user_->waitUntilIdle();
+    chooseData("flowers.csv", flowerTable());
     typeInto("hiddenWidths", "16");
     clickButtonOf("newMlp");
     user_->waitUntilIdle();
     typeInto("trainBatch", "16");
+  }
+
+  void chooseData(const std::string& name, const std::string& table) {
+    user_->press(Qt::Key_D, Qt::ControlModifier);
+    user_->chooseFile(QString::fromStdString(user_->scratch().write(name, table).string()));
+    user_->waitUntilIdle();
+  }
+
+  void clickCell(const QString& name, int row, int column) {
+    auto& list = user_->find<QTreeWidget>(name);
+    QTest::mouseClick(list.viewport(), Qt::LeftButton, {},
+                      list.visualRect(list.model()->index(row, column)).center());
+  }
+
+  QString rowOf(const QString& list, int row) {
+    const QTreeWidgetItem* item = user_->find<QTreeWidget>(list).topLevelItem(row);
+    QStringList cells;
+    for (int column = 0; item && column < item->columnCount(); ++column) cells << item->text(column);
+    return cells.join('|');
+  }
+
+  void trainToEnd() {
+    user_->press(Qt::Key_F5);
+    QVERIFY2(reaches(RunState::Finished), qPrintable(user_->banner() + advice()));
+    user_->waitUntilIdle();
+  }
+
+  Model saveTrained() {
+    clickButtonOf("saveTrained");
+    user_->chooseFile(user_->pathOf("trained.onnx"));
+    user_->waitUntilIdle();
+    return loadModel(user_->scratch().path("trained.onnx"));
   }
 
   void takeStep() {
@@ -129,6 +166,197 @@ class TrainWorkspaceTest : public QObject {
                          {Tensor::of<float>({1, 2}, {500, 0.5})})
                 .front()
                 .values<float>()[0] > 0.8);
+  }
+
+  void anUntidyTableBecomesASavedModelAndPredictions() {
+    chooseData("customers.csv", customerTable() + "301,Pro,1,2,\n");
+    QCOMPARE(rowOf("columns", 0), "Customer ID|Ignored ▾|Identifier|0");
+    QCOMPARE(rowOf("columns", 3), "Age|Feature ▾|Numbers|30");
+    QCOMPARE(rowOf("columns", 4), "Outcome|Target ▾|Categories|1");
+    clickButtonOf("newMlp");
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(advice(), "Left out for having no target: 1 row");
+    clickCell("columns", 3, 1);
+    user_->chooseInMenu("asIgnored");
+    VERIFY_CONTAINS(advice(), "other choices need a new model");
+    clickButtonOf("newMlp");
+    user_->waitUntilIdle();
+    QCOMPARE(user_->find<QLabel>("trainedModel").text(), "customers MLP");
+    typeInto("peakRate", "0.02");
+    typeInto("trainEpochs", "30");
+    trainToEnd();
+    QCOMPARE(join(namesIn(saveTrained(), kFeaturesKey), " "), "Spend Plan=Basic Plan=Plus Plan=Pro");
+
+    user_->press(Qt::Key_F7);
+    user_->chooseFile(
+        QString::fromStdString(user_->scratch().write("new.csv", "Plan,Spend\nPro,90\nGold,1\n").string()));
+    EVENTUALLY(workspace().results().shown() &&
+               workspace().results().shown()->predictions->samples.size() == 2);
+    user_->chooseFile(user_->pathOf("predicted.csv"));
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(user_->scratch().read("predicted.csv"), "\n3,leaves,");
+    VERIFY_CONTAINS(rowOf("judgedSamples", 0), "row 2|stays|");
+  }
+
+  void aModelOfTenClassesIsFineTunedToThree() {
+    for (int index = 0; index < 60; ++index) {
+      QImage image(20 + index, 30, QImage::Format_RGB32);
+      image.fill(std::array{Qt::red, Qt::green, Qt::blue}.at(index % 3));
+      const std::filesystem::path path = user_->scratch().path(
+          fmt::format("pictures/{}/{}.png", std::array{"red", "green", "blue"}.at(index % 3), index));
+      create_directories(path.parent_path());
+      image.save(path.c_str());
+    }
+    user_->window().openSample("residual_cnn");
+    user_->waitUntilIdle();
+    user_->press(Qt::Key_4, Qt::ControlModifier);
+    user_->press(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+    user_->chooseFile(user_->pathOf("pictures"));
+    user_->waitUntilIdle();
+    clickButtonOf("newHead");
+    user_->waitUntilIdle();
+    showTab("trainDetails", 1);
+    clickCell("layers", user_->find<QTreeWidget>("layers").topLevelItemCount() - 2, 3);
+    user_->click("imageNet");
+    WindowDriver::drag(user_->find<QCheckBox>("flips"), {8, 8}, {8, 8});
+    typeInto("cropPadding", "2");
+    typeInto("trainBatch", "8");
+    typeInto("validation", "0.3");
+    typeInto("peakRate", "0.05");
+    trainToEnd();
+    QCOMPARE(run().task->trained.size(), 2);
+    QVERIFY(run().task->settings.images.flips);
+
+    user_->clickTab("trainDetails", 2);
+    VERIFY_CONTAINS(user_->find<QLabel>("resultSummary").text(), "on 18 validation samples: accuracy 100.0%");
+    QCOMPARE(rowOf("classScores", 0), "blue|1.000|1.000|1.000");
+    auto& confusion = user_->find<ConfusionView>();
+    QTest::mouseClick(&confusion, Qt::LeftButton, {}, confusion.cellRect(1, 1).center().toPoint());
+    QVERIFY(rowOf("judgedSamples", 0).startsWith("green/"));
+    QTest::keyClick(&confusion, Qt::Key_Right);
+    QCOMPARE(rowOf("judgedSamples", 0), "");
+    const Model saved = saveTrained();
+    QCOMPARE(join(namesIn(saved, kClassesKey), " "), "blue green red");
+    QCOMPARE(dataNeedsOf(saved).output, Shape{3});
+    QCOMPARE(dataUseOf(saved).mean.at(0), 0.485);
+  }
+
+  void aRegressionStopsEarlyAndSavesItsBestEpoch() {
+    Random random(2);
+    std::string table = "a,b,c,d,price\n";
+    for (int row = 0; row < 40; ++row) {
+      const double a = random.normal();
+      table += fmt::format("{},{},{},{},{}\n", a, random.normal(), random.normal(), random.normal(),
+                           a + random.normal());
+    }
+    chooseData("prices.csv", table);
+    clickButtonOf("newMlp");
+    user_->waitUntilIdle();
+    choose("scheduleForm", "Constant");
+    typeInto("trainEpochs", "500");
+    typeInto("validation", "0.5");
+    typeInto("patience", "12");
+    WindowDriver::drag(user_->find<QCheckBox>("plateau"), {8, 8}, {8, 8});
+    typeInto("plateauPatience", "8");
+    trainToEnd();
+    VERIFY_CONTAINS(rowOf("runs", 0), "Stopped early");
+    QCOMPARE(latest().rates.rate, 1e-4);
+    const BestEpoch best = *run().readings.history.best;
+    QCOMPARE(user_->find<CurvePlot>("lossPlot").bestPoints(),
+             (QList<QPointF>{{static_cast<double>(best.epoch), best.score.loss}}));
+    QCOMPARE(user_->find<CurvePlot>("scorePlot").axes().left.title, "R²");
+    user_->clickTab("trainDetails", 2);
+    VERIFY_CONTAINS(user_->find<QLabel>("resultSummary").text(),
+                    "R² " + QString::number(*best.score.r2, 'f', 3));
+    QCOMPARE(user_->find<RegressionPlot>().points().size(), 20);
+    QVERIFY(weightOf(saveTrained(), "output.weight") ==
+            run().readings.checkpoint->bestWeights->at("output.weight"));
+    WindowDriver::drag(user_->find<QCheckBox>("keepsBest"), {8, 8}, {8, 8});
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(user_->find<QLabel>("resultSummary").text(), "The last weights");
+  }
+
+  void aChartIsReadZoomedAndExported() {
+    makeFlowerMlp();
+    trainToEnd();
+    auto& loss = user_->find<CurvePlot>("lossPlot");
+    QCOMPARE(loss.axes().bottom.title, "Epoch");
+    const QPointF fifth = loss.shownCurves().at(1).points.at(4);
+    const QPoint pixel = loss.toPixel(fifth).toPoint();
+    QTest::mouseClick(&loss, Qt::LeftButton, {}, pixel);
+    QCOMPARE(loss.readout().last().toStdString(),
+             "Run 1, validation: " + formatNumber(roundToDigits(fifth.y(), 4)));
+    const Plot::Axes whole = loss.axes();
+    WindowDriver::turnWheel(loss, pixel, 6);
+    QVERIFY(loss.axes().bottom.scale.low > 3 && loss.axes().left.scale.high < whole.left.scale.high);
+    const double low = loss.axes().bottom.scale.low;
+    WindowDriver::drag(loss, pixel, pixel + QPoint(40, 0));
+    QVERIFY(loss.axes().bottom.scale.low < low);
+    user_->press(Qt::Key_F);
+    QVERIFY(loss.axes() == whole);
+    user_->press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+    QCOMPARE(loss.axes().bottom.title, "Step");
+    for (const char* name : {"loss.csv", "loss.svg"}) {
+      user_->press(Qt::Key_P, Qt::ControlModifier);
+      user_->chooseFile(user_->pathOf(name));
+    }
+    VERIFY_CONTAINS(user_->scratch().read("loss.csv"), "\nRun 1,validation,45,5,");
+    VERIFY_CONTAINS(user_->scratch().read("loss.svg"), "<svg");
+  }
+
+  void onlyRunsOnTheSameDataOverlayAndEachIsSavedByItsOwnName() {
+    makeFlowerMlp();
+    trainToEnd();
+    chooseData("customers.csv", customerTable());
+    clickButtonOf("newMlp");
+    user_->waitUntilIdle();
+    VERIFY_CONTAINS(advice(), "Run 1 is of an earlier model, flowers MLP");
+    clickButtonOf("saveTrained");
+    auto& dialog = user_->find<QFileDialog>();
+    VERIFY_CONTAINS(dialog.selectedFiles().value(0), "flowers MLP.trained.onnx");
+    QTest::keyClick(&dialog, Qt::Key_Escape);
+    user_->activate();
+    trainToEnd();
+    QVERIFY(rowOf("runs", 1).startsWith("Run 2|customers MLP|customers.csv||"));
+    QCOMPARE(user_->find<CurvePlot>("lossPlot").legend().size(), 1);
+  }
+
+  void networksAndWordVectorsKeepTheirOwnRates() {
+    makeFlowerMlp();
+    typeInto("peakRate", "0.3");
+    showTab("trainTasks", 1);
+    QCOMPARE(user_->find<QLineEdit>("peakRate").text(), "0.025");
+    typeInto("peakRate", "0.07");
+    showTab("trainTasks", 0);
+    user_->waitUntilIdle();
+    QCOMPARE(user_->find<QLineEdit>("peakRate").text(), "0.3");
+    Notes notes;
+    const Training stored =
+        parseProject(formatProject({.training = workspace().stored()}, {}), {}, notes).training;
+    QCOMPARE(stored.parkedSchedule->entries.front().schedule.valueAt(0), 0.07);
+  }
+
+  void aScheduleThatIsNotDrawnIsNotPretended() {
+    makeFlowerMlp();
+    user_->window().scheduleWorkspace().document().replace(
+        {.entries = {{"Beta", constantSchedule(0.5), ScheduleRole::Momentum}}});
+    choose("scheduleForm", "As drawn in Schedules");
+    VERIFY_CONTAINS(user_->banner(), "No learning rate is drawn");
+    QCOMPARE(user_->find<QComboBox>("scheduleForm").currentText(), "Warm-up and cosine");
+  }
+
+  void aWindowResumesItsOwnLastRunAsTheSameRun() {
+    makeFlowerMlp();
+    takeStep();
+    const std::vector<StoredRun> recovered = workspace().stored().runs;
+    takeStep();
+    QVERIFY(LastCheckpoint().latest().isEmpty());
+    user_->crash();
+    user_->press(Qt::Key_4, Qt::ControlModifier);
+    workspace().runs().restore(recovered);
+    user_->press(Qt::Key_R, Qt::ControlModifier);
+    EVENTUALLY_EQUAL(latest().step, 2);
+    QCOMPARE(workspace().runs().runs().size(), 1);
   }
 
   void draggingTheScheduleMidRunChangesTheRate() {
@@ -185,8 +413,7 @@ class TrainWorkspaceTest : public QObject {
     typeInto("validation", "20%");
     VERIFY_CONTAINS(advice(), "with 30 for validation");
     choose("target", "width");
-    VERIFY_CONTAINS(advice(),
-                    "Cannot train: the input 'features' takes float32 batch×2, but the data is 150×1");
+    VERIFY_CONTAINS(advice(), "the model takes the column 'width' as a feature");
     user_->press(Qt::Key_Z, Qt::ControlModifier);
     user_->waitUntilIdle();
     QCOMPARE(user_->find<QComboBox>("target").currentText(), "kind");
@@ -203,8 +430,8 @@ class TrainWorkspaceTest : public QObject {
   }
 
   void aBadCellIsNamedInPlace() {
-    user_->open(QString::fromStdString(user_->scratch().write("bad.csv", "a,b\n1,2\n?,3\n4,5").string()));
-    VERIFY_CONTAINS(advice(), "bad.csv: row 3, column 'a': '?'");
+    user_->open(QString::fromStdString(user_->scratch().write("bad.csv", "a,b\n1,2\nl,3\n4,5").string()));
+    VERIFY_CONTAINS(advice(), "bad.csv: row 3, column 'a': 'l'");
   }
 
   void namedRunsAreOverlaid() {
@@ -229,6 +456,7 @@ class TrainWorkspaceTest : public QObject {
     QVERIFY(loss.axes().left.scale.isLog);
     toggleRow(list, 0);
     QCOMPARE(loss.legend().size(), 1);
+    QCOMPARE(list.topLevelItem(1)->text(3), "seed 2");
     QTest::keyClick(&list, Qt::Key_Up);
     clickButtonOf("removeRun");
     QCOMPARE(run().name, "<b>second");
@@ -364,6 +592,13 @@ class TrainWorkspaceTest : public QObject {
     QVERIFY(loss.last().y() < 0.7 * loss.first().y());
     typeInto("lookUp", "B3");
     QVERIFY(user_->find<QTreeWidget>("nearestWords").topLevelItem(0)->text(0).startsWith('b'));
+    typeInto("lookUp", "a1 - a2 + c3");
+    QVERIFY(user_->find<QTreeWidget>("nearestWords").topLevelItem(0)->text(0).startsWith('c'));
+    auto& map = user_->find<WordMap>();
+    QCOMPARE(map.marks().size(), 32);
+    QTest::mouseClick(&map, Qt::LeftButton, {}, map.pixelOf(map.marks().front()).toPoint());
+    QVERIFY(user_->find<QLineEdit>("lookUp").text().startsWith('a'));
+    QCOMPARE(user_->find<QLineEdit>("lookUp").text().size(), 2);
     clickButtonOf("saveTrained");
     user_->chooseFile(user_->pathOf("vectors.txt"));
     user_->waitUntilIdle();

@@ -87,4 +87,14 @@ void paintBand(QPainter& painter, QPointF from, QPointF to) {
   painter.drawRect(QRectF(from, to).normalized());
 }
 
+void paintHint(QPainter& painter, const QRectF& area, const QString& text) {
+  painter.setPen(theme().mutedText);
+  painter.setFont(smallFont());
+  const QRectF room = area.adjusted(16, 0, -16, 0);
+  painter.fillRect(
+      painter.boundingRect(room, Qt::AlignCenter | Qt::TextWordWrap, text).adjusted(-6, -3, 6, 3),
+      theme().canvas);
+  painter.drawText(room, Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
 }  // namespace gw

@@ -24,6 +24,9 @@ QSizeF tagSizeOf(const QString& text);
 void paintTag(QPainter& painter, const QString& text, const QRectF& rect, const QColor& ground,
               const QColor& color);
 
+/// In the middle of an area that has nothing to show.
+void paintHint(QPainter& painter, const QRectF& area, const QString& text);
+
 struct LegendEntry {
   QString label;
   /// Painted after the label if `isScale`, and before it otherwise.

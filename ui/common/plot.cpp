@@ -163,7 +163,7 @@ void Plot::showAxes() {
     shown->setTitleText(axis->title.toHtmlEscaped());
     shown->setStartValue(-1);
     const bool isAcross = side == 0 || side == 3;
-    const bool isCount = isAcross && !axis->scale.isLog;
+    const bool isCount = isAcross && axis->isCount && !axis->scale.isLog;
     for (const double tick : axis->scale.ticks(isAcross ? width() / 90.0 : height() / 50.0, isCount)) {
       shown->append(qt(isCount ? formatCount(std::llround(tick)) : formatNumber(tick)),
                     std::clamp(axis->scale.fractionOf(tick), 0.0, 1.0));

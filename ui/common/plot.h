@@ -25,6 +25,8 @@ class Plot : public QWidget {
   struct Axis {
     Scale scale;
     QString title;
+    /// Whether an axis across has only whole numbers.
+    bool isCount = true;
 
     bool operator==(const Axis&) const = default;
   };

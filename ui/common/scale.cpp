@@ -43,4 +43,11 @@ Scale Scale::zoomed(double factor, double fraction) const {
   return {valueAt(fraction - fraction / factor), valueAt(fraction + (1 - fraction) / factor), isLog};
 }
 
+Scale roundScale(double low, double high) {
+  if (!std::isfinite(high - low) || low > high) return {};
+  const double span = std::max({high - low, 1e-3 * std::abs(high), 1e-12});
+  const double step = roundStep(span / 10);
+  return {std::floor(low / step) * step, std::ceil((low + span) / step) * step};
+}
+
 }  // namespace gw

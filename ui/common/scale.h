@@ -22,4 +22,7 @@ struct Scale {
   bool operator==(const Scale&) const = default;
 };
 
+/// From a round number to a round number, around those two. Any scale if they are no range of numbers.
+Scale roundScale(double low, double high);
+
 }  // namespace gw

@@ -13,8 +13,10 @@ constexpr double kLargestPlotted = 1e100;
 constexpr double kMostDecades = 10;
 
 QString titleOf(ScheduleRole role) {
-  return std::array{ScheduleChart::tr("Learning rate"), ScheduleChart::tr("Momentum"),
-                    ScheduleChart::tr("Weight decay"), ScheduleChart::tr("Value")}
+  return std::array{
+      ScheduleChart::tr("Learning rate"), ScheduleChart::tr("Momentum"), ScheduleChart::tr("Weight decay"),
+      ScheduleChart::tr("Value"),         ScheduleChart::tr("L2"),       ScheduleChart::tr("L1"),
+      ScheduleChart::tr("Weight decay")}
       .at(static_cast<std::size_t>(role));
 }
 

@@ -40,7 +40,8 @@ ScheduleForm::ScheduleForm(ScheduleDocument& document)
     : document_(document),
       form_(new QFormLayout(this)),
       role_(narrowBox("scheduleRole",
-                      {tr("Learning rate"), tr("Momentum"), tr("Weight decay"), tr("Something else")})),
+                      {tr("Learning rate"), tr("Momentum"), tr("Weight decay"), tr("Something else"),
+                       tr("L2 penalty"), tr("L1 penalty"), tr("Decay, whatever the rate")})),
       unit_(narrowBox("scheduleUnit", {tr("Iterations"), tr("Epochs")})),
       part_(narrowBox("schedulePart")),
       kind_(narrowBox("scheduleKind")) {

@@ -10,29 +10,22 @@
 
 namespace gw {
 
-ChartsView::ChartsView(ScheduleDocument& schedule, const RunControl& runs)
-    : loss_(new CurvePlot(runs, CurvePlot::Measure::Loss, "lossPlot")),
-      accuracy_(new CurvePlot(runs, CurvePlot::Measure::Accuracy, "accuracyPlot")),
-      throughput_(new CurvePlot(runs, CurvePlot::Measure::Throughput, "throughputPlot")),
+ChartsView::ChartsView(ScheduleDocument& schedule, const RunControl& runs, QWidget* runList)
+    : curves_{new CurvePlot(runs, CurvePlot::Measure::Loss, "lossPlot"),
+              new CurvePlot(runs, CurvePlot::Measure::Score, "scorePlot"),
+              new CurvePlot(runs, CurvePlot::Measure::Rate, "ratePlot")},
       schedule_(new LiveSchedulePlot(schedule, runs)),
       range_(new RangePlot),
-      tabs_(tabBar("chartTabs", {tr("Throughput"), tr("Rate"), tr("Range test")})) {
+      tabs_(tabBar("chartTabs", {tr("Schedule"), tr("Rates as they ran"), tr("Range test")})) {
   auto* further = new QStackedWidget;
-  for (QWidget* plot : std::initializer_list<QWidget*>{
-           throughput_, new CurvePlot(runs, CurvePlot::Measure::Rate, "ratePlot"), range_})
+  for (QWidget* plot : std::initializer_list<QWidget*>{schedule_, curves_[2], range_})
     further->addWidget(plot);
   connect(tabs_, &QTabBar::currentChanged, further, &QStackedWidget::setCurrentIndex);
-  QHBoxLayout* header = nullptr;
-  QWidget* bar = headerBar(tr("Schedule"), &header);
-  auto* hint = new ElidedLabel("muted");
-  hint->setText(tr("Drag it, even while it runs."));
-  header->addWidget(hint, 1);
-  tabs_->setFixedHeight(bar->height());
-  QSplitter* upper = splitter("trainUpper", Qt::Horizontal, {loss_, accuracy_});
-  QSplitter* lower =
-      splitter("trainLower", Qt::Horizontal, {column({bar, schedule_}), column({tabs_, further})});
-  QSplitter* rows = splitter("trainRows", Qt::Vertical, {upper, lower});
-  for (QSplitter* parts : {upper, lower, rows}) parts->setSizes({1000, 1000});
+  tabs_->setTabToolTip(0, tr("Drag it, even while it runs."));
+  QSplitter* upper = splitter("trainUpper", Qt::Horizontal, {curves_[0], curves_[1]});
+  QSplitter* rows = splitter("trainCharts", Qt::Vertical, {upper, column({tabs_, further}), runList});
+  upper->setSizes({1000, 1000});
+  rows->setSizes({3200, 2100, 1100});
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(rows);
@@ -45,11 +38,25 @@ void ChartsView::showRangeTest(const RangeTest& test) {
 }
 
 void ChartsView::setSmoothing(double smoothing) {
-  for (CurvePlot* plot : {loss_, accuracy_, throughput_}) plot->setSmoothing(smoothing);
+  for (CurvePlot* plot : curves_) plot->setSmoothing(smoothing);
 }
 
 void ChartsView::setLogarithmic(bool isLog) {
-  loss_->setLogarithmic(isLog);
+  curves_.front()->setLogarithmic(isLog);
+}
+
+void ChartsView::setByEpoch(bool isByEpoch) {
+  for (CurvePlot* plot : curves_) plot->setByEpoch(isByEpoch);
+}
+
+void ChartsView::fit() {
+  for (CurvePlot* plot : curves_) plot->fit();
+  schedule_->fit();
+}
+
+CurvePlot& ChartsView::currentPlot() const {
+  const auto* focused = std::ranges::find(curves_, focusWidget());
+  return **(focused == curves_.end() ? curves_.begin() : focused);
 }
 
 }  // namespace gw

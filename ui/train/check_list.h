@@ -31,11 +31,14 @@ class CheckList : public QTreeWidget {
     viewport()->update();
   }
 
+  /// That many of the first columns hold words, and not figures.
+  void setTextColumns(int count) { textColumns_ = count; }
+
   void setRowCount(std::size_t count) {
     while (topLevelItemCount() > static_cast<int>(count)) delete topLevelItem(topLevelItemCount() - 1);
     while (topLevelItemCount() < static_cast<int>(count)) {
       auto* item = new QTreeWidgetItem;
-      for (int column = 1; column < columnCount(); ++column)
+      for (int column = textColumns_; column < columnCount(); ++column)
         item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
       addTopLevelItem(item);
     }
@@ -56,6 +59,7 @@ class CheckList : public QTreeWidget {
 
  private:
   QString hint_;
+  int textColumns_ = 1;
 };
 
 }  // namespace gw

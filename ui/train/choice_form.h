@@ -22,7 +22,10 @@ class ChoiceForm : public QWidget {
   explicit ChoiceForm(TrainSetup& setup);
 
   QFormLayout& rows() { return *rows_; }
+  const TrainSetup& setup() const { return setup_; }
 
+  QLineEdit* addLine(const char* name, const QString& label, const std::function<QString(TrainChoices)>& read,
+                     const std::function<void(TrainChoices&, const QString&)>& write);
   QLineEdit* addCount(const char* name, const QString& label, const Accessor<std::int64_t>& field);
   /// Zero is shown as an empty field with that placeholder.
   QLineEdit* addNumber(const char* name, const QString& label, const QString& none,
@@ -38,9 +41,6 @@ class ChoiceForm : public QWidget {
   void follow(const std::function<void()>& show);
 
  private:
-  QLineEdit* addLine(const char* name, const QString& label, const std::function<QString(TrainChoices)>& read,
-                     const std::function<void(TrainChoices&, const QString&)>& write);
-
   TrainSetup& setup_;
   QFormLayout* rows_;
 };

@@ -1,5 +1,8 @@
+#include <QAction>
+
 #include "core/base/text.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/train/check_list.h"
 #include "ui/train/detail_panes.h"
 
@@ -52,9 +55,10 @@ void setFrozen(TrainChoices& choices, const std::vector<Trainable>& trainables, 
 }  // namespace
 
 QWidget* layerList(TrainSetup& setup, const RunControl& runs) {
-  auto* list =
-      new CheckList("layers", {QObject::tr("Trained"), QObject::tr("Weights"), QObject::tr("Update")},
-                    QObject::tr("Open a model to see its layers, and to freeze some."));
+  auto* list = new CheckList(
+      "layers", {QObject::tr("Trained"), QObject::tr("Weights"), QObject::tr("Update"), QString()},
+      QObject::tr("Open a model to see its layers, and to freeze some."));
+  constexpr int kUpTo = 3;
   list->headerItem()->setToolTip(
       2, QObject::tr("The length of the last update over that of the weight. About 1e-3 is usual."));
   const auto showUpdates = [list, &setup, &runs] {
@@ -76,6 +80,9 @@ QWidget* layerList(TrainSetup& setup, const RunControl& runs) {
       QTreeWidgetItem& item = *list->topLevelItem(row);
       list->setCells(row, {qt(layers[row].name), qt(formatAmount(static_cast<double>(layers[row].weights)))});
       item.setToolTip(0, plainToolTip(item.text(0)));
+      item.setText(kUpTo, "❄↑");
+      item.setForeground(kUpTo, theme().accent);
+      item.setToolTip(kUpTo, QObject::tr("Freeze this layer and all before it, and train the rest (Enter)"));
       item.setCheckState(0, layers[row].isTrained ? Qt::Checked : Qt::Unchecked);
       item.setFlags(item.flags().setFlag(Qt::ItemIsUserCheckable, !runs.active()));
     }
@@ -91,6 +98,20 @@ QWidget* layerList(TrainSetup& setup, const RunControl& runs) {
                  setFrozen(choices, setup.trainables(), item->text(0).toStdString(), isFrozen);
                });
   });
+  const auto freezeUpTo = [&setup, &runs](const QTreeWidgetItem* item) {
+    if (!item || runs.active()) return;
+    setup.edit(QObject::tr("Freeze Up to Layer"), [&](TrainChoices& choices) {
+      choices.network.frozen = weightsUpTo(setup.trainables(), item->text(0).toStdString());
+    });
+  };
+  QObject::connect(list, &QTreeWidget::itemClicked, &setup, [=](const QTreeWidgetItem* item, int column) {
+    if (column == kUpTo) freezeUpTo(item);
+  });
+  QAction* action = makeAction(list, "freezeUpTo", QObject::tr("Freeze Up to Here"), Qt::Key_Return,
+                               [=] { freezeUpTo(list->currentItem()); });
+  action->setShortcutContext(Qt::WidgetShortcut);
+  list->addAction(action);
+  list->setContextMenuPolicy(Qt::ActionsContextMenu);
   return list;
 }
 

@@ -16,6 +16,10 @@ double threadCpuSeconds() {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+std::uint64_t newRunId() {
+  return QRandomGenerator::global()->generate64() >> 12U;
+}
+
 }  // namespace
 
 RunControl::RunControl() {
@@ -47,7 +51,7 @@ void RunControl::select(std::size_t index) {
 
 void RunControl::label(std::size_t index, const QString& name, bool isShown) {
   if (!name.trimmed().isEmpty()) runs_.at(index).name = name.trimmed();
-  runs_.at(index).isShown = isShown;
+  if (std::exchange(runs_.at(index).isShown, isShown) != isShown) runs_.at(index).isSetAside = false;
   emit listChanged();
 }
 
@@ -61,8 +65,7 @@ void RunControl::remove(std::size_t index) {
 
 void RunControl::add(RunRecord record) {
   if (runs_.size() >= Training::kMostRuns) remove(runs_.front().isActive() ? 1 : 0);
-  if (record.id == 0) record.id = QRandomGenerator::global()->generate64() >> 12U;
-  if (record.task) record.classNames = record.task->targets.classNames;
+  if (record.id == 0) record.id = newRunId();
   record.colorIndex = runsSoFar_++;
   if (record.name.isEmpty()) record.name = tr("Run %1").arg(runsSoFar_);
   selected_ = runs_.size();
@@ -82,10 +85,32 @@ void RunControl::restore(const std::vector<StoredRun>& runs) {
   emit listChanged();
 }
 
-void RunControl::begin(const RunStart& start) {
+void RunControl::begin(RunStart start) {
   if (active()) return;
+  const Checkpoint* from = start.checkpoint.get();
+  RunRecord* continued = findRun([&](const RunRecord& run) {
+    return from && run.id == from->runId && run.state == RunState::Stopped &&
+           run.readings.latest.step <= from->steps;
+  });
+  start.options.runId = continued ? continued->id : newRunId();
   session_ = std::make_shared<TrainingSession>(start);
-  add({.task = start.network, .readings = *session_->takeReadings()});
+  RunRecord record{.task = start.network,
+                   .readings = *session_->takeReadings(),
+                   .id = start.options.runId,
+                   .stepsPerEpoch = start.run().iterationsPerEpoch(),
+                   .facts = factsOf(start)};
+  if (record.task) record.classNames = record.task->targets.classNames;
+  for (RunRecord& other : runs_) {
+    if (!other.isShown && !other.isSetAside) continue;
+    other.isShown = areComparable(other.facts, record.facts);
+    other.isSetAside = !other.isShown;
+  }
+  if (!continued) return add(std::move(record));
+  record.name = continued->name;
+  record.colorIndex = continued->colorIndex;
+  *continued = std::move(record);
+  selected_ = continued - runs_.data();
+  emit listChanged();
 }
 
 void RunControl::resume() {
@@ -176,8 +201,10 @@ void RunControl::readFollowed() {
   reading_.start({}, [this, file = followed_](const Progress& progress) -> Job::Finish {
     if (!file->readMore(progress)) return [] {};
     return [this, file] {
-      findRun([](const RunRecord& run) { return run.state == RunState::Followed; })->readings = {
-          file->history(), file->latest(), file->totalSteps(), file->validation()};
+      RunRecord& record = *findRun([](const RunRecord& run) { return run.state == RunState::Followed; });
+      record.readings = {file->history(), file->latest(), file->totalSteps(), file->validation()};
+      if (const std::optional<BestEpoch>& best = file->history().best; best && best->epoch > 0)
+        record.stepsPerEpoch = best->step / best->epoch;
       emit readingsChanged();
       if (file->totalSteps() > 0 && file->latest().step >= file->totalSteps()) endFollowing();
     };

@@ -30,8 +30,9 @@ class RunControl : public QObject {
   /// In the place of all runs, an active one too.
   void restore(const std::vector<StoredRun>& runs);
 
-  /// Adds a run that is paused before its next step.
-  void begin(const RunStart& start);
+  /// Adds a run that is paused before its next step, or goes on with the stopped one that the checkpoint is
+  /// of.
+  void begin(RunStart start);
   void resume();
   void step();
   void pause();

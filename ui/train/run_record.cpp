@@ -19,6 +19,8 @@ StoredRun RunRecord::stored() const {
           .history = lagging ? lagging->history : readings.history,
           .validation = lagging ? std::nullopt : readings.validation,
           .classNames = classNames,
+          .stepsPerEpoch = stepsPerEpoch,
+          .facts = facts,
           .checkpoint = readings.checkpoint,
           .vectors = readings.vectors,
           .resultFile = resultFile,
@@ -39,11 +41,15 @@ RunRecord RunRecord::of(const StoredRun& run) {
                    .classNames = run.classNames,
                    .id = run.id,
                    .resultFile = run.resultFile,
-                   .dataPath = run.dataPath};
+                   .dataPath = run.dataPath,
+                   .stepsPerEpoch = run.stepsPerEpoch,
+                   .facts = run.facts};
   if (const Checkpoint* checkpoint = run.checkpoint.get()) {
     record.readings.schedules.emplace(checkpoint->schedules, checkpoint->schedules.run,
                                       updaterNamed(checkpoint->settings.updater).defaults,
-                                      checkpoint->pastSchedules);
+                                      checkpoint->pastSchedules, checkpoint->plateau);
+    if (record.facts.empty()) record.facts = factsOf(*checkpoint);
+    record.stepsPerEpoch = checkpoint->schedules.run.iterationsPerEpoch();
   }
   return record;
 }

@@ -5,6 +5,7 @@
 #include "core/project/project.h"
 #include "core/train/session/training_session.h"
 #include "core/train/task/task.h"
+#include "ui/train/run_facts.h"
 
 namespace gw {
 
@@ -23,6 +24,10 @@ struct RunRecord {
   std::uint64_t id = 0;
   std::filesystem::path resultFile;
   std::filesystem::path dataPath;
+  std::int64_t stepsPerEpoch = 0;
+  RunFacts facts;
+  /// Whether it was hidden for a run that it cannot be compared with, and not by the user.
+  bool isSetAside = false;
 
   /// One that is still going is stored as if it had stopped at its checkpoint, so that curves and weights
   /// agree.

@@ -23,6 +23,7 @@ QColor colorOf(const RunRecord& run) {
 }
 
 QString stateTextOf(const RunRecord& run) {
+  if (run.state == RunState::Finished && run.readings.hasStoppedEarly) return QObject::tr("Stopped early");
   return std::array{QObject::tr("Running"),  QObject::tr("Paused"),   QObject::tr("Stopped"),
                     QObject::tr("Finished"), QObject::tr("Diverged"), QObject::tr("Following")}
       .at(static_cast<std::size_t>(run.state));
@@ -38,6 +39,8 @@ QString progressTextOf(const RunRecord& run) {
   if (run.state == RunState::Running && now.secondsPerStep)
     parts << QObject::tr("%1 left").arg(
         durationText(*now.secondsPerStep * static_cast<double>(now.totalSteps - now.latest.step)));
+  if (const BoundedSeries& pace = now.history.throughput; !pace.points().empty())
+    parts << QObject::tr("%1 samples/s").arg(qt(formatAmount(smoothed(pace, 0.8).back().y)));
   return parts.join(", ");
 }
 
@@ -50,7 +53,17 @@ QString scoreTextOf(const RunRecord& run) {
   if (now.validation) parts << QObject::tr("Validation loss %1").arg(number(now.validation->loss));
   if (now.validation && now.validation->accuracy)
     parts << QObject::tr("Validation accuracy %1").arg(percentText(*now.validation->accuracy));
+  if (now.validation && now.validation->r2) parts << QObject::tr("R² %1").arg(number(*now.validation->r2));
   return parts.join("      ");
+}
+
+QString bestTextOf(const RunRecord& run) {
+  const std::optional<BestEpoch>& best = run.readings.history.best;
+  if (!best) return "–";
+  QString text = qt(formatNumber(roundToDigits(best->score.loss, 3)));
+  if (best->score.accuracy) text += ", " + percentText(*best->score.accuracy);
+  if (best->score.r2) text += QObject::tr(", R² %1").arg(*best->score.r2, 0, 'f', 3);
+  return QObject::tr("%1 at epoch %2").arg(text).arg(best->epoch);
 }
 
 QString percentText(double share) {

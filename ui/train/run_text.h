@@ -12,6 +12,8 @@ QString stateTextOf(const RunRecord& run);
 QString progressTextOf(const RunRecord& run);
 /// "Loss 0.31, validation accuracy 88.2%"
 QString scoreTextOf(const RunRecord& run);
+/// "0.31, 88.2% at epoch 7"
+QString bestTextOf(const RunRecord& run);
 QString percentText(double share);
 
 }  // namespace gw

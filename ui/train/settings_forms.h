@@ -7,8 +7,8 @@ class QWidget;
 namespace gw {
 
 QWidget* networkForm(TrainSetup& setup);
-QWidget* regularizationForm(TrainSetup& setup);
-QWidget* workersForm(TrainSetup& setup);
+QWidget* imagesForm(TrainSetup& setup);
+QWidget* rareSettingsForm(TrainSetup& setup);
 QWidget* wordsForm(TrainSetup& setup);
 
 }  // namespace gw

@@ -43,6 +43,19 @@ QLabel* wrappedNote(const char* name) {
   return label;
 }
 
+QToolButton* foldFor(QWidget* part) {
+  auto* button = new QToolButton;
+  button->setObjectName("moreSettings");
+  button->setAutoRaise(true);
+  const auto show = [button, part](bool isOpen) {
+    part->setVisible(isOpen);
+    button->setText(isOpen ? QObject::tr("▾ Fewer settings") : QObject::tr("▸ More settings"));
+  };
+  QObject::connect(button, &QToolButton::clicked, part, [show, part] { show(part->isHidden()); });
+  show(false);
+  return button;
+}
+
 /// Gives the fields of all forms one left edge.
 void alignLabelsIn(const QWidget& forms) {
   QList<QLabel*> labels = forms.findChildren<QLabel*>();
@@ -81,12 +94,14 @@ SetupPanel::SetupPanel(TrainSetup& setup, TrainSchedule& schedule, const Actions
   QTabBar* tasks = tabBar("trainTasks", {tr("Network"), tr("Word vectors")});
   QWidget* samples = createDataForm();
   QWidget* text = createTextForm();
-  QWidget* network = column({headerBar(tr("Training")), networkForm(setup), headerBar(tr("Regularization")),
-                             regularizationForm(setup), headerBar(tr("Workers")), workersForm(setup)});
+  QWidget* images = imagesForm(setup);
+  QWidget* usual = networkForm(setup);
+  QWidget* rare = rareSettingsForm(setup);
+  QWidget* network = column({headerBar(tr("Training")), usual, foldFor(rare), rare});
   QWidget* words = column({headerBar(tr("Training")), wordsForm(setup)});
-  locked_ = {tasks, samples, text, network, words};
+  locked_ = {tasks, samples, images, text, usual, rare, words};
   QWidget* content =
-      column({samples, text, headerBar(tr("Learning rate")), createScheduleForm(), network, words});
+      column({samples, images, text, headerBar(tr("Learning rate")), createScheduleForm(), network, words});
   qobject_cast<QBoxLayout*>(content->layout())->addStretch(1);
   alignLabelsIn(*content);
   auto* scroll = new QScrollArea;
@@ -106,7 +121,11 @@ SetupPanel::SetupPanel(TrainSetup& setup, TrainSchedule& schedule, const Actions
     tasks->setCurrentIndex(trainsWords ? 1 : 0);
     for (QWidget* part : {samples, network}) part->setVisible(!trainsWords);
     for (QWidget* part : {text, words}) part->setVisible(trainsWords);
+    // It stays while other images are being read, or cannot be.
+    if (setup_.data() || trainsWords || !setup_.columns().empty())
+      images->setVisible(!trainsWords && setup_.data() && setup_.data()->holdsImages());
   };
+  images->hide();
   connect(&setup, &TrainSetup::changed, this, showTask);
   showTask();
 }
@@ -124,6 +143,9 @@ QWidget* SetupPanel::createDataForm() {
   QComboBox* source = narrowComboBox("dataSource");
   QComboBox* target = narrowComboBox("target");
   QLabel* summary = wrappedNote("dataSummary");
+  auto* model = new ElidedLabel("plain");
+  model->setObjectName("trainedModel");
+  form->rows().addRow(tr("Model"), model);
   form->rows().addRow(tr("Data"), source);
   form->rows().addRow(summary);
   form->rows().addRow(tr("Target"), target);
@@ -144,18 +166,22 @@ QWidget* SetupPanel::createDataForm() {
     listSources(*source, setup_);
   });
   connect(target, &QComboBox::textActivated, this, [this](const QString& name) {
-    setup_.edit(tr("Choose Target"),
-                [&](TrainChoices& choices) { choices.data.target = name.toStdString(); });
+    setup_.edit(tr("Choose Target"), [&](TrainChoices& choices) {
+      choices.data.target = name.toStdString();
+      choices.data.columns.dropped.erase(choices.data.target);
+      choices.data.columns.kept.erase(choices.data.target);
+    });
   });
   form->follow([=, this] {
     const Dataset* dataset = setup_.data().get();
     listSources(*source, setup_);
     summary->setText(dataset ? summaryOf(*dataset) : QString(" "));
-    // The columns stay while another target is read, or turns out to be unusable.
-    if (dataset || setup_.choices().data.target.empty()) target->clear();
-    for (const std::string& name : dataset ? dataset->columnNames : std::vector<std::string>())
-      target->addItem(qt(name));
-    if (dataset) target->setCurrentText(qt(dataset->targetName));
+    model->setText(setup_.model() ? qt(setup_.modelSource().displayName()) : tr("none yet"));
+    target->clear();
+    for (const Column& column : setup_.columns()) {
+      target->addItem(qt(column.name));
+      if (column.role == Column::Role::Target) target->setCurrentIndex(target->count() - 1);
+    }
     form->rows().setRowVisible(target, target->count() > 0);
     form->rows().setRowVisible(
         standardizes, setup_.choices().network.standardizes ||

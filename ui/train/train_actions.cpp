@@ -1,7 +1,5 @@
 #include "ui/train/train_actions.h"
 
-#include <QFile>
-
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/graph/document/graph_document.h"
@@ -41,8 +39,17 @@ void TrainActions::createFileMenu(TrainWorkspace& train) {
   chooseText->setIconText(tr("Choose Text…"));
   newMlp = add(
       file, "newMlp", tr("&New MLP"), QKeySequence::New, [] {},
-      [&] { return !runs.active() && !train.setup().choices().trainsWords && train.setup().data(); });
+      [&] {
+        return !runs.active() && !train.setup().choices().trainsWords &&
+               (train.setup().data() || !train.setup().columns().empty());
+      });
   newMlp->setToolTip(tr("Make a small network for this data, in the place of the open model"));
+  newHead = add(
+      file, "newHead", tr("New &Head for the Data's Classes"), Qt::CTRL | Qt::Key_H,
+      [&] { train.commands().replaceHead(); },
+      [&] { return !runs.active() && train.setup().assembly().otherClassCount; });
+  newHead->setToolTip(
+      tr("Replace the last layer by a fresh one. This is an edit, which Graph lists and can undo."));
   file << separator(&train);
   saveTrained = add(
       file, "saveTrained", tr("&Save Trained Model…"), QKeySequence::Save, [&] { files.askToSaveResult(); },
@@ -58,6 +65,22 @@ void TrainActions::createFileMenu(TrainWorkspace& train) {
         const RunRecord* selected = runs.selected();
         return selected && selected->readings.schedules && selected->readings.latest.step > 0;
       });
+  exportChart = add(
+      file, "exportChart", tr("Export &Chart…"), Qt::CTRL | Qt::Key_P, [] {},
+      [&] { return !runs.runs().empty(); });
+  const auto canPredict = [&] { return train.results().canPredict(); };
+  const auto predict = [&](const QString& path) { train.results().predictFile(path); };
+  predictFile = add(
+      file, "predictFile", tr("Predict a F&ile…"), Qt::Key_F7,
+      [&, predict] {
+        askToOpen(&train, tr("Predict"),
+                  tr("Tables, arrays and IDX files (*.csv *.tsv *.txt *.npz *idx*);;All files (*)"), predict);
+      },
+      canPredict);
+  predictFile->setIconText(tr("Predict a File…"));
+  add(
+      file, "predictFolder", tr("Predict a Folder of Ima&ges…"), Qt::SHIFT | Qt::Key_F7,
+      [&, predict] { askForDirectory(&train, tr("Predict"), predict); }, canPredict);
   add(
       file, "openCheckpoint", tr("Resume From Check&point…"), {},
       [&] {
@@ -89,7 +112,11 @@ void TrainActions::createEditAndViewMenus(TrainWorkspace& train, GraphDocument& 
   logLoss = add(view, "logLoss", tr("&Log Axis for the Loss"), Qt::CTRL | Qt::Key_L, [] {});
   logLoss->setCheckable(true);
   logLoss->setIconText(tr("Log"));
-  fitRates = add(view, "fitRates", tr("&Fit the Schedule"), Qt::Key_F, [] {});
+  byEpoch = add(view, "byEpoch", tr("&Epochs on the Axes"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, [] {});
+  byEpoch->setCheckable(true);
+  byEpoch->setChecked(true);
+  byEpoch->setIconText(tr("Epochs"));
+  fitRates = add(view, "fitRates", tr("&Fit the Charts"), Qt::Key_F, [] {});
   add(
       view, "showTrainingGraph", tr("Show Training &Graph"), Qt::CTRL | Qt::Key_G,
       [&] { train.commands().showTrainingGraph(); }, [&] { return train.setup().task() != nullptr; });
@@ -134,11 +161,19 @@ void TrainActions::createRunMenu(TrainWorkspace& train) {
         const RunRecord* ended = runs.active() ? nullptr : runWithResult(runs);
         return ended && ended->readings.checkpoint && ended->state != RunState::Finished;
       });
-  const QString last = qt(TrainFiles::lastCheckpointPath().string());
+  keepBest = add(run, "keepBest", tr("&Keep the Best Epoch"), {}, [&] {
+    train.setup().edit(tr("Choose the Epoch to Keep"),
+                       [](TrainChoices& choices) { choices.keepsBest = !choices.keepsBest; });
+  });
+  keepBest->setCheckable(true);
+  keepBest->setToolTip(
+      tr("Save, judge and predict with the epoch of the lowest validation loss, and not with the last"));
   resumeLast = add(
       run, "resumeLast", tr("Resume &Last Run"), Qt::CTRL | Qt::Key_R,
-      [&train, last] { train.files().readCheckpoint(last); },
-      [&, last] { return !runs.active() && train.isVisible() && QFile::exists(last); });
+      [&] { train.files().readCheckpoint(train.files().lastCheckpoint().latest()); },
+      [&] {
+        return !runs.active() && train.isVisible() && !train.files().lastCheckpoint().latest().isEmpty();
+      });
   trainSample = add(run, "trainSample", tr("Train a Sa&mple"), {}, [&] { commands.trainSample(); }, isIdle);
   add(run, "reloadData", tr("Read &Data Again"), {}, [&] { train.setup().reload(); }, isIdle);
 }

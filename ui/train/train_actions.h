@@ -23,6 +23,11 @@ class TrainActions : public ActionSet {
   QAction* saveTrained = nullptr;
   QAction* saveCheckpoint = nullptr;
   QAction* exportAsRun = nullptr;
+  QAction* exportChart = nullptr;
+  QAction* predictFile = nullptr;
+  QAction* newHead = nullptr;
+  QAction* keepBest = nullptr;
+  QAction* byEpoch = nullptr;
   QAction* addRatePoint = nullptr;
   QAction* deleteRatePoint = nullptr;
   QAction* removeRun = nullptr;

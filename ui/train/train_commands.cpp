@@ -1,12 +1,11 @@
 #include "ui/train/train_commands.h"
 
-#include <QDir>
-
 #include "core/schedule/presets.h"
 #include "core/train/network/model_making.h"
 #include "core/train/network/training_graph.h"
 #include "ui/common/text.h"
 #include "ui/common/workspace.h"
+#include "ui/graph/document/edit_choices.h"
 #include "ui/graph/document/graph_document.h"
 
 namespace gw {
@@ -23,6 +22,7 @@ TrainCommands::TrainCommands(GraphDocument& graph, TrainSetup& setup, TrainSched
 
 void TrainCommands::followSetup() {
   using enum TrainSchedule::Form;
+  if (!runs_.active()) schedule_.setTask(setup_.choices().trainsWords);
   if (const std::optional<TrainingRun> run = setup_.run(); run && !runs_.active()) {
     const bool trainsWords = setup_.choices().trainsWords;
     schedule_.fitTo(*run, trainsWords ? Linear : WarmUpAndCosine,
@@ -48,6 +48,7 @@ ScheduleSet TrainCommands::schedules() {
   // The first of each role counts, so these give way to a schedule.
   ScheduleSet set = schedule_.document().set();
   const TrainChoices& choices = setup_.choices();
+  if (choices.trainsWords) return set;
   if (choices.momentum)
     set.entries.push_back({"Momentum", constantSchedule(*choices.momentum), ScheduleRole::Momentum});
   if (choices.decay)
@@ -87,11 +88,9 @@ void TrainCommands::begin(std::shared_ptr<const Checkpoint> checkpoint) {
                  .checkpoint = std::move(checkpoint),
                  .words = setup_.wordsTask(),
                  .schedules = schedules()};
-  if (start.network) {
-    start.options = {.checkpointFile = TrainFiles::lastCheckpointPath(),
-                     .modelName = setup_.modelSource().displayName()};
-    QDir().mkpath(qt(start.options.checkpointFile.parent_path().string()));
-  }
+  start.options.modelName =
+      start.network ? setup_.modelSource().displayName() : setup_.choices().text.filename().string();
+  if (start.network) start.options.checkpointFile = toPath(files_.lastCheckpoint().claim());
   runs_.begin(start);
 }
 
@@ -138,11 +137,23 @@ void TrainCommands::showMade(const QString& title, const std::string& name,
 }
 
 void TrainCommands::makeMlp(const QString& hiddenWidths) {
+  const TrainChoices& choices = setup_.choices();
   showMade(
-      tr("Making an MLP"), std::filesystem::path(setup_.data()->title).stem().string() + " MLP",
-      [data = setup_.data(), widths = hiddenWidths.toStdString(), seed = setup_.choices().network.seed](
-          const Progress&) { return gw::makeMlp(*data, parseHiddenWidths(widths), seed); },
+      tr("Making an MLP"),
+      (setup_.data() ? std::filesystem::path(setup_.data()->title) : choices.data.path).stem().string() +
+          " MLP",
+      [known = setup_.assembly(), source = choices.data, widths = hiddenWidths.toStdString(),
+       seed = choices.network.seed](const Progress& progress) {
+        TaskAssembly assembly = known;
+        // The open model may have left some columns out.
+        if (!assembly.data || !source.path.empty()) assembly.readFor(nullptr, source, progress);
+        return gw::makeMlp(*assembly.data, parseHiddenWidths(widths), seed);
+      },
       Showing::Here);
+}
+
+void TrainCommands::replaceHead() {
+  addEdits(graph_, {{"classes", {{"count", std::to_string(*setup_.assembly().otherClassCount)}}}});
 }
 
 void TrainCommands::showTrainingGraph() {
@@ -158,9 +169,10 @@ void TrainCommands::openResult() {
   const RunRecord& run = *runs_.selected();
   showMade(
       tr("Opening the result"), run.name.toStdString(),
-      [task = files_.taskOfSelected(), readings = run.readings](const Progress& progress) {
+      [task = files_.taskOfSelected(), epoch = files_.keptEpoch(),
+       readings = run.readings](const Progress& progress) {
         return readings.vectors ? readings.vectors->asModel()
-                                : trainedModel(*task(progress), *readings.checkpoint);
+                                : trainedModel(*task(progress), *readings.checkpoint, epoch);
       },
       Showing::InGraph);
 }

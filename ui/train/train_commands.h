@@ -22,6 +22,8 @@ class TrainCommands : public QObject {
   void trainSample();
   void findRate();
   void makeMlp(const QString& hiddenWidths);
+  /// For as many classes as the data has, as an edit of the model.
+  void replaceHead();
   void showTrainingGraph();
   void openResult();
   /// Gives up what was asked for and has not happened yet.

@@ -1,7 +1,6 @@
 #include "ui/train/train_files.h"
 
 #include <QDir>
-#include <QStandardPaths>
 
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
@@ -15,11 +14,6 @@ namespace gw {
 TrainFiles::TrainFiles(TrainSetup& setup, const RunControl& runs, Workspace& workspace)
     : setup_(setup), runs_(runs), workspace_(workspace) {
   for (Job* job : jobs()) connect(job, &Job::failed, &workspace, &Workspace::failed);
-}
-
-std::filesystem::path TrainFiles::lastCheckpointPath() {
-  return toPath(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/last" +
-                Checkpoint::kExtension);
 }
 
 void TrainFiles::askForData() {
@@ -55,11 +49,36 @@ void TrainFiles::useData(const QString& path) {
   });
 }
 
-void TrainFiles::askToWrite(const QString& title, const QString& filters, const QString& suffix,
+bool TrainFiles::isOfOpenModel() const {
+  const RunRecord& run = *runs_.selected();
+  return run.task ? run.task->opened == setup_.model()
+                  : factOf(run.facts, "model") == setup_.modelSource().displayName();
+}
+
+QString TrainFiles::nameForSelected(const char* suffix) const {
+  const RunRecord& run = *runs_.selected();
+  std::filesystem::path like = factOf(run.facts, run.readings.checkpoint ? "model" : "data");
+  if (like.empty() || like == setup_.choices().text.filename()) like = setup_.choices().text;
+  return qt((isOfOpenModel() ? setup_.modelSource().pathWithoutEnding() : like.replace_extension())
+                .string()) +
+         suffix;
+}
+
+void TrainFiles::askToSavePredictions(const std::shared_ptr<const Predictions>& predictions) {
+  predicted_ = predictions->data;
+  askToWrite(tr("Save Predictions"), tr("Table (*.csv)"),
+             qt(std::filesystem::path(predictions->data->source.path)
+                    .replace_extension(".predictions.csv")
+                    .string()),
+             FileRole::Export, [predictions](const std::filesystem::path& path, const Progress&) {
+               predictions->save(path);
+               return std::string();
+             });
+}
+
+void TrainFiles::askToWrite(const QString& title, const QString& filters, const QString& suggestion,
                             FileRole role, const Write& write) {
-  std::filesystem::path like = setup_.modelSource().pathWithoutEnding();
-  if (setup_.choices().trainsWords) like = std::filesystem::path(setup_.choices().text).replace_extension();
-  askToSave(&workspace_, title, filters, qt(like.string()) + suffix, role, [=, this](const QString& path) {
+  askToSave(&workspace_, title, filters, suggestion, role, [=, this](const QString& path) {
     writing_.start(tr("Saving"), [=, this](const Progress& progress) {
       return [=, this, note = qt(write(toPath(path), progress))] {
         const bool canBeOpened =
@@ -75,6 +94,7 @@ void TrainFiles::declareReads(FileGate& gate) const {
   gate.reads(setup_.choices().data.path, FileRole::TrainingData);
   gate.reads(setup_.choices().text, FileRole::TrainingData);
   if (setup_.data()) declareReading(gate, *setup_.data());
+  if (const auto data = predicted_.lock()) declareReading(gate, *data);
   // A run may be of a model that is no longer open.
   for (const RunRecord& run : runs_.runs()) {
     if (run.task) declareDataFiles(gate, *run.task->opened);
@@ -85,20 +105,22 @@ void TrainFiles::askToSaveResult() {
   const RunRecord& run = *runs_.selected();
   if (const auto vectors = run.readings.vectors) {
     return askToWrite(
-        tr("Save Word Vectors"), tr("word2vec text (*.txt);;ONNX lookup model (*.onnx)"), ".vectors.txt",
-        FileRole::DerivedModel,
+        tr("Save Word Vectors"), tr("word2vec text (*.txt);;ONNX lookup model (*.onnx)"),
+        nameForSelected(".vectors.txt"), FileRole::DerivedModel,
         [vectors](const std::filesystem::path& path, const Progress&) { return vectors->save(path); });
   }
-  askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), ".trained.onnx", FileRole::Model,
-             [task = taskOfSelected(), checkpoint = run.readings.checkpoint](
+  // Another model's result must not take the open one's place.
+  askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), nameForSelected(".trained.onnx"),
+             isOfOpenModel() ? FileRole::Model : FileRole::DerivedModel,
+             [task = taskOfSelected(), epoch = keptEpoch(), checkpoint = run.readings.checkpoint](
                  const std::filesystem::path& path, const Progress& progress) {
-               return saveModel(trainedModel(*task(progress), *checkpoint), path, progress);
+               return saveModel(trainedModel(*task(progress), *checkpoint, epoch), path, progress);
              });
 }
 
 void TrainFiles::askToSaveCheckpoint() {
   askToWrite(tr("Save Checkpoint"), tr("Checkpoint (*%1)").arg(Checkpoint::kExtension),
-             Checkpoint::kExtension, FileRole::Checkpoint,
+             nameForSelected(Checkpoint::kExtension), FileRole::Checkpoint,
              [checkpoint = runs_.selected()->readings.checkpoint](const std::filesystem::path& path,
                                                                   const Progress&) {
                saveCheckpoint(*checkpoint, path);
@@ -110,7 +132,7 @@ void TrainFiles::askToExportSchedule() {
   const RunReadings& now = runs_.selected()->readings;
   askToWrite(tr("Export Schedule as It Ran"),
              tr("Graphwright schedule (*.json);;Table of values (*.csv);;PyTorch scheduler (*.py)"),
-             ".schedule.json", FileRole::Export,
+             nameForSelected(".schedule.json"), FileRole::Export,
              [schedules = *now.schedules, steps = now.latest.step](const std::filesystem::path& path,
                                                                    const Progress& progress) {
                TrainingRun run = schedules.set().run;

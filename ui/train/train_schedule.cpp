@@ -43,21 +43,32 @@ std::vector<NamedSchedule> TrainSchedule::entriesFor(Form form, double peak, con
                                                 {third, roundToDigits(peak * factor, 6)},
                                                 {2 * third, roundToDigits(peak * factor * factor, 6)}}));
   }
-  // Of several with one role, the one that is being edited there counts.
+  return drawnEntries();
+}
+
+std::vector<NamedSchedule> TrainSchedule::drawnEntries() const {
   std::vector<NamedSchedule> entries;
   const std::vector<NamedSchedule>& all = drawn_.set().entries;
-  for (const ScheduleRole role :
-       {ScheduleRole::LearningRate, ScheduleRole::Momentum, ScheduleRole::WeightDecay}) {
-    const auto first = std::ranges::find_if(
-        all, [&](const NamedSchedule& entry) { return entry.role == role && entry.isShown; });
+  for (const ScheduleRole role : kTrainedRoles) {
+    const auto first = std::ranges::find_if(all, [&](const NamedSchedule& entry) {
+      // A DL4J network's other schedules start hidden only to keep the plot clear.
+      return entry.role == role &&
+             (entry.isShown || (role != ScheduleRole::LearningRate && !entry.pointer.empty()));
+    });
     if (drawn_.entry().role == role || first != all.end())
       entries.push_back(drawn_.entry().role == role ? drawn_.entry() : *first);
-    if (entries.empty()) entries = rate(warmUpAndCosine(peak, run));
+    if (entries.empty()) break;
   }
   return entries;
 }
 
 void TrainSchedule::choose(Form form, double peak) {
+  if (form == Form::Drawn && drawnEntries().empty()) {
+    if (form_ == Form::Drawn) choose(usual_.first, usual_.second);
+    emit changed();
+    return emit document_.refused(
+        tr("No learning rate is drawn in Schedules, so Train uses a form of its own."));
+  }
   form_ = form;
   wasEdited_ = true;
   document_.edit(tr("Choose Schedule"),
@@ -87,11 +98,32 @@ void TrainSchedule::fitTo(const TrainingRun& run, Form usualForm, double usualPe
   document_.replace(std::move(fitted));
 }
 
-std::optional<ScheduleSet> TrainSchedule::stored() const {
+std::optional<ScheduleSet> TrainSchedule::edited() const {
   return wasEdited_ || document_.hasUnsavedEdits() ? std::optional(document_.set()) : std::nullopt;
 }
 
-void TrainSchedule::restore(Form form, const std::optional<ScheduleSet>& set) {
+void TrainSchedule::setTask(bool trainsWords) {
+  if (trainsWords != isForWords_)
+    show(trainsWords, std::exchange(parkedForm_, form_), std::exchange(parked_, edited()));
+}
+
+void TrainSchedule::store(Training& training) const {
+  training.schedule = edited();
+  if (training.schedule) training.form = form_;
+  training.parkedSchedule = parked_;
+  if (parked_) training.parkedForm = parkedForm_;
+}
+
+void TrainSchedule::restore(const Training& training) {
+  parkedForm_ = training.parkedForm;
+  parked_ = training.parkedSchedule;
+  show(training.choices.trainsWords, training.form, training.schedule);
+}
+
+void TrainSchedule::show(bool isForWords, Form form, const std::optional<ScheduleSet>& set) {
+  if (std::exchange(isForWords_, isForWords) != isForWords)
+    usual_ = isForWords ? std::pair(Form::Linear, EmbeddingSettings::kDefaultRate)
+                        : std::pair(Form::WarmUpAndCosine, 1e-3);
   wasEdited_ = set.has_value();
   form_ = set ? form : usual_.first;
   document_.replace(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/train_choices.h"
+#include "core/project/project.h"
 #include "ui/schedule/schedule_document.h"
 
 namespace gw {
@@ -29,14 +29,21 @@ class TrainSchedule : public QObject {
   void fitTo(const TrainingRun& run, Form usualForm, double usualPeak);
   /// Those of a checkpoint.
   void adopt(const ScheduleSet& set);
-  /// Nothing while it is the usual one for the task.
-  std::optional<ScheduleSet> stored() const;
-  void restore(Form form, const std::optional<ScheduleSet>& set);
+  /// Networks and word vectors each have their own.
+  void setTask(bool trainsWords);
+
+  void store(Training& training) const;
+  void restore(const Training& training);
 
  signals:
   void changed();
 
  private:
+  /// Nothing while it is the usual one for the task.
+  std::optional<ScheduleSet> edited() const;
+  void show(bool isForWords, Form form, const std::optional<ScheduleSet>& set);
+  /// Of several with one role, the one that is being edited in Schedules counts.
+  std::vector<NamedSchedule> drawnEntries() const;
   std::vector<NamedSchedule> entriesFor(Form form, double peak, const TrainingRun& run) const;
 
   const ScheduleDocument& drawn_;
@@ -44,6 +51,9 @@ class TrainSchedule : public QObject {
   Form form_ = Form::WarmUpAndCosine;
   std::pair<Form, double> usual_{Form::WarmUpAndCosine, 1e-3};
   bool wasEdited_ = false;
+  bool isForWords_ = false;
+  Form parkedForm_ = Form::WarmUpAndCosine;
+  std::optional<ScheduleSet> parked_;
 };
 
 }  // namespace gw

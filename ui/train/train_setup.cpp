@@ -51,7 +51,10 @@ void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task) {
   taken.trainsWords = false;
   taken.data = task->data->source;
   taken.network = task->settings;
-  result_ = {{decodeImage, task->data, taken.data, task->model.sampleShapes(), task->model.trainables}, task};
+  result_ = {{decodeImage, task->data, taken.data, dataNeedsOf(*model_), task->model.trainables,
+              task->data->columns},
+             task};
+  taken.data.followsVersion1 = taken.network.followsVersion1 = false;
   choices_.reset(std::move(taken));
   isOutdated_ = false;
   emit changed();
@@ -82,6 +85,7 @@ void TrainSetup::outdate() {
   result_.task.reset();
   result_.wordsTask.reset();
   result_.problem.clear();
+  result_.otherClassCount.reset();
   if (result_.source != choices().data) result_.data.reset();
   if (isAwake_ || job_.isRunning()) prepare();
   emit changed();
@@ -107,8 +111,10 @@ void TrainSetup::prepare() {
 void TrainSetup::Result::prepareNetwork(const std::shared_ptr<const Model>& model,
                                         const TrainChoices& choices, const Progress& progress) {
   readFor(model.get(), choices.data, progress);
+  TrainingSettings settings = choices.network;
+  if (!data->holdsImages()) settings.images = {};
   try {
-    if (model) task = taskFor(model, choices.network, progress);
+    if (model) task = taskFor(model, settings, progress);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Invalid || !choices.data.path.empty()) throw;
     fail("{}. No built-in data suits this model, so choose your own under Data.", error.what());

@@ -42,6 +42,9 @@ class TrainSetup : public QObject {
   const std::shared_ptr<const EmbeddingTask>& wordsTask() const { return result_.wordsTask; }
   /// Known even while the task is not, so that layers can be frozen to make it possible.
   const std::vector<Trainable>& trainables() const { return result_.trainables; }
+  /// Known even if the table cannot be read with these choices.
+  const std::vector<Column>& columns() const { return result_.columns; }
+  const TaskAssembly& assembly() const { return result_; }
   /// Nothing unless it can start.
   std::optional<TrainingRun> run() const;
   const QString& problem() const { return result_.problem; }

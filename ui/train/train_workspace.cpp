@@ -1,5 +1,6 @@
 #include "ui/train/train_workspace.h"
 
+#include <QCheckBox>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
@@ -13,8 +14,9 @@
 #include "ui/common/text.h"
 #include "ui/graph/document/graph_document.h"
 #include "ui/train/charts_view.h"
-#include "ui/train/confusion_view.h"
 #include "ui/train/detail_panes.h"
+#include "ui/train/results/results_pane.h"
+#include "ui/train/results/words_pane.h"
 #include "ui/train/run_text.h"
 #include "ui/train/setup_panel.h"
 
@@ -25,6 +27,7 @@ TrainWorkspace::TrainWorkspace(GraphDocument& graph, const ScheduleDocument& dra
       schedule_(drawn),
       files_(setup_, runs_, *this),
       commands_(graph, setup_, schedule_, runs_, files_, *this),
+      results_(setup_, runs_, files_, *this),
       actions_(*this, graph),
       history_(&setup_.history()) {
   panel_ = new SetupPanel(
@@ -63,7 +66,9 @@ void TrainWorkspace::connectParts() {
   connect(&commands_, &TrainCommands::rateTested, charts_, &ChartsView::showRangeTest);
   connect(actions_.newMlp, &QAction::triggered, this, [this] { commands_.makeMlp(panel_->hiddenWidths()); });
   connect(actions_.logLoss, &QAction::triggered, charts_, &ChartsView::setLogarithmic);
-  connect(actions_.fitRates, &QAction::triggered, this, [this] { charts_->schedulePlot().fit(); });
+  connect(actions_.byEpoch, &QAction::triggered, charts_, &ChartsView::setByEpoch);
+  connect(actions_.fitRates, &QAction::triggered, charts_, &ChartsView::fit);
+  connect(actions_.exportChart, &QAction::triggered, this, &TrainWorkspace::askToExportChart);
   for (QUndoStack* stack : {&setup_.history(), &schedule_.document().history()}) {
     connect(stack, &QUndoStack::indexChanged, this, [this, stack] {
       if (stack->count() == 0) return;
@@ -75,7 +80,15 @@ void TrainWorkspace::connectParts() {
 }
 
 QWidget* TrainWorkspace::createChartsPane() {
-  charts_ = new ChartsView(schedule_.document(), runs_);
+  QWidget* list = runList(runs_);
+  list->setContextMenuPolicy(Qt::ActionsContextMenu);
+  list->addActions({actions_.saveTrained, actions_.openResult, actions_.saveCheckpoint, actions_.exportAsRun,
+                    actions_.removeRun});
+  charts_ = new ChartsView(schedule_.document(), runs_, list);
+  for (CurvePlot* plot : charts_->curvePlots()) {
+    plot->setContextMenuPolicy(Qt::ActionsContextMenu);
+    plot->addActions({actions_.fitRates, actions_.byEpoch, actions_.logLoss, actions_.exportChart});
+  }
   charts_->schedulePlot().setContextMenuPolicy(Qt::ActionsContextMenu);
   charts_->schedulePlot().addActions({actions_.addRatePoint, actions_.deleteRatePoint, actions_.exportAsRun});
   progress_ = new ElidedLabel("muted");
@@ -102,7 +115,11 @@ QWidget* TrainWorkspace::createChartsPane() {
   header->addWidget(plainLabel(tr("Smooth"), "muted"));
   header->addWidget(smoothing);
   header->addWidget(toolButton(actions_.logLoss));
+  header->addWidget(toolButton(actions_.removeRun));
+  return column({bar, charts_, createFooter()});
+}
 
+QWidget* TrainWorkspace::createFooter() {
   advice_ = plainLabel();
   advice_->setObjectName("trainAdvice");
   advice_->setWordWrap(true);
@@ -113,21 +130,48 @@ QWidget* TrainWorkspace::createChartsPane() {
   auto* row = new QHBoxLayout(footer);
   row->setContentsMargins(10, 6, 6, 6);
   row->addWidget(advice_, 1);
-  for (QAction* action : {actions_.trainSample, actions_.resumeLast, actions_.goBack, actions_.saveTrained}) {
-    row->addWidget(offers_.emplace_back(toolButton(action)));
+  keepsBest_ = new QCheckBox;
+  keepsBest_->setObjectName("keepsBest");
+  keepsBest_->setToolTip(actions_.keepBest->toolTip());
+  connect(keepsBest_, &QCheckBox::clicked, actions_.keepBest, &QAction::trigger);
+  auto* offers = new QVBoxLayout;
+  row->addLayout(offers);
+  offers->addWidget(keepsBest_);
+  for (QAction* action : {actions_.trainSample, actions_.resumeLast, actions_.goBack, actions_.newHead,
+                          actions_.newMlp, actions_.saveTrained}) {
+    offers->addWidget(offers_.emplace_back(toolButton(action)));
     offers_.back()->setAutoRaise(false);
+    offers_.back()->hide();
+    offers_.back()->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   }
-  return column({bar, charts_, footer});
+  return footer;
+}
+
+void TrainWorkspace::askToExportChart() {
+  CurvePlot* plot = &charts_->currentPlot();
+  askToSave(this, tr("Export Chart"),
+            tr("PNG picture (*.png);;SVG picture (*.svg);;PDF (*.pdf);;Table of values (*.csv)"),
+            plot->accessibleName().section(',', 0, 0).toLower() + ".png", FileRole::Export,
+            [this, plot](const QString& path) {
+              try {
+                plot->exportTo(toPath(path));
+                emit exported(path);
+              } catch (const Error& error) {
+                emit failed(qt(error.what()));
+              }
+            });
 }
 
 QWidget* TrainWorkspace::createDetailsPane() {
   QTabBar* tabs =
-      tabBar("trainDetails", {tr("Data"), tr("Layers"), tr("Confusion"), tr("Words"), tr("Workers")});
+      tabBar("trainDetails", {tr("Data"), tr("Layers"), tr("Results"), tr("Words"), tr("Workers")});
 
   auto* pages = new QStackedWidget;
-  for (QWidget* page :
-       std::initializer_list<QWidget*>{dataPreview(setup_), layerList(setup_, runs_),
-                                       new ConfusionView(runs_), nearestWords(runs_), workerTable(runs_)})
+  QSplitter* samples = splitter("trainData", Qt::Vertical, {columnList(setup_, runs_), dataPreview(setup_)});
+  samples->setSizes({1000, 1000});
+  for (QWidget* page : std::initializer_list<QWidget*>{samples, layerList(setup_, runs_),
+                                                       new ResultsPane(results_, runs_, actions_.predictFile),
+                                                       wordsPane(runs_), workerTable(runs_)})
     pages->addWidget(page);
   connect(tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
   constexpr int kWordsTab = 3;
@@ -138,19 +182,8 @@ QWidget* TrainWorkspace::createDetailsPane() {
     for (int tab = 0; tab <= kWordsTab; ++tab) tabs->setTabVisible(tab, (tab == kWordsTab) == trainsWords);
     tabs->setCurrentIndex(trainsWords ? kWordsTab : 0);
   });
-  QWidget* list = runList(runs_);
-  list->setContextMenuPolicy(Qt::ActionsContextMenu);
-  list->addActions({actions_.saveTrained, actions_.openResult, actions_.saveCheckpoint, actions_.exportAsRun,
-                    actions_.removeRun});
-  QHBoxLayout* header = nullptr;
-  QWidget* bar = headerBar(tr("Runs"), &header);
-  header->addStretch();
-  header->addWidget(toolButton(actions_.removeRun));
-  tabs->setFixedHeight(bar->height());
-  QSplitter* parts = splitter("trainSide", Qt::Vertical, {column({bar, list}), column({tabs, pages})});
-  parts->setStretchFactor(1, 1);
-  parts->setSizes({170, 500});
-  return parts;
+  connect(&results_, &RunResults::filePredicted, tabs, [tabs] { tabs->setCurrentIndex(kWordsTab - 1); });
+  return column({tabs, pages});
 }
 
 void TrainWorkspace::showEvent(QShowEvent* /*event*/) {
@@ -163,8 +196,8 @@ void TrainWorkspace::hideEvent(QHideEvent* /*event*/) {
 }
 
 Training TrainWorkspace::stored() const {
-  Training training{.choices = setup_.choices(), .schedule = schedule_.stored()};
-  if (training.schedule) training.form = schedule_.form();
+  Training training{.choices = setup_.choices()};
+  schedule_.store(training);
   for (const RunRecord& run : runs_.runs()) training.runs.push_back(run.stored());
   return training;
 }
@@ -173,7 +206,7 @@ void TrainWorkspace::restore(const Training& training) {
   commands_.abandon();
   setup_.restore(training.choices);
   runs_.restore(training.runs);
-  schedule_.restore(training.form, training.schedule);
+  schedule_.restore(training);
 }
 
 void TrainWorkspace::followModel() {
@@ -197,10 +230,14 @@ QString TrainWorkspace::advice() const {
   if (!setup_.model()) return tr("Open a model, or choose data and make a new MLP for it.");
   const TrainingTask* task = setup_.task().get();
   if (!task) return tr("Preparing…");
-  return tr("%1 on %2, with %3 for validation. %4")
-      .arg(qt(formatCount(task->trainedCount(), "weight")),
-           qt(formatCount(std::ssize(task->trainingSamples), "sample")),
-           qt(formatCount(std::ssize(task->validationSamples))), qt(join(task->notes, " ")).left(600));
+  const bool isOfOther = run && run->readings.checkpoint && !files_.isOfOpenModel();
+  return (isOfOther
+              ? tr("%1 is of an earlier model, %2. ").arg(run->name, qt(run->readings.checkpoint->modelName))
+              : QString()) +
+         tr("%1 on %2, with %3 for validation. %4")
+             .arg(qt(formatCount(task->trainedCount(), "weight")),
+                  qt(formatCount(std::ssize(task->trainingSamples), "sample")),
+                  qt(formatCount(std::ssize(task->validationSamples))), qt(join(task->notes, " ")).left(600));
 }
 
 void TrainWorkspace::showState() {
@@ -214,8 +251,21 @@ void TrainWorkspace::showState() {
   actions_.saveTrained->setText(run && run->readings.vectors ? tr("&Save Word Vectors…")
                                                              : tr("&Save Trained Model…"));
   const bool isFresh = !setup_.model() && !trainsWords && !run;
-  const std::array isOffered{isFresh, !run && !trainsWords, run && run->state == RunState::Diverged,
+  const std::optional<std::int64_t>& classes = setup_.assembly().otherClassCount;
+  actions_.newHead->setIconText(tr("New Head for %1 Classes").arg(classes.value_or(0)));
+  const bool needsModel = !setup_.columns().empty() && (!setup_.model() || !setup_.problem().isEmpty());
+  const std::array isOffered{isFresh && !needsModel,
+                             !run && !trainsWords,
+                             run && run->state == RunState::Diverged,
+                             true,
+                             needsModel,
                              run && run->state != RunState::Diverged};
+  const Checkpoint* kept = actions_.saveTrained->isEnabled() ? run->readings.checkpoint.get() : nullptr;
+  const bool hasChoice = kept && kept->history.best && kept->history.best->step != kept->steps;
+  keepsBest_->setVisible(hasChoice);
+  if (hasChoice) keepsBest_->setText(tr("Best epoch, %1").arg(kept->history.best->epoch));
+  keepsBest_->setChecked(setup_.choices().keepsBest);
+  actions_.keepBest->setChecked(setup_.choices().keepsBest);
   for (qsizetype index = 0; index < offers_.size(); ++index)
     offers_[index]->setVisible(isOffered.at(index) && offers_[index]->defaultAction()->isEnabled());
   advice_->setText(advice());

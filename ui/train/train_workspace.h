@@ -1,9 +1,11 @@
 #pragma once
 
 #include "ui/common/workspace.h"
+#include "ui/train/results/run_results.h"
 #include "ui/train/train_actions.h"
 #include "ui/train/train_commands.h"
 
+class QCheckBox;
 class QLabel;
 class QToolButton;
 
@@ -13,8 +15,7 @@ class ChartsView;
 class GraphDocument;
 class SetupPanel;
 
-/// The choices on the left, the charts and the schedule in the middle, the runs and their details on the
-/// right.
+/// The choices on the left, the charts and the runs in the middle, and the details on the right.
 class TrainWorkspace : public Workspace {
   Q_OBJECT
 
@@ -29,6 +30,7 @@ class TrainWorkspace : public Workspace {
 
   TrainFiles& files() { return files_; }
   TrainCommands& commands() { return commands_; }
+  RunResults& results() { return results_; }
 
   Training stored() const;
   void restore(const Training& training);
@@ -37,7 +39,9 @@ class TrainWorkspace : public Workspace {
   QUndoStack& history() override { return *history_; }
   MenuActions menuActions() const override { return actions_; }
   void declareReads(FileGate& gate) const override { files_.declareReads(gate); }
-  QList<Job*> jobs() override { return files_.jobs() << &setup_.job() << &commands_.job(); }
+  QList<Job*> jobs() override {
+    return files_.jobs() << results_.jobs() << &setup_.job() << &commands_.job();
+  }
   QString documentName() const override;
   QString summary() const override;
 
@@ -48,7 +52,9 @@ class TrainWorkspace : public Workspace {
  private:
   QWidget* createChartsPane();
   QWidget* createDetailsPane();
+  QWidget* createFooter();
   void connectParts();
+  void askToExportChart();
 
   void followModel();
 
@@ -62,6 +68,7 @@ class TrainWorkspace : public Workspace {
   RunControl runs_;
   TrainFiles files_;
   TrainCommands commands_;
+  RunResults results_;
   TrainActions actions_;
   QUndoStack* history_;
   SetupPanel* panel_ = nullptr;
@@ -69,6 +76,7 @@ class TrainWorkspace : public Workspace {
   QLabel* progress_ = nullptr;
   QLabel* advice_ = nullptr;
   QList<QToolButton*> offers_;
+  QCheckBox* keepsBest_ = nullptr;
   QWidget* page_ = nullptr;
 };
 

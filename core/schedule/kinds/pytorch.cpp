@@ -143,22 +143,30 @@ double oneCyclePeak(const Schedule& schedule, double /*run*/ = 0) {
   return schedule.numbers()[2] * schedule.numbers()[1] - 1;
 }
 
-double oneCycleValue(const Schedule& schedule, double t) {
-  const auto [peak, total, share, isLinear, divisor, finalDivisor, hasThreePhases] = schedule.first<7>();
-  const double initial = peak / divisor;
+double oneCycleThrough(const Schedule& schedule, double t, double initial, double peak, double last) {
+  const double total = schedule.numbers()[1];
   const double top = oneCyclePeak(schedule);
-  const auto between = [&, linear = isLinear != 0](double start, double end, double from, double to) {
+  const auto between = [&, linear = schedule.numbers()[3] != 0](double start, double end, double from,
+                                                                double to) {
     const double done = (t - start) / (end - start);
     return linear ? from + (to - from) * done : to + (from - to) * halfCosine(done);
   };
   t = std::min(t, total);  // PyTorch has no value after that.
   if (t <= top) return between(0, top, initial, peak);
-  if (hasThreePhases == 0) return between(top, total - 1, peak, initial / finalDivisor);
-  return t <= 2 * top ? between(top, 2 * top, peak, initial)
-                      : between(2 * top, total - 1, initial, initial / finalDivisor);
+  if (schedule.numbers()[6] == 0) return between(top, total - 1, peak, last);
+  return t <= 2 * top ? between(top, 2 * top, peak, initial) : between(2 * top, total - 1, initial, last);
 }
 
-/// They do not change the rate, and are kept for the exported code.
+double oneCycleValue(const Schedule& schedule, double t) {
+  const double initial = schedule.numbers()[0] / schedule.numbers()[4];
+  return oneCycleThrough(schedule, t, initial, schedule.numbers()[0], initial / schedule.numbers()[5]);
+}
+
+double oneCycleMomentum(const Schedule& schedule, double t) {
+  const double most = schedule.number("max_momentum");
+  return oneCycleThrough(schedule, t, most, schedule.number("base_momentum"), most);
+}
+
 std::vector<Parameter> withMomentum(std::vector<Parameter> own, double low, double high) {
   own.insert(own.end(), {flag("cycle_momentum", "Cycle momentum", true),
                          number("base_momentum", "Least momentum", low).orElse(low),
@@ -200,7 +208,8 @@ return low + (high - low) * share)",
             return ScheduleWarning{
                 "OneCycleLR raises an error after total_steps, which comes before the end of the run.",
                 s.numbers()[1]};
-          }};
+          },
+          .momentum = oneCycleMomentum};
 }
 
 double cyclicPeriod(const Schedule& schedule) {
@@ -208,8 +217,10 @@ double cyclicPeriod(const Schedule& schedule) {
   return numbers[2] + (std::isnan(numbers[3]) ? numbers[2] : numbers[3]);
 }
 
-double cyclicValue(const Schedule& schedule, double t) {
-  const auto [base, peak, up, down, mode, gamma] = schedule.first<6>();
+double cyclicBetween(const Schedule& schedule, double t, double base, double peak) {
+  const double up = schedule.numbers()[2];
+  const double mode = schedule.numbers()[4];
+  const double gamma = schedule.numbers()[5];
   const double period = cyclicPeriod(schedule);
   const double round = std::floor(t / period);
   const double within = t - round * period;
@@ -228,7 +239,8 @@ ScheduleKind cyclicLr() {
                                       choice("mode", "Mode", {"triangular", "triangular2", "exp_range"}),
                                       {"gamma", "Gamma", Type::Decay, 1, 0, HUGE_VAL, 1}},
                                      0.8, 0.9),
-          .value = cyclicValue,
+          .value = [](const Schedule& s,
+                      double t) { return cyclicBetween(s, t, s.numbers()[0], s.numbers()[1]); },
           .python = R"(down = step_size_down or step_size_up
 cycle, within = divmod(t, step_size_up + down)
 height = within / step_size_up if within <= step_size_up else 1 - (within - step_size_up) / down
@@ -238,7 +250,11 @@ return base_lr + (max_lr - base_lr) * height * scale)",
                       {"Peak", "step_size_up", "max_lr", at<2>},
                       {"Period", "step_size_down", "",
                        [](const Schedule& s, double) { return cyclicPeriod(s); }}},
-          .period = cyclicPeriod};
+          .period = cyclicPeriod,
+          .momentum =
+              [](const Schedule& s, double t) {
+                return cyclicBetween(s, t, s.number("max_momentum"), s.number("base_momentum"));
+              }};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "core/base/mapped_file.h"
 #include "core/base/zip_archive.h"
+#include "core/data/source_fields.h"
 #include "core/graph/statistics.h"
 #include "core/onnx/model_file.h"
 #include "core/schedule/json_document.h"
@@ -13,6 +14,31 @@ namespace {
 
 constexpr std::string_view kCheckpointFormat = "graphwright-checkpoint";
 
+constexpr std::string_view kBestPrefix = "best/";
+
+void describe(JsonFields& fields, Plateau& plateau) {
+  fields.value("best", plateau.best);
+  fields.value("bad_epochs", plateau.badEpochs);
+  fields.value("cooldown", plateau.cooldownLeft);
+  fields.objects("cuts", plateau.cuts, INT32_MAX, [](JsonFields& inner, Plateau::Cut& cut) {
+    inner.value("step", cut.firstStep);
+    inner.value("scale", cut.scale);
+  });
+  if (plateau.badEpochs > INT32_MAX || plateau.cooldownLeft < 0 ||
+      !std::ranges::is_sorted(plateau.cuts, {}, &Plateau::Cut::firstStep))
+    fail("it is damaged");
+}
+
+void takeBestWeights(Checkpoint& checkpoint) {
+  NamedTensors best;
+  std::erase_if(checkpoint.arrays, [&](const auto& entry) {
+    return entry.first.starts_with(kBestPrefix) &&
+           best.emplace(entry.first.substr(kBestPrefix.size()), entry.second).second;
+  });
+  if (best.empty() == checkpoint.history.best.has_value()) fail("its best epoch is damaged");
+  if (!best.empty()) checkpoint.bestWeights = std::make_shared<const NamedTensors>(std::move(best));
+}
+
 void describe(JsonFields& root, Checkpoint& checkpoint, Ints& steeredAt) {
   std::string format(kCheckpointFormat);
   std::int64_t version = Checkpoint::kVersion;
@@ -21,12 +47,18 @@ void describe(JsonFields& root, Checkpoint& checkpoint, Ints& steeredAt) {
   root.value("model", checkpoint.modelName);
   root.object("data", [&](JsonFields& fields) {
     fields.value("path", checkpoint.data.path);
-    fields.value("target", checkpoint.data.target);
+    describeReading(fields, checkpoint.data);
     fields.value("fingerprint", checkpoint.dataFingerprint);
   });
   root.object("settings", [&](JsonFields& fields) { describe(fields, checkpoint.settings); });
   root.value("steps", checkpoint.steps);
   root.value("steered_at", steeredAt);
+  root.value("run", checkpoint.runId);
+  bool followsVersion1 = version == 1 || checkpoint.settings.followsVersion1;
+  root.value("follows_version_1", followsVersion1);
+  checkpoint.settings.followsVersion1 = checkpoint.data.followsVersion1 = followsVersion1;
+  describeBest(root, checkpoint.history.best);
+  root.object("plateau", [&](JsonFields& fields) { describe(fields, checkpoint.plateau); });
 }
 
 Checkpoint parseCheckpoint(std::string_view content) {
@@ -50,6 +82,7 @@ Checkpoint parseCheckpoint(std::string_view content) {
   if (checkpoint.steps < 0) fail("it is damaged");
   checkpoint.settings.requireValid();
   checkpoint.arrays = parseNpz(content);
+  takeBestWeights(checkpoint);
   if (const std::optional<std::string> model = take("model.onnx", allowed))
     checkpoint.model = std::make_shared<const Model>(parseModel(*model));
   if (const std::optional<std::string> text = take("schedules.json", kMaxJsonBytes))
@@ -95,6 +128,8 @@ void saveCheckpoint(const Checkpoint& checkpoint, const std::filesystem::path& p
         formatNpy(Tensor::of({std::ssize(series.points()), 3}, series.flattened())));
   }
   for (const auto& [key, array] : checkpoint.arrays) put(key + ".npy", formatNpy(array));
+  for (const auto& [name, weight] : checkpoint.bestWeights ? *checkpoint.bestWeights : NamedTensors())
+    put(fmt::format("{}{}.npy", kBestPrefix, name), formatNpy(weight));
   std::move(archive).saveAs(path);
 }
 

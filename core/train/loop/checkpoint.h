@@ -9,7 +9,7 @@ namespace gw {
 
 /// All that a run needs to go on as if it had never stopped, apart from the data itself.
 struct Checkpoint {
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
   static constexpr const char* kExtension = ".gwcheckpoint";
 
   /// As it was opened. Null in the file of a model with more than a GiB of weights.
@@ -25,6 +25,10 @@ struct Checkpoint {
   RunHistory history;
   /// The workers' storage.
   NamedTensors arrays;
+  /// Of the history's best epoch, without those that were frozen. Null if there is none.
+  std::shared_ptr<const NamedTensors> bestWeights;
+  Plateau plateau;
+  std::uint64_t runId = 0;
 
   /// Throws if the run was on other data.
   void requireData(const Dataset& given, std::uint64_t fingerprint) const;

@@ -49,9 +49,16 @@ void RunHistory::add(const StepMetrics& metrics) {
   rate.add(step, metrics.rates.rate);
   throughput.add(step, metrics.samplesPerSecond);
   if (metrics.accuracy) accuracy.add(step, *metrics.accuracy);
-  if (metrics.validation) validationLoss.add(step, metrics.validation->loss);
-  if (metrics.validation && metrics.validation->accuracy)
-    validationAccuracy.add(step, *metrics.validation->accuracy);
+  if (!metrics.validation) return;
+  const Evaluation& score = *metrics.validation;
+  validationLoss.add(step, score.loss);
+  validationAccuracy.add(step, score.accuracy.value_or(NAN));
+  validationR2.add(step, score.r2.value_or(NAN));
+  if (isBeatenBy(score)) best = {metrics.step, metrics.epoch, {score.loss, score.accuracy, {}, score.r2}};
+}
+
+bool RunHistory::isBeatenBy(const Evaluation& score) const {
+  return score.loss < (best ? best->score.loss : HUGE_VAL);
 }
 
 std::vector<BoundedSeries::Point> smoothed(const BoundedSeries& series, double smoothing) {

@@ -13,6 +13,15 @@ struct Evaluation {
   std::optional<double> accuracy;
   /// A row for each true class; empty if there are too many classes.
   std::vector<std::int64_t> confusion;
+  /// For a regression whose targets vary, the share of their variance that is explained.
+  std::optional<double> r2;
+};
+
+/// The epoch with the lowest validation loss.
+struct BestEpoch {
+  std::int64_t step = 0;
+  std::int64_t epoch = 0;
+  Evaluation score;
 };
 
 /// What one step showed.
@@ -62,17 +71,21 @@ struct RunHistory {
   BoundedSeries throughput;
   BoundedSeries validationLoss;
   BoundedSeries validationAccuracy;
+  BoundedSeries validationR2;
+  std::optional<BestEpoch> best;
 
   /// By the names that files give them.
-  static constexpr std::array<std::pair<std::string_view, BoundedSeries RunHistory::*>, 6> kCurves{
+  static constexpr std::array<std::pair<std::string_view, BoundedSeries RunHistory::*>, 7> kCurves{
       {{"loss", &RunHistory::loss},
        {"accuracy", &RunHistory::accuracy},
        {"rate", &RunHistory::rate},
        {"throughput", &RunHistory::throughput},
        {"validation_loss", &RunHistory::validationLoss},
-       {"validation_accuracy", &RunHistory::validationAccuracy}}};
+       {"validation_accuracy", &RunHistory::validationAccuracy},
+       {"validation_r2", &RunHistory::validationR2}}};
 
   void add(const StepMetrics& metrics);
+  bool isBeatenBy(const Evaluation& score) const;
 };
 
 /// A moving average that keeps `smoothing`, from 0 to below 1, of itself at each point.

@@ -10,7 +10,7 @@ StepMetrics SteeredRun::advance(const Progress& progress) {
   metrics.step = ++steps_;
   secondsSinceCheckpoint_ += metrics.workers.front().seconds;
   history_.add(metrics);
-  if (metrics_) metrics_->write(metrics, run().steps);
+  if (metrics_) metrics_->write(metrics, hasLostPatience() ? steps_ : run().steps);
   return metrics;
 }
 

@@ -15,6 +15,8 @@ struct LoopOptions {
   Transports transports;
   /// For messages about the checkpoint.
   std::string modelName;
+  /// Kept in the checkpoint, so that the window knows which run it continues.
+  std::uint64_t runId = 0;
 
   bool writesFiles() const { return transports.empty() || transports.front()->rank() == 0; }
 };
@@ -30,7 +32,7 @@ class SteeredRun {
   const TrainingRun& run() const { return schedules_.set().run; }
   const LoopOptions& options() const { return options_; }
   std::int64_t stepsDone() const { return steps_; }
-  bool isFinished() const { return steps_ >= run().steps; }
+  bool isFinished() const { return steps_ >= run().steps || hasLostPatience(); }
   SteeredSchedules& schedules() { return schedules_; }
   const RunHistory& history() const { return history_; }
 
@@ -39,6 +41,7 @@ class SteeredRun {
 
   /// Of the present state. Every process must call it.
   virtual void keepCheckpoint() = 0;
+  void setCheckpointFile(std::filesystem::path file) { options_.checkpointFile = std::move(file); }
 
  protected:
   SteeredRun(SteeredSchedules schedules, LoopOptions options)
@@ -46,6 +49,8 @@ class SteeredRun {
 
   /// Fills in all but the step and the epoch.
   virtual StepMetrics takeStep(const StepRates& rates, const Progress& progress) = 0;
+
+  virtual bool hasLostPatience() const { return false; }
 
   void resumeAt(std::int64_t steps, RunHistory history);
   /// Large models wait longer, so that writing stays a small share of the run.

@@ -1,6 +1,7 @@
 #include "core/train/loop/trainer.h"
 
 #include "core/base/stopwatch.h"
+#include "core/tensor/convert.h"
 #include "core/train/server/network_drivers.h"
 #include "core/train/task/sample_order.h"
 
@@ -50,9 +51,14 @@ Evaluation Trainer::evaluate(std::span<const std::int64_t> samples, const Progre
   message.progress = progress;
   message.samples = samples;
   const TrainingResult result = workers_.dispatch(message);
+  const Targets& targets = task_->targets;
   return {result.totals.loss,
           result.totals.accuracy(),
-          {result.totals.confusion.begin(), result.totals.confusion.end()}};
+          {result.totals.confusion.begin(), result.totals.confusion.end()},
+          targets.isRegression()
+              ? explainedShare(result.totals.squaredErrors, toVector<double>(rowsOf(targets.values, samples)),
+                               targets.countPerSample())
+              : std::nullopt};
 }
 
 void Trainer::restore(std::int64_t steps, const NamedTensors& arrays) {

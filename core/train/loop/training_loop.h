@@ -21,13 +21,16 @@ class TrainingLoop : public SteeredRun {
 
  private:
   StepMetrics takeStep(const StepRates& rates, const Progress& progress) override;
+  bool hasLostPatience() const override;
   void resume(const Checkpoint& checkpoint);
+  void noteValidation(const Evaluation& score);
+  std::uint64_t fingerprint();
   std::shared_ptr<const Checkpoint> snapshot();
   void keep(std::shared_ptr<const Checkpoint> checkpoint);
 
   Trainer trainer_;
-  /// It takes reading all the data, so it is zero for a run that has no checkpoint file.
-  std::uint64_t fingerprint_;
+  std::optional<std::uint64_t> fingerprint_;
+  std::shared_ptr<const NamedTensors> bestWeights_;
   std::shared_ptr<const Checkpoint> lastGood_;
 };
 

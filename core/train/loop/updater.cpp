@@ -51,9 +51,9 @@ kernels::UpdateFactors Updater::factorsAt(std::int64_t step, const StepRates& ra
           .gradientScale = narrow(scale),
           .gradientLimit =
               settings.clipValue > 0 ? narrow(settings.clipValue) : std::numeric_limits<float>::max(),
-          .l1 = narrow(settings.l1),
-          .l2 = narrow(settings.l2),
-          .shrinkage = narrow(rate * rates.decay)};
+          .l1 = narrow(settings.l1 + rates.l1),
+          .l2 = narrow(settings.l2 + rates.l2),
+          .shrinkage = narrow(rate * rates.decay + rates.unscaledDecay)};
 }
 
 std::span<const Updater> updaters() {

@@ -2,9 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <set>
-
-#include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
 #include "core/base/random.h"
@@ -13,7 +10,6 @@
 #include "core/graph/builder.h"
 #include "core/graph/traversal.h"
 #include "core/tensor/convert.h"
-#include "core/train/task/feed.h"
 
 namespace gw {
 namespace {
@@ -26,36 +22,23 @@ struct FeatureSpread {
   Tensor deviations;
 };
 
-FeatureSpread spreadOf(const Dataset::Input& data, const Shape& shape,
-                       std::span<const std::int64_t> samples) {
-  std::vector<double> means(elementCount(shape));
-  std::vector<double> squares(means.size());
-  double count = 0;
-  for (const std::int64_t& sample : samples) {
-    const std::vector<double> row = toVector<double>(rowsOf(data.values, {&sample, 1}));
-    ++count;
-    for (std::size_t index = 0; index < row.size(); ++index) {
-      const double surprise = row[index] / data.divisor - means[index];
-      means[index] += surprise / count;
-      squares[index] += surprise * surprise * (count - 1) / count;
-    }
+FeatureSpread spreadOf(const Feed& feed, std::span<const std::int64_t> samples,
+                       const std::vector<FeatureColumn>& columns = {}) {
+  std::vector<float> means;
+  std::vector<float> deviations;
+  for (const RunningSpread& spread : spreadsOf(feed, samples)) {
+    means.push_back(static_cast<float>(spread.mean));
+    deviations.push_back(spread.squares > 0 ? static_cast<float>(std::sqrt(spread.squares / spread.count))
+                                            : 1);
   }
-  for (double& square : squares) square = square > 0 ? std::sqrt(square / count) : 1;
-  return {convert(Tensor::of(shape, means), ElementType::Float32),
-          convert(Tensor::of(shape, squares), ElementType::Float32)};
-}
-
-/// Zero for a regression.
-std::int64_t classCountOf(const Dataset& data) {
-  constexpr std::int64_t kMostUnnamedClasses = 20;
-  if (!data.classNames.empty()) return std::ssize(data.classNames);
-  if (data.targets.count() != data.size()) return 0;
-  const std::vector<double> targets = toVector<double>(data.targets);
-  if (std::ranges::any_of(targets, [](double target) { return target != std::floor(target); })) return 0;
-  const std::set<double> distinct(targets.begin(), targets.end());
-  if (data.isTable())
-    return std::ssize(distinct) <= std::min(kMostUnnamedClasses, data.size() / 2) ? std::ssize(distinct) : 0;
-  return *distinct.begin() >= 0 && *distinct.rbegin() < 1e5 ? std::llround(*distinct.rbegin()) + 1 : 0;
+  // A rare category would become a huge number.
+  std::int64_t first = 0;
+  for (const FeatureColumn& column : columns) {
+    std::fill_n(means.begin() + first, column.categories.size(), 0);
+    std::fill_n(deviations.begin() + first, column.categories.size(), 1);
+    first += column.width();
+  }
+  return {Tensor::of(feed.sampleShape, means), Tensor::of(feed.sampleShape, deviations)};
 }
 
 ValueId addDense(Builder& net, const std::string& name, ValueId x, std::int64_t inputs, std::int64_t outputs,
@@ -71,7 +54,7 @@ ValueId addDense(Builder& net, const std::string& name, ValueId x, std::int64_t 
 
 Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed) {
   if (data.inputs.size() != 1) failUsage("an MLP takes one input, but the data has {}", data.inputs.size());
-  const std::int64_t classes = classCountOf(data);
+  const std::int64_t classes = data.classCount();
   if (classes == 1) fail("every sample has the same target, so there is nothing to learn");
   Ints samples(data.size() - data.heldOut);
   std::iota(samples.begin(), samples.end(), 0);
@@ -93,15 +76,19 @@ Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed) 
   if (classes > 0) {
     x = net.add("Softmax", {x});
   } else if (data.isTable()) {
-    const FeatureSpread targets = spreadOf({.values = data.targets}, {outputs}, samples);
+    const FeatureSpread targets =
+        spreadOf({"", ElementType::Float32, {outputs}, {.values = data.targets}}, samples);
     net.setScope("/rescale");
     x = net.add("Add",
                 {net.add("Mul", {x, net.constantNode(targets.deviations)}), net.constantNode(targets.means)});
   }
   net.output(x, classes > 0 ? "probabilities" : "prediction", {ElementType::Float32, Dims{batch, outputs}});
 
-  if (data.isTable())
-    addStandardizing(model, input, {std::ssize(data.featureNames)}, data.inputs.front(), samples);
+  if (!data.isTable()) return model;
+  addStandardizing(model, input,
+                   {"", ElementType::Float32, sampleShapeOf(data.inputs.front().values), data.inputs.front()},
+                   data, samples);
+  setDataUse(model, {.target = data.targetName, .columns = data.features});
   return model;
 }
 
@@ -121,7 +108,7 @@ bool hasStandardizing(const Model& model) {
                              [&](NodeId id) { return model.node(id).name.starts_with(kStandardizingScope); });
 }
 
-void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, const Dataset::Input& data,
+void addStandardizing(Model& model, ValueId input, const Feed& feed, const Dataset& data,
                       std::span<const std::int64_t> samples) {
   if (hasStandardizing(model)) return;
   Editor editor(model);
@@ -131,25 +118,11 @@ void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, con
   net.setScope(std::string(kStandardizingScope));
   // As Constant nodes, which are never trained.
   const auto fixed = [&](const Tensor& tensor) { return net.constantNode(convert(tensor, type)); };
-  const FeatureSpread spread = spreadOf(data, sampleShape, samples);
+  const FeatureSpread spread = spreadOf(feed, samples, data.features);
   const std::vector<Use> readers = model.value(input).uses;
   const ValueId centered = net.add("Sub", {input, fixed(spread.means)});
   const ValueId standardized = net.add("Div", {centered, fixed(spread.deviations)});
   for (const Use use : readers) editor.setInput(use, standardized);
-}
-
-std::vector<std::string> namesIn(const Model& model, const std::string& key) {
-  for (const Property& property : model.header().properties) {
-    const nlohmann::json list =
-        property.key == key ? nlohmann::json::parse(property.value, nullptr, false) : nullptr;
-    if (list.is_array() && std::ranges::all_of(list, &nlohmann::json::is_string)) return list;
-  }
-  return {};
-}
-
-void setNames(Model& model, const std::string& key, const std::vector<std::string>& names) {
-  Editor(model).setProperty(
-      key, nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace gw

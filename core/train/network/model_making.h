@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/dataset.h"
 #include "core/edit/last_layer.h"
 #include "core/graph/model.h"
+#include "core/train/task/feed.h"
 
 namespace gw {
 
@@ -14,15 +14,9 @@ Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed =
 Ints parseHiddenWidths(std::string_view text);
 
 /// Puts nodes before the first input that bring each feature of those samples to zero mean and unit
-/// deviation. A model that has them already is left alone.
-void addStandardizing(Model& model, ValueId input, const Shape& sampleShape, const Dataset::Input& data,
+/// deviation, unless it stands for a category. A model that has them already is left alone.
+void addStandardizing(Model& model, ValueId input, const Feed& feed, const Dataset& data,
                       std::span<const std::int64_t> samples);
 bool hasStandardizing(const Model& model);
-
-/// Lists of names that a model keeps in its metadata as JSON.
-
-inline constexpr const char* kFeaturesKey = "features";
-std::vector<std::string> namesIn(const Model& model, const std::string& key);
-void setNames(Model& model, const std::string& key, const std::vector<std::string>& names);
 
 }  // namespace gw

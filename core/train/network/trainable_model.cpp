@@ -14,6 +14,7 @@
 #include "core/reduce/driver.h"
 #include "core/reduce/rules/standard_sets.h"
 #include "core/tensor/convert.h"
+#include "core/train/network/rotary_constants.h"
 #include "core/train/network/weight_roles.h"
 
 namespace gw {
@@ -102,13 +103,6 @@ double drawWeight(const Trainable& trainable, Random& random) {
   }
 }
 
-Shape sampleShapeOf(const TensorType& type) {
-  Shape shape;
-  for (std::size_t axis = 1; type.shape && axis < type.shape->size(); ++axis)
-    shape.push_back((*type.shape)[axis].number().value_or(0));
-  return shape;
-}
-
 }  // namespace
 
 bool Trainable::isNamedBy(const std::string& pattern) const {
@@ -123,9 +117,13 @@ bool Trainable::isFrozenBy(const TrainingSettings& settings) const {
                              [this](const std::string& pattern) { return isNamedBy(pattern); });
 }
 
-TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : stored(opened) {
+TrainableModel::TrainableModel(const Model& opened, const Progress& progress, bool followsVersion1)
+    : stored(opened) {
   if (versionOf(opened.header().opsets, kTrainingDomain))
     failUsage("it is a training graph already; open the model that it was made from");
+  if (const std::int64_t count = followsVersion1 ? 0 : storeConstantWeights(stored); count > 0)
+    notes.push_back(fmt::format("Weights in Constant nodes are trained, and saved as initializers: {}.",
+                                formatCount(count)));
   if (const std::int64_t copies = untieEqualWeights(stored); copies > 0)
     notes.push_back(
         fmt::format("Weights that layers shared only because they were equal are trained apart: {}.",
@@ -139,9 +137,10 @@ TrainableModel::TrainableModel(const Model& opened, const Progress& progress) : 
           .model;
   Editor editor(forward);
   computeInFloat32(editor);
-  trainables = findTrainables(forward, stored, notes);
+  trainables = findTrainables(forward, stored,
+                              followsVersion1 ? std::set<ValueId>() : rotaryConstantsOf(forward), notes);
   if (std::ranges::all_of(trainables, &Trainable::isStatistic))
-    failUnsupported("it has no weights to train, which would be initializers of floats that a layer reads");
+    failUnsupported("it has no weights to train, which would be arrays of floats that a layer reads");
   for (const Port& port : forward.graph().inputs) {
     if (!forward.value(port.value).weight) {
       dataInputs.push_back(port);
@@ -163,18 +162,24 @@ std::optional<std::int64_t> TrainableModel::exportedBatch() const {
   return shape && !shape->empty() && shape->front().number() > 0 ? shape->front().number() : std::nullopt;
 }
 
-NodeId TrainableModel::lastOperation() const {
-  NodeId id = forward.value(forward.graph().outputs.front().value).producer;
+NodeId lastOperationBefore(const Model& model, ValueId value) {
+  NodeId id = model.value(value).producer;
   const auto onlyMoves = [&](const Node& node) {
-    return operatorOf(forward, node).isA(classes::kReshaping) || node.is("Transpose") || node.is("Cast");
+    return node.input(0) &&
+           (operatorOf(model, node).isA(classes::kReshaping) || node.is("Transpose") || node.is("Cast"));
   };
-  while (id && onlyMoves(forward.node(id))) id = forward.value(forward.node(id).input(0)).producer;
+  while (id && onlyMoves(model.node(id))) id = model.value(model.node(id).input(0)).producer;
   return id;
 }
 
-SampleShapes TrainableModel::sampleShapes() const {
-  return {sampleShapeOf(dataInputs.front().declared),
-          sampleShapeOf(forward.graph().outputs.front().declared)};
+std::vector<std::string> weightsUpTo(const std::vector<Trainable>& trainables, const std::string& layer) {
+  const auto last = std::find_if(trainables.rbegin(), trainables.rend(),
+                                 [&](const Trainable& one) { return one.isNamedBy(layer); });
+  if (last == trainables.rend()) failUsage("there is no layer or weight '{}' to freeze", layer);
+  std::vector<std::string> names;
+  std::transform(trainables.begin(), last.base(), std::back_inserter(names),
+                 [](const Trainable& one) { return one.name; });
+  return names;
 }
 
 NamedTensors TrainableModel::copyOfWeights() const {

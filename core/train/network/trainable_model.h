@@ -40,11 +40,20 @@ struct Trainable {
   bool isFrozenBy(const TrainingSettings& settings) const;
 };
 
+/// The node that gives a tensor its values, whatever moves them afterwards.
+NodeId lastOperationBefore(const Model& model, ValueId value);
+
+/// The names of the weights of that layer and of those before it. Throws a usage error if there is no such
+/// layer.
+std::vector<std::string> weightsUpTo(const std::vector<Trainable>& trainables, const std::string& layer);
+
 struct TrainableModel {
   /// Throws an Unsupported error if it has no weight to train, or no output of floats.
-  explicit TrainableModel(const Model& opened, const Progress& progress = {});
+  explicit TrainableModel(const Model& opened, const Progress& progress = {}, bool followsVersion1 = false);
 
-  /// What is saved: the opened model, except that layers no longer share weights that were merely equal.
+  /// What is saved: the opened model, except that layers no longer share weights that were merely equal, and
+  /// that
+  /// weights in Constant nodes are initializers.
   Model stored;
   /// What is differentiated: without functions, in float32, with one output, and with the trainables as
   /// inputs.
@@ -57,9 +66,7 @@ struct TrainableModel {
 
   /// Nothing if it is dynamic.
   std::optional<std::int64_t> exportedBatch() const;
-  /// The node that gives the output its values, whatever moves them afterwards.
-  NodeId lastOperation() const;
-  SampleShapes sampleShapes() const;
+  NodeId lastOperation() const { return lastOperationBefore(forward, forward.graph().outputs.front().value); }
 
   /// In float32, and not shared with the model.
   NamedTensors copyOfWeights() const;

@@ -53,6 +53,7 @@ TrainingGraph buildTrainingGraph(const TrainingTask& task, std::int64_t batch, b
       tape.draft(kLossOperators.at(static_cast<std::size_t>(task.targets.loss)), {rows, targets, weights}));
   addOutput(tape, loss[0], "training.loss");
   addOutput(tape, loss[2], "training.guesses");
+  if (!isTraining && task.targets.isRegression()) addOutput(tape, rows, "training.predictions");
   std::vector<std::string> differentiated;
   if (isTraining) {
     std::vector<ValueId> sources;

@@ -13,6 +13,8 @@ inline constexpr const char* kSampleWeightsInput = "training.sample_weights";
 struct TrainingGraph {
   static constexpr std::size_t kLoss = 0;
   static constexpr std::size_t kGuesses = 1;
+  /// Only without gradients.
+  static constexpr std::size_t kPredictions = 2;
   /// From here on the outputs are the gradients of `differentiated`, and then the new `statistics`.
   static constexpr std::size_t kFirstGradient = 2;
 

@@ -37,6 +37,11 @@ std::optional<Reading> readingByLayer(const Model& model, Use use, const Shape& 
         (use.inputIndex == 1) != Attributes(model, node).flag(use.inputIndex == 0 ? "transA" : "transB");
     return weight(sumsRows && shape.size() > 1 ? shape[shape.size() - 2] : shape.back());
   }
+  if (operatorOf(model, node).isA(classes::kRecurrent)) {
+    // Initial states are no parameters.
+    if (use.inputIndex == 5 || use.inputIndex == 6) return std::nullopt;
+    return use.inputIndex < 3 ? weight(shape.back()) : Reading{use.node, Role::Bias};
+  }
   if (shape.size() == 1) return Reading{use.node, Role::Bias};
   return weight(elementCount(shape) / shape.front());
 }
@@ -120,6 +125,34 @@ bool isUniform(const Tensor& tensor) {
 
 }  // namespace
 
+std::int64_t storeConstantWeights(Model& model) {
+  std::vector<std::pair<NodeId, StoredTensorPtr>> weights;
+  std::int64_t lead = 0;
+  bool hasLayer = false;
+  for (const ValueId id : model.graph().values) {
+    const Value& value = model.value(id);
+    const bool isNode = value.producer && model.node(value.producer).is("Constant");
+    const StoredTensorPtr* held =
+        isNode ? model.node(value.producer).attribute<StoredTensorPtr>("value") : &value.weight;
+    if (!held || !*held || !isFloating((*held)->tensor.type()) || (*held)->tensor.rank() == 0 ||
+        (*held)->tensor.count() == 0)
+      continue;
+    const std::optional<Reading> reading = readingOf(model, id, (*held)->tensor.shape());
+    if (reading && isNode) weights.emplace_back(value.producer, *held);
+    if (!reading || reading->role != Role::Weight) continue;
+    lead += isNode ? 1 : -1;
+    hasLayer = hasLayer || isNode;
+  }
+  if (!hasLayer || lead < 0) return 0;
+  Editor editor(model);
+  for (const auto& [id, weight] : weights) {
+    const ValueId value = model.node(id).output(0);
+    editor.remove(id);
+    editor.setWeight(value, weight);
+  }
+  return std::ssize(weights);
+}
+
 std::int64_t untieEqualWeights(Model& model) {
   std::int64_t copies = 0;
   Editor editor(model);
@@ -147,7 +180,7 @@ std::int64_t untieEqualWeights(Model& model) {
 }
 
 std::vector<Trainable> findTrainables(const Model& forward, const Model& stored,
-                                      std::vector<std::string>& notes) {
+                                      const std::set<ValueId>& constants, std::vector<std::string>& notes) {
   std::vector<Trainable> found;
   std::vector<std::string> fixed;
   std::unordered_set<ValueId> seen;
@@ -156,7 +189,7 @@ std::vector<Trainable> findTrainables(const Model& forward, const Model& stored,
       if (!stored.has(input) || !isFloatArray(stored.value(input)) || !seen.insert(input).second) continue;
       const Value& value = forward.value(input);
       const std::optional<Reading> reading = readingOf(forward, input, value.weight->tensor.shape());
-      if (reading && !isFixedTable(value, reading->role)) {
+      if (reading && !constants.contains(input) && !isFixedTable(value, reading->role)) {
         found.push_back({value.name, layerOf(forward, value.name, reading->reader), input, reading->role,
                          reading->fanIn, value.weight->tensor.count()});
       } else if (value.weight->tensor.count() > 1) {

@@ -27,6 +27,7 @@ class EvaluationDriver : public TrainingDriver {
                    [&](std::span<const BatchRunner::Slice> round) {
                      for (const BatchRunner::Slice& slice : round) {
                        totals.loss += slice.loss() / terms;
+                       totals.squaredErrors += runner_->squaredErrorsOf(slice);
                        runner_->forEachGuess(slice, [&](std::int64_t truth, std::int64_t guess) {
                          totals.countGuess(truth, guess);
                          if (std::max(truth, guess) < classes) ++totals.confusion[truth * classes + guess];

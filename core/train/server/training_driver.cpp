@@ -29,7 +29,8 @@ TrainingResult TrainingDriver::resultOverWorkers(TaskKey key, Totals part, doubl
   result.workers[transport_->rank()] = {samples, seconds, static_cast<double>(transport_->bytesSent())};
   const auto forEachFigure = [&result](const auto& visit) {
     Totals& totals = result.totals;
-    for (double* figure : {&totals.loss, &totals.examples, &totals.rightGuesses, &totals.gradientLength})
+    for (double* figure : {&totals.loss, &totals.examples, &totals.rightGuesses, &totals.squaredErrors,
+                           &totals.gradientLength})
       visit(*figure);
     for (double& count : totals.confusion) visit(count);
     for (WorkerLoad& load : result.workers) {

@@ -36,6 +36,8 @@ struct Totals {
   /// Rows with a class, or examples of words.
   double examples = 0;
   double rightGuesses = 0;
+  /// Of a regression.
+  double squaredErrors = 0;
   /// Only to find out together whether any worker's is not finite.
   double gradientLength = 0;
   /// With a row for each true class.

@@ -13,8 +13,12 @@ struct TaskAssembly {
   std::shared_ptr<const Dataset> data;
   /// What the data was read for.
   DataSource source;
-  SampleShapes shapes;
+  DataNeeds needs;
   std::vector<Trainable> trainables;
+  /// Of a table.
+  std::vector<Column> columns;
+  /// How many classes the data has, if the model's last layer was made for others.
+  std::optional<std::int64_t> otherClassCount;
 
   /// The model may be null. One that cannot be trained throws only once the data is read, since a new MLP can
   /// still be made for that.
@@ -34,7 +38,10 @@ struct TaskAssembly {
 /// Tells the gate of every file that the data came from.
 void declareReading(FileGate& gate, const Dataset& data);
 
-/// The task's model with the checkpoint's weights.
-Model trainedModel(const TrainingTask& task, const Checkpoint& checkpoint);
+enum class KeptEpoch : std::uint8_t { Best, Last };
+inline constexpr std::array<std::string_view, 2> kKeptEpochNames{"best", "last"};
+
+/// The task's model with the checkpoint's weights. Those are the last ones if no epoch was validated.
+Model trainedModel(const TrainingTask& task, const Checkpoint& checkpoint, KeptEpoch epoch = KeptEpoch::Last);
 
 }  // namespace gw

@@ -83,6 +83,7 @@ void TrainingSession::publish() {
   }
   sincePublished_ = {};
   readings_.history = loop_->history();
+  readings_.hasStoppedEarly = loop_->isFinished() && loop_->stepsDone() < readings_.totalSteps;
   readings_.schedules = loop_->schedules();
   if (network_) readings_.checkpoint = network_->lastGood();
   const std::lock_guard lock(mutex_);

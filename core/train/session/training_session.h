@@ -24,6 +24,7 @@ struct RunReadings {
   std::shared_ptr<const Checkpoint> checkpoint;
   /// As they were when it last halted.
   std::shared_ptr<const WordVectors> vectors;
+  bool hasStoppedEarly = false;
 };
 
 /// All that a run starts from: a network's task or one of words, each with what it resumes, if anything.
@@ -50,6 +51,8 @@ class TrainingSession {
   /// It holds until it is lifted, so it also reaches a `train` that is about to begin.
   void setPaused(bool isPaused) { pauses_ = isPaused; }
   void stop() { stops_ = true; }
+  /// Only from `onStep`.
+  void setCheckpointFile(const std::filesystem::path& file) { loop_->setCheckpointFile(file); }
   /// From the next step on.
   void steer(ScheduleSet schedules);
 

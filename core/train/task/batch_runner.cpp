@@ -69,7 +69,8 @@ NamedTensors BatchRunner::inputsFor(const Work& work, std::span<const std::int64
        rowsOf(task_.targets.values, samples).reshaped({std::ssize(samples), task_.targets.countPerSample()})},
       {kSampleWeightsInput, Tensor::list(weights)},
       {kDrawInput, Tensor::list(Ints{static_cast<std::int64_t>(work.seed), place})}};
-  for (const Feed& feed : task_.feeds) inputs[feed.input] = feed.batchOf(samples);
+  for (const Feed& feed : task_.feeds)
+    inputs[feed.input] = feed.batchOf(samples, isTraining_ ? std::optional(work.seed) : std::nullopt);
   return inputs;
 }
 
@@ -102,7 +103,7 @@ void BatchRunner::run(const Work& work, const std::function<void(std::span<const
 void BatchRunner::forEachGuess(const Slice& slice,
                                const std::function<void(std::int64_t, std::int64_t)>& visit) const {
   const Targets& targets = task_.targets;
-  if (targets.loss != Loss::CrossEntropy && targets.loss != Loss::BinaryCrossEntropy) return;
+  if (targets.isRegression()) return;
   const std::int64_t rows = elementCount(task_.batching.predictions) / targets.width;
   const std::int64_t* guess = slice.outputs[TrainingGraph::kGuesses].values<std::int64_t>().data();
   for (const std::int64_t sample : slice.samples) {
@@ -112,11 +113,20 @@ void BatchRunner::forEachGuess(const Slice& slice,
   }
 }
 
+double BatchRunner::squaredErrorsOf(const Slice& slice) const {
+  if (isTraining_ || !task_.targets.isRegression()) return 0;
+  const Tensor truths = rowsOf(task_.targets.values, slice.samples);
+  const float* guess = slice.outputs[TrainingGraph::kPredictions].values<float>().data();
+  double sum = 0;
+  for (const float truth : truths.values<float>()) sum += std::pow(double{*guess++} - truth, 2);
+  return sum;
+}
+
 std::string BatchRunner::findFirstBadTensor(const Work& work) {
   for (const Feed& feed : task_.feeds) {
     for (const std::int64_t& sample : work.samples) {
       if (!isFinite(feed.batchOf({&sample, 1})))
-        return fmt::format("the input '{}', in sample {} of the data", feed.input, formatCount(sample + 1));
+        return fmt::format("the input '{}', in {} of the data", feed.input, task_.data->nameOf(sample));
     }
   }
   for (const auto& [name, weight] : weights_) {

@@ -41,6 +41,9 @@ class BatchRunner {
   /// Calls `visit(truth, guess)` for each row of a slice that has a class.
   void forEachGuess(const Slice& slice, const std::function<void(std::int64_t, std::int64_t)>& visit) const;
 
+  /// Zero unless it scores a regression.
+  double squaredErrorsOf(const Slice& slice) const;
+
   /// Runs it again, and describes the first tensor that is not finite. Empty if there is none.
   std::string findFirstBadTensor(const Work& work);
 

@@ -22,7 +22,7 @@ class Predictor {
   Tensor operator()(std::int64_t first) const {
     Ints samples;
     for (std::int64_t index = first; index < first + batch_; ++index)
-      samples.push_back(index % feeds_.front().source.values.shape().front());
+      samples.push_back(index % feeds_.front().sampleCount);
     NamedTensors inputs;
     for (const Feed& feed : feeds_) inputs[feed.input] = feed.batchOf(samples);
     return Executor(model_).runInPlace(inputs, {.progress = progress_}).front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/train/network/trainable_model.h"
 #include "core/train/task/feed.h"
 
 namespace gw {

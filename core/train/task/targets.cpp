@@ -10,6 +10,7 @@
 #include "core/ops/training_domain.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/strided.h"
+#include "core/train/task/feed.h"
 
 namespace gw {
 namespace {
@@ -35,6 +36,7 @@ class TargetFitter {
     if (predictions_.ending == Sigmoid && std::ranges::all_of(numbers_, isProbability))
       return Loss::BinaryCrossEntropy;
     if (!data_.classNames.empty()) return Loss::BinaryCrossEntropy;
+    if (data_.hasQuantityAsTarget) return Loss::MeanSquaredError;
     if (std::ranges::any_of(numbers_, [](double number) { return number != 0 && number != 1; }))
       return Loss::MeanSquaredError;
     return wanted_.size() == 1 && isOneHot() ? Loss::CrossEntropy : Loss::BinaryCrossEntropy;
@@ -79,9 +81,11 @@ class TargetFitter {
   template <class Test>
   void requireEach(const Test& test, std::string_view what) const {
     const auto bad = std::ranges::find_if_not(numbers_, test);
+    const auto others = std::ssize(numbers_) - std::ranges::count_if(numbers_, test) - 1;
     if (bad != numbers_.end())
-      fail("the target of sample {} is {}, but must be {}",
-           formatCount((bad - numbers_.begin()) / perSample() + 1), formatNumber(*bad), what);
+      fail("the target of {} is {}, but must be {}{}", data_.nameOf((bad - numbers_.begin()) / perSample()),
+           formatNumber(*bad), what,
+           others > 0 ? fmt::format(" (and {})", formatCount(others, "more such target")) : "");
   }
 
   [[noreturn]] void failOnShapes() const {
@@ -211,6 +215,17 @@ Targets fitTargets(const Dataset& data, const PredictionKind& predictions, std::
                    std::vector<std::string>& notes) {
   TargetFitter fitter(data, predictions, notes);
   return fitter.fit(loss ? *loss : fitter.likeliestLoss());
+}
+
+std::optional<double> explainedShare(double squaredErrors, std::span<const double> truths,
+                                     std::int64_t width) {
+  double spread = 0;
+  for (std::int64_t column = 0; column < width; ++column) {
+    RunningSpread one;
+    for (std::int64_t at = column; at < std::ssize(truths); at += width) one.add(truths[at]);
+    spread += one.squares;
+  }
+  return spread > 0 ? std::optional(1 - squaredErrors / spread) : std::nullopt;
 }
 
 Shape squeezed(Shape shape) {

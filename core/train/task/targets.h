@@ -31,6 +31,7 @@ struct Targets {
 
   static constexpr std::int64_t kMostNamedClasses = 100;
 
+  bool isRegression() const { return loss == Loss::MeanSquaredError || loss == Loss::MeanAbsoluteError; }
   std::int64_t countPerSample() const { return values.count() / values.shape().front(); }
   /// How many terms the loss of those samples is the mean of.
   std::int64_t termsIn(std::span<const std::int64_t> samples) const;
@@ -42,6 +43,11 @@ struct Targets {
 /// loss.
 Targets fitTargets(const Dataset& data, const PredictionKind& predictions, std::optional<Loss> loss,
                    std::vector<std::string>& notes);
+
+/// R², from the sum of squared errors against rows of `width` truths. Truths that are NaN do not count.
+/// Nothing if the others do not vary.
+std::optional<double> explainedShare(double squaredErrors, std::span<const double> truths,
+                                     std::int64_t width);
 
 /// A shape without its axes of size one.
 Shape squeezed(Shape shape);

@@ -32,19 +32,25 @@ void splitSamples(TrainingTask& task) {
   std::ranges::sort(task.validationSamples);
 }
 
-/// A table's columns are matched by position, so a model that knows its own must find them in that order.
-void requireSameFeatures(const Model& model, const Dataset& data) {
-  const std::vector<std::string> known = namesIn(model, kFeaturesKey);
-  if (known != data.featureNames && std::ranges::is_permutation(known, data.featureNames))
-    fail("the model takes its features in the order {}, but the table has {}", join(known, ", "),
-         join(data.featureNames, ", "));
+void fitToData(TrainingTask& task) {
+  const TrainingSettings& settings = task.settings;
+  if (task.validationSamples.empty() && (settings.patience > 0 || settings.plateau.patience))
+    failUsage("stopping early and lowering the rate on a plateau need validation samples");
+  task.feeds = fitFeeds(task.model.forward, task.model.dataInputs, *task.data, settings.images, task.notes);
+  if ((settings.images.flips || settings.images.cropPadding > 0) &&
+      squeezed(sampleShapeOf(task.data->targets)).size() > 1)
+    failUsage("flips and crops would move the images away from their targets");
+  Feed& first = task.feeds.front();
+  if (!task.data->isTable() || !first.fills.empty()) return;
+  for (const RunningSpread& spread : spreadsOf(first, task.trainingSamples))
+    first.fills.push_back(static_cast<float>(spread.mean));
 }
 
 void standardize(TrainingTask& task, const Progress& progress) {
   Model model = *task.opened;
-  addStandardizing(model, task.model.dataInputs.front().value, task.feeds.front().sampleShape,
-                   task.feeds.front().source, task.trainingSamples);
-  task.model = TrainableModel(model, progress);
+  addStandardizing(model, task.model.dataInputs.front().value, task.feeds.front(), *task.data,
+                   task.trainingSamples);
+  task.model = TrainableModel(model, progress, task.settings.followsVersion1);
 }
 
 PredictionKind predictionsOf(const TrainingTask& task) {
@@ -97,15 +103,14 @@ TrainingTask::TrainingTask(std::shared_ptr<const Model> openedModel, std::shared
     : opened(std::move(openedModel)),
       data(std::move(dataset)),
       settings(std::move(chosen)),
-      model(*opened, progress) {
+      model(*opened, progress, settings.followsVersion1) {
   settings.requireValid();
   requireDataUnchanged(*opened);
   splitSamples(*this);
   if (run().steps > INT32_MAX) failUsage("the run would take more than {} steps", formatCount(INT32_MAX));
-  feeds = fitFeeds(model, *data);
-  requireSameFeatures(*opened, *data);
-  if (settings.standardizes) standardize(*this, progress);
   notes = data->notes;
+  fitToData(*this);
+  if (settings.standardizes) standardize(*this, progress);
   notes.insert(notes.end(), model.notes.begin(), model.notes.end());
   batching = probeBatching(model, feeds, progress);
   targets = fitTargets(*data, predictionsOf(*this), settings.loss, notes);
@@ -148,7 +153,17 @@ NamedTensors TrainingTask::initialWeights() const {
 Model TrainingTask::modelWith(const NamedTensors& weights) const {
   Model result = model.storedWith(weights);
   if (targets.hasOwnNames) setNames(result, kClassesKey, targets.classNames);
-  if (data->isTable()) setNames(result, kFeaturesKey, data->featureNames);
+  if (!data->features.empty()) setNames(result, kFeaturesKey, data->featureNames());
+  const Feed& feed = feeds.front();
+  DataUse use{std::string(kLossNames.at(static_cast<std::size_t>(targets.loss))), targets.classesComeFirst,
+              data->targetName, data->features, feed.fills};
+  if (feed.source.divisor == 255)
+    use.imageShape = feed.sampleShape.size() == 3 ? feed.sampleShape : sampleShapeOf(feed.source.values);
+  if (feed.imageSteps) {
+    use.mean = feed.imageSteps->settings.mean;
+    use.deviation = feed.imageSteps->settings.deviation;
+  }
+  setDataUse(result, std::move(use));
   return result;
 }
 

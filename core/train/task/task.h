@@ -39,7 +39,7 @@ struct TrainingTask {
     return batching.onlySize.value_or(std::min(settings.batch, std::ssize(trainingSamples)));
   }
   NamedTensors initialWeights() const;
-  /// The model to save, which also keeps the names of classes and features.
+  /// The model to save, which also keeps the names of its classes and how it takes its data.
   Model modelWith(const NamedTensors& weights) const;
 };
 

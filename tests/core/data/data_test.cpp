@@ -1,3 +1,4 @@
+#include <numeric>
 #include <zlib.h>
 
 #include <QTest>
@@ -12,9 +13,11 @@ using namespace gw::testing;
 namespace {
 
 QString outlineOf(const Dataset& data) {
-  return QString::fromStdString(fmt::format("{} {} → {} {} {}", join(data.featureNames, ","),
-                                            formatElements(data.inputs.front().values, 12), data.targetName,
-                                            formatElements(data.targets, 12), join(data.classNames, ",")));
+  Ints all(data.size());
+  std::iota(all.begin(), all.end(), 0);
+  return QString::fromStdString(fmt::format(
+      "{} {} → {} {} {}", join(data.featureNames(), ","), formatElements(data.inputs.front().rows(all), 12),
+      data.targetName, formatElements(data.targets, 12), join(data.classNames, ",")));
 }
 
 std::string idxOf(const Ints& shape, const std::string& elements) {
@@ -53,33 +56,36 @@ class DataTest : public QObject {
 
   void tablesReadAlikeHoweverTheyWereSaved() {
     QFETCH(QString, text);
-    QCOMPARE(outlineOf(parseTableDataset(text.toStdString(), "")),
+    QCOMPARE(outlineOf(parseTableDataset(text.toStdString())),
              "a,b [1.5, 2, 3, 4, 5, 6] → kind [0, 1, 0] cat,dog");
   }
 
   void theTargetIsChosenByNameOrNumber() {
     const std::string text = "Label,a,b\n1,2,3\n4,5,6";
-    QCOMPARE(outlineOf(parseTableDataset(text, "")), "a,b [2, 3, 5, 6] → Label [1, 4] ");
-    QCOMPARE(parseTableDataset(text, "A").targetName, "a");
-    QCOMPARE(parseTableDataset(text, "3").targetName, "b");
-    QCOMPARE(errorOf([&] { parseTableDataset(text, "c"); }), "there is no column 'c'; it has: Label, a, b");
-    QCOMPARE(outlineOf(parseTableDataset("1,2,cat\n3,4,dog", "")),
+    QCOMPARE(outlineOf(parseTableDataset(text)), "a,b [2, 3, 5, 6] → Label [1, 4] ");
+    QCOMPARE(parseTableDataset(text, {.target = "A"}).targetName, "a");
+    QCOMPARE(parseTableDataset(text, {.target = "3"}).targetName, "b");
+    QCOMPARE(errorOf([&] { parseTableDataset(text, {.target = "c"}); }),
+             "there is no column 'c'; it has: Label, a, b");
+    QCOMPARE(outlineOf(parseTableDataset("1,2,cat\n3,4,dog")),
              "column 1,column 2 [1, 2, 3, 4] → column 3 [0, 1] cat,dog");
   }
 
   void saysWhichTargetItTookAndPointsOutALoneLabel() {
-    QCOMPARE(join(parseTableDataset(flowerTable(30) + "1,1,rose.", "").notes, " "),
+    QCOMPARE(join(parseTableDataset(flowerTable(30) + "1,1,rose.").notes, " "),
              "The target is 'kind'. The label 'rose.' is only in row 32, and is a class of its own.");
   }
 
-  void aBadCellIsNamedByRowAndColumn() {
-    const auto errorFor = [](const std::string& row) {
-      return errorOf([&] { parseTableDataset("a,b,y\n1,2,0\n\n" + row + "\n3,4,1\n", ""); });
+  void aBadCellIsNamedByRowAndColumnWithItsLike() {
+    const auto errorFor = [](const std::string& rows) {
+      return errorOf([&] { parseTableDataset("a,b,y\n1,2,0\n\n" + rows + "\n3,4,1\n5,6,1\n"); });
     };
-    VERIFY_CONTAINS(errorFor("1,n/a,0"), "row 4, column 'b': 'n/a' is not a number");
-    VERIFY_CONTAINS(errorFor("NaN,2,0"), "row 4, column 'a': 'NaN'");
-    VERIFY_CONTAINS(errorFor("1,2,"), "row 4, column 'y': the cell is empty");
-    VERIFY_CONTAINS(errorFor("1,2,0,9"), "row 4 has 4 cells");
+    QCOMPARE(errorFor("1,2O,0\n1,l2,0"),
+             "row 4, column 'b': '2O' is not a number that float32 can hold (and 1 more such row)");
+    VERIFY_CONTAINS(errorFor("1e99,2,0"), "row 4, column 'a': '1e99'");
+    VERIFY_CONTAINS(errorFor("1,2,x"), "row 4, column 'y': 'x'");
+    QCOMPARE(errorFor("1,2,0,9\n1,2,0,9"),
+             "row 4 has 4 cells, but there are 3 columns (and 1 more such row)");
   }
 
   void mangledTablesGiveDataOrAnError() {
@@ -90,8 +96,8 @@ class DataTest : public QObject {
       for (int edit = 0; edit < 4; ++edit)
         text[random.bits() % text.size()] = random.pick(std::string_view(",,\n\n;\" 1x"));
       try {
-        const Dataset data = parseTableDataset(text, "");
-        QCOMPARE(data.inputs.front().values.shape(), (Shape{data.size(), std::ssize(data.featureNames)}));
+        const Dataset data = parseTableDataset(text);
+        QCOMPARE(data.inputs.front().values.shape(), (Shape{data.size(), std::ssize(data.featureNames())}));
         ++read;
       } catch (const Error& error) {
         QVERIFY(*error.what() != '\0');
@@ -149,8 +155,9 @@ class DataTest : public QObject {
     const Dataset planes = loadDataset({scratch.path("")}, {{3, 0, 0}}, twoPixels);
     QCOMPARE(outlineOf(planes), " [1, 4, 2, 5, 3, 6, 1, 4, 2, 5, 3, 6, …] →  [0, 1, 1] cat,dog");
     QCOMPARE(planes.heldOut, 1);
-    QCOMPARE(loadDataset({scratch.path("train")}, {{0, 2, 3}}, twoPixels).inputs.front().values.shape(),
-             (Shape{2, 1, 2, 3}));
+    QCOMPARE(
+        loadDataset({scratch.path("train")}, {{0, 2, 3}}, twoPixels).inputs.front().rows(Ints{0, 1}).shape(),
+        (Shape{2, 1, 2, 3}));
     VERIFY_CONTAINS(errorOf([&] { loadDataset({scratch.path("train/dog")}); }),
                     "a folder of images for each class");
   }

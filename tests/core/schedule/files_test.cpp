@@ -128,7 +128,7 @@ class ScheduleFilesTest : public QObject {
         {torchJson("StepLR", ""), R"(StepLR needs "step_size")"},
         {torchJson("StepLR", R"("step_size": 2.5)"), "step_size must be a whole number"},
         {torchJson("StepLR", R"("step_size": 2, "gama": 0.5)"), R"(no argument "gama")"},
-        {R"({"format": "graphwright-schedules", "version": 2})", "needs a newer Graphwright"},
+        {R"({"format": "graphwright-schedules", "version": 3})", "needs a newer Graphwright"},
         {R"({"name": 1})", "is not a schedule"},
         {"{\n\"values\": }", "line 2"},
         {std::string(5000, '['), "nests more than 100 levels"},

@@ -201,7 +201,7 @@ class TrainingTest : public QObject {
     VERIFY_CONTAINS(errorOf([&] { loadCheckpoint(scratch.write("cut", whole.substr(0, whole.size() / 2))); }),
                     "cut: ");
     ZipArchive newer(whole);
-    newer.put("checkpoint.json", R"({"format": "graphwright-checkpoint", "version": 2})",
+    newer.put("checkpoint.json", R"({"format": "graphwright-checkpoint", "version": 3})",
               ZipArchive::Method::Store);
     std::move(newer).saveAs(scratch.path("newer"));
     VERIFY_CONTAINS(errorOf([&] { loadCheckpoint(scratch.path("newer")); }), "needs a newer Graphwright");
@@ -233,9 +233,10 @@ class TrainingTest : public QObject {
   }
 
   void aMissingGradientIsNamedBeforeTheRunAndFreezingGetsAroundIt() {
-    VERIFY_CONTAINS(errorOf([&] { taskOf(smallCnn("n", "m = Atan(c)"), smallImages(), {}); }),
-                    "no gradient for Atan");
-    QCOMPARE(taskOf(smallCnn("n", "m = Atan(c)"), smallImages(), {.frozen = {"conv_w"}})->trained.size(), 2);
+    VERIFY_CONTAINS(errorOf([&] { taskOf(smallCnn("n", "m = Hardmax(c)"), smallImages(), {}); }),
+                    "no gradient for Hardmax");
+    QCOMPARE(taskOf(smallCnn("n", "m = Hardmax(c)"), smallImages(), {.frozen = {"conv_w"}})->trained.size(),
+             2);
   }
 
   void weightsThatAnExporterMergedAreTrainedApartAndConstantsNotAtAll() {
@@ -264,7 +265,7 @@ class TrainingTest : public QObject {
   }
 
   void aNewMlpLearnsATableAndTakesRawFeaturesOnceSaved() {
-    const Dataset data = parseTableDataset(flowerTable(), "");
+    const Dataset data = parseTableDataset(flowerTable());
     TrainingLoop loop(taskOf(makeMlp(data, {16}), data, {.batch = 16, .epochs = 12}), atRate(0.02));
     const StepMetrics last = finish(loop);
     QCOMPARE(last.validation->accuracy, 1.0);
@@ -274,16 +275,16 @@ class TrainingTest : public QObject {
     QCOMPARE(join(namesIn(saved, kClassesKey), " "), "iris rose tulip");
     QVERIFY(run(saved, {Tensor::of<float>({1, 2}, {700, 0.5})}).front().values<float>()[2] > 0.8);
     // Training it further, a table of tulips alone keeps their number.
-    QCOMPARE(taskOf(saved, parseTableDataset("length,width,kind\n700,1,Tulip\n710,0,Tulip", ""), settings_)
+    QCOMPARE(taskOf(saved, parseTableDataset("length,width,kind\n700,1,Tulip\n710,0,Tulip"), settings_)
                  ->targets.classAt(0, 0),
              2);
-    VERIFY_CONTAINS(
-        errorOf([&] { taskOf(saved, parseTableDataset("width,length,kind\n1,700,rose", ""), {}); }),
-        "in the order length, width");
+    QCOMPARE(
+        join(parseTableDataset("width,length,kind\n1,700,rose", {}, dataNeedsOf(saved)).featureNames(), " "),
+        "length width");
   }
 
   void standardizingIsKeptWithTheSavedModelOnce() {
-    const Dataset data = parseTableDataset("a,b,label\n10,5,1\n30,5,2", "");
+    const Dataset data = parseTableDataset("a,b,label\n10,5,1\n30,5,2");
     const TrainingSettings settings = with([](auto& s) { s.standardizes = true; });
     const Model once = Trainer(taskOf(linearModel(), data, settings)).trainedModel();
     const Model twice = parseModel(serializeModel(Trainer(taskOf(once, data, settings)).trainedModel()));
@@ -342,7 +343,7 @@ class TrainingTest : public QObject {
   void everySampleTrainsOnTheBuiltInDataInAnArenaThatChangesNoBit() {
     for (const char* name : {"residual_cnn", "transformer_block", "channels_last_cnn"}) {
       const Model model = sampleNamed(name).build();
-      const auto task = taskOf(model, builtInDataset(TrainableModel(model).sampleShapes()), {.batch = 8});
+      const auto task = taskOf(model, builtInDataset(dataNeedsOf(model)), {.batch = 8});
       Trainer trainer(task);
       const auto batch = std::span(task->trainingSamples).first(8);
       double first = 0;

@@ -1,6 +1,7 @@
-#include "ui/train/confusion_view.h"
+#include "ui/train/results/confusion_view.h"
 
 #include <numeric>
+#include <span>
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -10,7 +11,6 @@
 #include "ui/common/painting.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/train/run_text.h"
 
 namespace gw {
 namespace {
@@ -20,19 +20,50 @@ constexpr double kTitleRoom = 26;
 
 }  // namespace
 
-ConfusionView::ConfusionView(const RunControl& runs) : runs_(runs) {
+ConfusionView::ConfusionView() {
   setAccessibleName(tr("Confusion matrix"));
-  connect(&runs, &RunControl::listChanged, this, &ConfusionView::readRun);
-  connect(&runs, &RunControl::readingsChanged, this, &ConfusionView::readRun);
+  setFocusPolicy(Qt::StrongFocus);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
 }
 
-void ConfusionView::readRun() {
-  const RunRecord* run = runs_.selected();
-  const bool isKnown = run && !run->classNames.empty() && run->readings.validation;
-  const std::vector<std::int64_t> counts =
-      isKnown ? run->readings.validation->confusion : std::vector<std::int64_t>();
-  names_ = counts.empty() ? std::vector<std::string>() : run->classNames;
-  if (std::exchange(counts_, counts) != counts) update();
+void ConfusionView::setCounts(std::vector<std::string> names, std::vector<std::int64_t> counts) {
+  if (counts.empty()) names.clear();
+  if (names == names_ && counts == counts_) return;
+  if (names != names_) chosen_.reset();
+  names_ = std::move(names);
+  counts_ = std::move(counts);
+  updateGeometry();
+  update();
+}
+
+QSize ConfusionView::sizeHint() const {
+  return {200, static_cast<int>(kNameRoom + kTitleRoom +
+                                std::min(236.0, 44 * static_cast<double>(names_.size())))};
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> ConfusionView::chosen() const {
+  return chosen_ ? std::optional(std::pair(*chosen_ / names_.size(), *chosen_ % names_.size()))
+                 : std::nullopt;
+}
+
+void ConfusionView::choose(std::optional<std::size_t> cell) {
+  chosen_ = cell;
+  update();
+  emit chosenChanged();
+}
+
+void ConfusionView::mousePressEvent(QMouseEvent* event) {
+  choose(cellAt(event->position()) == chosen_ ? std::nullopt : cellAt(event->position()));
+}
+
+void ConfusionView::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape) return choose(std::nullopt);
+  if (counts_.empty() || event->key() < Qt::Key_Left || event->key() > Qt::Key_Down)
+    return QWidget::keyPressEvent(event);
+  const std::size_t all = counts_.size();
+  const std::size_t step =
+      std::array{all - 1, all - names_.size(), std::size_t{1}, names_.size()}.at(event->key() - Qt::Key_Left);
+  choose(chosen_ ? (*chosen_ + step) % all : 0);
 }
 
 std::int64_t ConfusionView::samplesOf(std::size_t truth) const {
@@ -47,16 +78,20 @@ QRectF ConfusionView::cellRect(std::size_t truth, std::size_t guess) const {
           side};
 }
 
-QString ConfusionView::describeCellAt(QPointF point) const {
+std::optional<std::size_t> ConfusionView::cellAt(QPointF point) const {
   for (std::size_t index = 0; index < counts_.size(); ++index) {
-    const std::size_t truth = index / names_.size();
-    const std::size_t guess = index % names_.size();
-    if (cellRect(truth, guess).contains(point))
-      return tr("%1 of %2 samples of %3 taken for %4")
-          .arg(qt(formatCount(counts_[index])), qt(formatCount(samplesOf(truth))), qt(names_[truth]),
-               qt(names_[guess]));
+    if (cellRect(index / names_.size(), index % names_.size()).contains(point)) return index;
   }
-  return {};
+  return std::nullopt;
+}
+
+QString ConfusionView::describeCellAt(QPointF point) const {
+  const std::optional<std::size_t> cell = cellAt(point);
+  if (!cell) return {};
+  const std::size_t truth = *cell / names_.size();
+  return tr("%1 of %2 samples of %3 taken for %4")
+      .arg(qt(formatCount(counts_[*cell])), qt(formatCount(samplesOf(truth))), qt(names_[truth]),
+           qt(names_[*cell % names_.size()]));
 }
 
 bool ConfusionView::event(QEvent* event) {
@@ -71,14 +106,10 @@ void ConfusionView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().canvas);
   painter.setPen(theme().mutedText);
-  if (counts_.empty()) {
-    return painter.drawText(rect().adjusted(12, 12, -12, -12), Qt::AlignCenter | Qt::TextWordWrap,
-                            tr("Appears after each epoch, for up to %1 classes and with validation samples.")
-                                .arg(Targets::kMostNamedClasses));
-  }
+
   painter.setFont(smallFont());
-  writeLine(painter, tr("Rows are true classes, columns guesses"), {8, 4, width() - 16.0, 18}, Qt::AlignLeft,
-            theme().mutedText);
+  writeLine(painter, tr("Rows are true, columns guessed. Click a cell."), {8, 4, width() - 16.0, 18},
+            Qt::AlignLeft, theme().mutedText);
   const std::size_t classes = names_.size();
   for (std::size_t truth = 0; truth < classes; ++truth) {
     const auto samples = static_cast<double>(std::max<std::int64_t>(samplesOf(truth), 1));
@@ -106,6 +137,9 @@ void ConfusionView::paintEvent(QPaintEvent* /*event*/) {
               theme().text);
     painter.restore();
   }
+  painter.setPen(QPen(theme().text, 2));
+  if (const auto cell = chosen())
+    painter.drawRect(cellRect(cell->first, cell->second).adjusted(1, 1, -2, -2));
 }
 
 }  // namespace gw
