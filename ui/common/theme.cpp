@@ -251,7 +251,8 @@ void ThemeSwitch::setMode(ThemeMode mode) {
   currentTheme = mode == ThemeMode::Dark || (mode == ThemeMode::System && systemIsDark_) ? &kDark : &kLight;
   QApplication::setPalette(paletteOf(theme()));
   QToolTip::setPalette(paletteOf(theme()));
-  qApp->setStyleSheet(styleSheetOf(theme()));
+  // Setting it polishes every widget again, which takes most of a second.
+  if (const QString sheet = styleSheetOf(theme()); sheet != qApp->styleSheet()) qApp->setStyleSheet(sheet);
   emit changed();
 }
 
