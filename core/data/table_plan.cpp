@@ -1,5 +1,7 @@
 #include "core/data/table_plan.h"
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -237,6 +239,12 @@ void TablePlan::noteChoices() {
   if (needs_.isForPrediction) return;
   note("One-hot",
        [&](const Column& column, std::size_t) { return isFeature(column) && column.kind == Categories; });
+  note("One category is in a single row, and may be a slip", [&](const Column& column, std::size_t place) {
+    std::map<std::string, std::int64_t> rows;
+    for (const auto& [text, count] : survey_.columns()[place].counts) rows[categoryKey(text)] += count;
+    return isFeature(column) && column.kind == Categories && survey_.rowCount() >= 10 * std::ssize(rows) &&
+           std::ranges::count_if(rows, [](const auto& entry) { return entry.second == 1; }) == 1;
+  });
   note("The model takes as features what seem to be identifiers",
        [&](const Column& column, std::size_t place) {
          return isFeature(column) && !kept_.contains(place) && !retyped_.contains(place) &&

@@ -153,7 +153,10 @@ void Plot::applyTheme() {
 }
 
 void Plot::showAxes() {
-  const std::array<std::optional<Axis>, 4> sides{axes_.bottom, axes_.left, axes_.right, axes_.top};
+  // In less room, Qt Charts would shorten the titles of both to dots.
+  const bool hasRoomForTop = height() >= 14 * fontMetrics().height();
+  const std::array<std::optional<Axis>, 4> sides{axes_.bottom, axes_.left, axes_.right,
+                                                 hasRoomForTop ? axes_.top : std::nullopt};
   for (std::size_t side = 0; side < sides.size(); ++side) {
     QCategoryAxis* shown = chartAxes_.at(side);
     const std::optional<Axis>& axis = sides.at(side);

@@ -25,7 +25,7 @@ ChartsView::ChartsView(ScheduleDocument& schedule, const RunControl& runs, QWidg
   QSplitter* upper = splitter("trainUpper", Qt::Horizontal, {curves_[0], curves_[1]});
   QSplitter* rows = splitter("trainCharts", Qt::Vertical, {upper, column({tabs_, further}), runList});
   upper->setSizes({1000, 1000});
-  rows->setSizes({3200, 2100, 1100});
+  rows->setSizes({3000, 2350, 1050});
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(rows);

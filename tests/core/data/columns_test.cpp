@@ -37,6 +37,12 @@ class ColumnsTest : public QObject {
                     "Left out as identifiers: 'Customer ID'.");
   }
 
+  void aCategoryInOneRowIsPointedOut() {
+    const std::string text =
+        tableWith("Sex", [](int row) { return row == 9 ? "male." : (row % 3 == 0 ? "male" : "female"); });
+    VERIFY_CONTAINS(join(parseTableDataset(text).notes, " "), "may be a slip: 'Sex'");
+  }
+
   void quantitiesThatResembleThemStay() {
     QCOMPARE(featuresOf(tableWith("Year", [](int row) { return std::to_string(1950 + row); })), "Year size");
     QCOMPARE(featuresOf(tableWith("Income", [](int row) { return std::to_string(1000 + row * 37 % 101); })),
