@@ -11,7 +11,7 @@ graphwright_library(memory USES gw_ops HIDES ${json})
 graphwright_library(run USES gw_memory gw_reduce)
 graphwright_library(edit LIGHT USES gw_onnx gw_run HIDES ${json})
 graphwright_library(layout USES gw_ops gw_onnx HIDES ${json})
-graphwright_library(schedule USES gw_base HIDES ${json})
+graphwright_library(schedule USES gw_base HIDES Eigen3::Eigen ${json})
 graphwright_library(data USES gw_graph HIDES ZLIB::ZLIB ${json})
 graphwright_library(train EXCEPT mpi_calls.cpp USES gw_data gw_edit gw_schedule
                     HIDES gw_kernels ${json} ${CMAKE_DL_LIBS})

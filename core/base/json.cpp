@@ -22,7 +22,11 @@ class Scanner : public nlohmann::json_sax<Json> {
 
   void run() { Json::sax_parse(stream_, this, Json::input_format_t::json, true, /*ignore_comments=*/true); }
 
-  bool null() override { return countValue(); }
+  bool null() override {
+    if (onObject_ && !levels_.empty() && !levels_.back().isArray)
+      onObject_({path_, bytesRead() - 4, bytesRead(), {}, true});
+    return countValue();
+  }
   bool boolean(bool /*value*/) override { return countValue(); }
   bool number_integer(number_integer_t /*value*/) override { return countValue(); }
   bool number_unsigned(number_unsigned_t /*value*/) override { return countValue(); }

@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 
 inline constexpr std::size_t kMaxJsonBytes = std::size_t{64} << 20U;
 
-/// Where an object stands, for whoever replaces its bytes and no others.
+/// Where an object or a null stands, for whoever replaces its bytes and no others.
 struct JsonObjectPlace {
   /// The keys and indices that lead to it.
   std::span<const std::string> path;
@@ -22,6 +22,7 @@ struct JsonObjectPlace {
   std::size_t end;
   /// Its "@class", if it has one.
   std::string_view className;
+  bool isNull = false;
 };
 
 /// Throws if a key is given twice, and refuses text past the limits before anything is built from it.

@@ -21,14 +21,6 @@ double stretchedNumber(const Parameter& parameter, double number, double factor)
              : number;
 }
 
-double peakOf(const Schedule& schedule, double length) {
-  double peak = 0;
-  for (const Handle& handle : handlesOf(schedule, length, 0, length, length / 1000)) {
-    if (std::isfinite(handle.value)) peak = std::max(peak, handle.value);
-  }
-  return peak > 0 ? roundToDigits(peak, 3) : kExamplePeak;
-}
-
 /// Zero if it has none.
 double lengthOfFeatures(const Schedule& schedule) {
   const ScheduleKind& kind = schedule.kind();
@@ -39,12 +31,22 @@ double lengthOfFeatures(const Schedule& schedule) {
     // A first drop, period or warm-up leaves the rest to be seen.
     length = std::max(length, 4 * rule.position(schedule, 0));
   }
-  if (schedule.parts().empty() || kind.period) return length;
-  return std::max(length, kind.spanOfPart(schedule, schedule.parts().size() - 1).first +
-                              lengthOfFeatures(schedule.parts().back()));
+  for (std::size_t index = 0; index < schedule.parts().size() && !kind.period; ++index) {
+    const auto [start, span] = kind.spanOfPart(schedule, index);
+    if (!std::isfinite(span)) length = std::max(length, start + lengthOfFeatures(schedule.parts()[index]));
+  }
+  return length;
 }
 
 }  // namespace
+
+double peakOf(const Schedule& schedule, double length) {
+  double peak = 0;
+  for (const Handle& handle : handlesOf(schedule, length, 0, length, length / 1000)) {
+    if (std::isfinite(handle.value)) peak = std::max(peak, handle.value);
+  }
+  return peak > 0 ? roundToDigits(peak, 3) : kExamplePeak;
+}
 
 Schedule exampleOf(const ScheduleKind& kind, double length, double peak,
                    const std::optional<Schedule>& inner) {
@@ -80,6 +82,8 @@ Schedule exampleOf(const ScheduleKind& kind, double length, double peak,
   };
   if (kind.parts != ScheduleKind::Parts::None) parts.push_back(inner.value_or(decayOver(length, peak)));
   if (kind.parts == ScheduleKind::Parts::BetweenMilestones) parts.push_back(decayOver(length / 2, peak / 2));
+  if (kind.parts == ScheduleKind::Parts::Several)
+    parts.emplace_back(kindNamed("LinearLR"), std::vector{peak, 0.1, 1.0, std::ceil(length / 10)});
   Schedule example(kind, std::move(numbers), std::move(points), parts);
   // A repeated part would otherwise show only its beginning.
   return kind.period && !parts.empty()
@@ -119,6 +123,20 @@ Schedule stretched(const Schedule& schedule, double factor) {
   parts.reserve(schedule.parts().size());
   for (const Schedule& part : schedule.parts()) parts.push_back(stretched(part, factor));
   return Schedule(kind, std::move(numbers), std::move(points), std::move(parts)).withUnit(schedule.unit());
+}
+
+Schedule scaledBy(const Schedule& schedule, double factor) {
+  std::vector<double> numbers = schedule.numbers();
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    if (schedule.kind().parameters[index].type == Type::Level)
+      numbers[index] = roundToDigits(numbers[index] * factor, 6);
+  }
+  std::vector<SchedulePoint> points = schedule.points();
+  for (SchedulePoint& point : points) point.value = roundToDigits(point.value * factor, 6);
+  std::vector<Schedule> parts = schedule.parts();
+  for (Schedule& part : parts) part = scaledBy(part, factor);
+  return Schedule(schedule.kind(), std::move(numbers), std::move(points), std::move(parts))
+      .withUnit(schedule.unit());
 }
 
 Schedule toMapSchedule(const Schedule& schedule, const TrainingRun& run, double tolerance,

@@ -5,6 +5,9 @@
 
 namespace gw {
 
+/// The highest of its handles within that length, rounded; a usual rate if none is above zero.
+double peakOf(const Schedule& schedule, double length);
+
 /// A typical schedule of that kind. A kind with parts gets `inner` as its first.
 Schedule exampleOf(const ScheduleKind& kind, double length, double peak,
                    const std::optional<Schedule>& inner = std::nullopt);
@@ -15,6 +18,9 @@ Schedule withKind(const Schedule& schedule, const ScheduleKind& kind, double len
 /// The same shape over `factor` times as many positions. Of points that come to share a position, the last
 /// stays.
 Schedule stretched(const Schedule& schedule, double factor);
+
+/// The same shape, `factor` times as high.
+Schedule scaledBy(const Schedule& schedule, double factor);
 
 /// The fewest steps that stay within `tolerance` of each value of the run, as a share of that value.
 Schedule toMapSchedule(const Schedule& schedule, const TrainingRun& run, double tolerance = 0,

@@ -10,7 +10,7 @@ namespace {
 bool mayBeSchedule(const JsonObjectPlace& object) {
   if (object.path.empty()) return false;
   const std::string key = lowerCase(object.path.back());
-  const bool isRegularizer = key == "l1" || key == "l2" || key == "coeff";
+  const bool isRegularizer = !object.isNull && (key == "l1" || key == "l2" || key == "coeff");
   return key.ends_with("schedule") || isRegularizer ||
          object.className.starts_with("org.nd4j.linalg.schedule.");
 }
@@ -19,10 +19,14 @@ bool mayBeSchedule(const JsonObjectPlace& object) {
 
 JsonDocument::JsonDocument(std::string_view text) {
   root = parseJson(text, [this](const JsonObjectPlace& object) {
-    if (!mayBeSchedule(object)) return;
-    if (std::ssize(candidates) == kMostSchedules)
+    const bool isUpdater = !object.isNull && !object.path.empty() &&
+                           (object.className.starts_with("org.nd4j.linalg.learning.config.") ||
+                            lowerCase(object.path.back()) == "iupdater");
+    if (!isUpdater && !mayBeSchedule(object)) return;
+    std::vector<Candidate>& list = isUpdater ? updaters : (object.isNull ? vacancies : candidates);
+    if (std::ssize(list) == kMostSchedules)
       fail("holds more than {}, the limit", formatCount(kMostSchedules, "schedule"));
-    Candidate& candidate = candidates.emplace_back(Candidate{Json::json_pointer(), object.begin, object.end});
+    Candidate& candidate = list.emplace_back(Candidate{Json::json_pointer(), object.begin, object.end});
     for (const std::string& step : object.path) candidate.pointer.push_back(step);
   });
 }

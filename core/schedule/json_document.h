@@ -21,6 +21,9 @@ struct JsonDocument {
   Json root;
   /// In the order of the text.
   std::vector<Candidate> candidates;
+  /// Where one could be put: ND4J's updaters, and the nulls in the place of a schedule.
+  std::vector<Candidate> updaters;
+  std::vector<Candidate> vacancies;
 };
 
 /// A number, a choice's name or a flag, as the parameter has it.
@@ -30,7 +33,7 @@ Json jsonOf(const Parameter& parameter, double number);
 Schedule readNd4jSchedule(const Json& object, Notes& notes);
 /// From {"0": 0.1, "800": 0.01}.
 std::vector<SchedulePoint> readPointMap(const Json& values);
-Schedule readPyTorchSchedule(const Json& object);
+Schedule readPyTorchSchedule(const Json& object, Notes& notes);
 ScheduleSet readScheduleSet(const Json& root);
 
 }  // namespace gw

@@ -27,7 +27,7 @@ std::optional<std::size_t> ScheduleKind::indexOf(std::string_view parameter) con
 std::span<const ScheduleKind> scheduleKinds() {
   static const std::vector<ScheduleKind> kKinds = [] {
     std::vector<ScheduleKind> all;
-    for (const auto family : {kinds::drawn, kinds::nd4j, kinds::pytorch, kinds::transformers})
+    for (const auto family : {kinds::drawn, kinds::nd4j, kinds::pytorch, kinds::chained, kinds::transformers})
       std::ranges::move(family(), std::back_inserter(all));
     return all;
   }();

@@ -81,7 +81,7 @@ struct ScheduleKind {
     Keyframes,   ///< The same, each with the way to the next.
     Milestones,  ///< Positions only, which may repeat.
   };
-  enum class Parts : std::uint8_t { None, One, BetweenMilestones };
+  enum class Parts : std::uint8_t { None, One, BetweenMilestones, Several };
 
   /// The class or function in its library.
   std::string_view name;
@@ -91,7 +91,7 @@ struct ScheduleKind {
   std::vector<Parameter> parameters;
   double (*value)(const Schedule&, double);
   /// The body of a Python function of `t`, in which each parameter, `points` and `part` or `parts` is a
-  /// variable.
+  /// variable. Empty if it has no formula.
   std::string python;
   std::vector<HandleRule> handles;
   Points points = Points::None;
@@ -106,6 +106,8 @@ struct ScheduleKind {
   double (*valueByEpoch)(const Schedule&, double, double) = nullptr;
   /// For a kind that also moves the optimizer's momentum, if its `cycle_momentum` is set.
   double (*momentum)(const Schedule&, double) = nullptr;
+  /// For settings with which its library divides by zero, or does not do what it documents.
+  bool (*defeatsLibrary)(const Schedule&) = nullptr;
 
   std::optional<std::size_t> indexOf(std::string_view parameter) const;
   bool hasPointValues() const { return points == Points::Steps || points == Points::Keyframes; }

@@ -1,8 +1,10 @@
 #include "core/schedule/point_table.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
+#include "core/base/mapped_file.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 
@@ -111,6 +113,54 @@ PointTable parsePointTable(std::string_view text, Notes& notes) {
     result.points.push_back({0, earliest.value});
   }
   return result;
+}
+
+PointTable parseLog(std::string_view text, Logged what) {
+  const Table table(text);
+  const std::vector<Table::Row>& rows = table.rows();
+  const auto columnsIn = [what](const Table::Row& row) {
+    Columns columns = columnsOf(row);
+    if (what == Logged::Loss)
+      columns.value = columnNamed(row, {"loss", "trainloss", "trainingloss", "trainlossstep", "score",
+                                        "valloss", "validationloss", "value"});
+    // Lightning adds the optimizer's name, and others a group or a prefix.
+    for (std::size_t column = 0; column < row.cells.size() && columns.value == kAbsent; ++column) {
+      const std::string key = columnKey(row.cells[column]);
+      if (what == Logged::Loss
+              ? key.find("loss") != std::string::npos
+              : key.starts_with("lr") || key.ends_with("lr") || key.ends_with("learningrate"))
+        columns.value = column;
+    }
+    return columns;
+  };
+  const auto first = std::ranges::find_if(rows, holdsNumbers);
+  const auto header = std::find_if(std::make_reverse_iterator(first), rows.rend(),
+                                   [&](const Table::Row& row) { return columnsIn(row).value != kAbsent; });
+  if (header == rows.rend())
+    fail("has no column called {}", what == Logged::Loss ? "'loss'" : "'lr' or 'learning rate'");
+  const Columns columns = columnsIn(*header);
+  std::map<std::int32_t, double> values;
+  for (auto row = header.base(); row != rows.end(); ++row) {
+    if (row->cells == header->cells || row->isLabelledAsTotal() || row->cell(columns.value).empty()) continue;
+    const auto whole =
+        static_cast<double>(columns.position != kAbsent ? table.integerAt(*row, columns.position, "position")
+                                                        : std::ssize(values));
+    const std::int32_t position =
+        explainFailure([&] { return fmt::format("row {}", row->number); }, [&] { return toPosition(whole); });
+    const double value = table.numberAt(*row, columns.value, "value");
+    if (position >= 0 && std::isfinite(value)) values[position] = value;
+  }
+  if (values.empty()) fail("has no numbers in the column '{}'", header->cells[columns.value]);
+  PointTable result{.unit = columns.unit};
+  // A log that starts at 1 counts the steps that are done.
+  const std::int32_t shift = values.begin()->first == 1 ? 1 : 0;
+  for (const auto& [position, value] : values) result.points.push_back({position - shift, value});
+  return result;
+}
+
+PointTable loadLog(const std::filesystem::path& path, Logged what) {
+  return explainFailure([&] { return path.string(); },
+                        [&] { return parseLog(MappedFile(path).bytes(), what); });
 }
 
 }  // namespace gw

@@ -31,8 +31,23 @@ std::vector<NamedSchedule> schedulePresets(const TrainingRun& run) {
            ScheduleRole::WeightDecay}};
 }
 
-ScheduleSet starterSet() {
-  return {.entries = {{"Learning rate", schedulePresets({}).front().schedule}}};
+NamedSchedule presetFor(const ScheduleSet& set, std::size_t index, ScheduleUnit unit) {
+  const auto peakIn = [&](const NamedSchedule& entry) {
+    return peakOf(entry.schedule, static_cast<double>(set.run.lengthIn(entry.schedule.unit())));
+  };
+  NamedSchedule preset = schedulePresets(set.run).at(index);
+  if (!set.run.knowsEpochs()) preset.schedule = preset.schedule.withUnit(unit);
+  double shown = 0;
+  for (const NamedSchedule& entry : set.entries) {
+    if (entry.isShown && entry.role == preset.role) shown = std::max(shown, peakIn(entry));
+  }
+  if (shown > 0 && preset.role != ScheduleRole::Momentum)
+    preset.schedule = scaledBy(preset.schedule, shown / peakIn(preset));
+  return preset;
+}
+
+ScheduleSet starterSet(const TrainingRun& run) {
+  return {run, {{"Learning rate", schedulePresets(run).front().schedule}}};
 }
 
 }  // namespace gw

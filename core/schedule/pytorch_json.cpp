@@ -39,10 +39,59 @@ void translateAlternatives(std::string_view kind, Json& arguments) {
   arguments.erase("verbose");
 }
 
-Schedule readScheduler(const Json& object, const Json* baseRate) {
+/// Schedulers are made one after the other, and each finds the optimizer as those before it left it.
+struct OptimizerState {
+  /// That of the first scheduler, until a OneCycleLR replaces it.
+  std::optional<double> initialRate;
+  /// It keeps its rates in the optimizer, where any earlier one then reads them too.
+  std::optional<Schedule> lastOneCycle;
+};
+
+Schedule withParts(const Schedule& schedule, const std::function<Schedule(const Schedule&)>& change) {
+  std::vector<Schedule> parts = schedule.parts();
+  for (Schedule& part : parts) part = withParts(part, change);
+  return change({schedule.kind(), schedule.numbers(), schedule.points(), std::move(parts)});
+}
+
+Schedule withRatesOf(const Schedule& oneCycle, Schedule part) {
+  if (&part.kind() != &oneCycle.kind()) return part;
+  for (const char* name : {"max_lr", "div_factor", "final_div_factor", "base_momentum", "max_momentum"}) {
+    if (oneCycle.number("cycle_momentum") != 0 || !std::string_view(name).ends_with("momentum"))
+      part = part.withNumber(*part.kind().indexOf(name), oneCycle.number(name));
+  }
+  return part;
+}
+
+/// SequentialLR starts its first part again from the initial rate, which most take for their base.
+Schedule restartedFrom(double rate, const Schedule& first) {
+  const ScheduleKind& kind = first.kind();
+  const bool keepsOwnBase = kind.family != ScheduleKind::Family::PyTorch || !kind.indexOf("base_lr") ||
+                            kind.name == "CyclicLR" || kind.name == "CosineAnnealingWarmRestarts";
+  return keepsOwnBase ? first : first.withNumber(0, rate);
+}
+
+/// With total_iters=0, PyTorch takes the factor at the start and never takes it back.
+Schedule asItStarts(const Schedule& first, Notes& notes) {
+  if (first.kind().parts != ScheduleKind::Parts::None) {
+    Schedule whole = first;
+    const std::size_t starting =
+        first.kind().parts == ScheduleKind::Parts::Several ? first.parts().size() : 1;
+    for (std::size_t index = 0; index < starting; ++index)
+      whole = whole.withPart({index}, asItStarts(first.parts()[index], notes));
+    return whole;
+  }
+  if (first.kind().name != "ConstantLR" || first.number("total_iters") != 0) return first;
+  notes.emplace_back(
+      "With total_iters=0, PyTorch's ConstantLR keeps its factor for ever, so it is read as a constant.");
+  return {kindNamed("LinearLR"),
+          {first.numbers()[0], std::max(first.numbers()[1], 1e-300), first.numbers()[1], 1}};
+}
+
+Schedule readScheduler(const Json& object, const Json* baseRate, OptimizerState& optimizer) {
   const std::string className = textOf(propertyOf(object, "class"));
   const std::string name = className.substr(className.rfind('.') + 1);
-  if (const Json* own = propertyOf(object, "base_lr")) baseRate = own;
+  const Json* ownRate = propertyOf(object, "base_lr");
+  if (ownRate) baseRate = ownRate;
   const Json* given = propertyOf(object, "args");
   if (given && !given->is_object()) fail("\"args\" must map names to values");
   Json arguments = Json::object();
@@ -51,16 +100,30 @@ Schedule readScheduler(const Json& object, const Json* baseRate) {
     if (!entry.value().is_null()) arguments[lowerCase(trimmed(entry.key()))] = entry.value();
   }
 
-  if (lowerCase(name) == "sequentiallr") {
+  if (const bool isChain = lowerCase(name) == "chainedscheduler";
+      isChain || lowerCase(name) == "sequentiallr") {
     const Json* schedulers = propertyOf(arguments, "schedulers");
-    if (!schedulers || !schedulers->is_array()) fail("SequentialLR needs a list of \"schedulers\"");
+    if (!schedulers || !schedulers->is_array() || schedulers->empty())
+      fail("{} needs a list of \"schedulers\"", name);
+    const Json* last = propertyOf(arguments, "last_epoch");
+    if (last && numberOf(*last, "last_epoch") >= 0)
+      fail("a scheduler that resumes at last_epoch cannot be read; leave that argument out");
     std::vector<Schedule> parts;
-    for (const Json& part : *schedulers) parts.push_back(readScheduler(part, baseRate));
+    for (const Json& part : *schedulers) parts.push_back(readScheduler(part, baseRate, optimizer));
+    if (isChain) {
+      if (std::ranges::any_of(parts, [](const Schedule& part) { return !part.parts().empty(); }))
+        fail("a ChainedScheduler of other compositions cannot be read");
+      return {kindNamed(name), {}, {}, std::move(parts)};
+    }
+    if (optimizer.lastOneCycle && !propertyOf(schedulers->front(), "base_lr"))
+      parts.front() = restartedFrom(*optimizer.initialRate, parts.front());
     std::vector<SchedulePoint> milestones = milestonesIn(arguments);
     if (!std::ranges::is_sorted(milestones, {}, &SchedulePoint::position))
       fail("SequentialLR's milestones must ascend");
     return {kindNamed("Sequence"), {}, std::move(milestones), std::move(parts)};
   }
+  const Json leftByOthers = optimizer.initialRate.value_or(0);
+  if (optimizer.initialRate && !ownRate && lowerCase(name) != "cycliclr") baseRate = &leftByOthers;
   if (lowerCase(name) == "get_constant_schedule" && baseRate)
     return {kindNamed("FixedSchedule"), {numberOf(*baseRate, "base_lr")}};
   if (lowerCase(name) == "reducelronplateau")
@@ -86,16 +149,27 @@ Schedule readScheduler(const Json& object, const Json* baseRate) {
   if (hasMilestones) arguments.erase("milestones");
   if (!arguments.empty())
     fail("{} has no argument \"{}\" that can be read", kind->name, arguments.begin().key());
-  return {*kind, std::move(numbers), std::move(points)};
+  Schedule schedule(*kind, std::move(numbers), std::move(points));
+  if (kind->name == "OneCycleLR")
+    optimizer = {schedule.number("max_lr") / schedule.number("div_factor"), schedule};
+  // One that states a base of its own says nothing about the optimizer's.
+  if (!optimizer.initialRate && kind->name == "CyclicLR") optimizer.initialRate = schedule.number("base_lr");
+  if (!optimizer.initialRate && baseRate && !ownRate) optimizer.initialRate = numberOf(*baseRate, "base_lr");
+  return schedule;
 }
 
 }  // namespace
 
-Schedule readPyTorchSchedule(const Json& object) {
+Schedule readPyTorchSchedule(const Json& object, Notes& notes) {
   const std::string interval = lowerCase(textOf(propertyOf(object, "interval")));
   if (!interval.empty() && interval != "step" && interval != "epoch")
     fail(R"("interval" must be "step" or "epoch")");
-  return readScheduler(object, nullptr)
+  OptimizerState optimizer;
+  Schedule schedule = readScheduler(object, nullptr, optimizer);
+  if (optimizer.lastOneCycle)
+    schedule =
+        withParts(schedule, [&](const Schedule& part) { return withRatesOf(*optimizer.lastOneCycle, part); });
+  return asItStarts(schedule, notes)
       .withUnit(interval == "epoch" ? ScheduleUnit::Epoch : ScheduleUnit::Iteration);
 }
 

@@ -67,7 +67,8 @@ Schedule::Schedule(const ScheduleKind& kind, std::vector<double> numbers, std::v
   const std::int64_t wanted = kind.parts == ScheduleKind::Parts::BetweenMilestones
                                   ? std::ssize(*points_) + 1
                                   : (kind.parts == ScheduleKind::Parts::One ? 1 : 0);
-  if (std::ssize(parts_) != wanted)
+  if (kind.parts == ScheduleKind::Parts::Several && parts_.empty()) fail("a {} needs parts", kind.name);
+  if (kind.parts != ScheduleKind::Parts::Several && std::ssize(parts_) != wanted)
     fail("this {} needs {}, not {}", kind.name, formatCount(wanted, "part"), parts_.size());
   if (depth() > kDeepestNesting) fail("schedules nest more than {} deep", kDeepestNesting);
   for (Schedule& part : parts_) part.unit_ = ScheduleUnit::Iteration;
@@ -90,6 +91,10 @@ const Schedule* Schedule::partAt(const PartPath& path) const {
     part = &part->parts_[index];
   }
   return part;
+}
+
+bool Schedule::has(const std::function<bool(const Schedule&)>& test) const {
+  return test(*this) || std::ranges::any_of(parts_, [&](const Schedule& part) { return part.has(test); });
 }
 
 std::size_t Schedule::pointsUpTo(double position) const {
@@ -116,6 +121,12 @@ std::optional<double> Schedule::momentumAt(double position) const {
     const std::size_t part = pointsUpTo(position);
     return parts_[part].momentumAt(position - kind_->spanOfPart(*this, part).first);
   }
+  std::optional<double> ofLastPart;
+  for (const Schedule& part : parts_) {
+    if (kind_->parts == ScheduleKind::Parts::Several && part.momentumAt(position))
+      ofLastPart = part.momentumAt(position);
+  }
+  if (ofLastPart) return ofLastPart;
   if (!kind_->momentum || number("cycle_momentum") == 0) return std::nullopt;
   return kind_->momentum(*this, position);
 }

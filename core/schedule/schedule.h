@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "core/schedule/kind.h"
@@ -54,6 +55,11 @@ class Schedule {
   const std::vector<Schedule>& parts() const { return parts_; }
   /// Null if there is no such part.
   const Schedule* partAt(const PartPath& path) const;
+  /// Whether it, or a part of it at any depth, passes the test.
+  bool has(const std::function<bool(const Schedule&)>& test) const;
+  bool uses(std::string_view kind) const {
+    return has([kind](const Schedule& part) { return part.kind().name == kind; });
+  }
 
   /// How many points lie at or before a position.
   std::size_t pointsUpTo(double position) const;

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/base/zip_archive.h"
 #include "core/schedule/code_export.h"
+#include "core/schedule/constructor_call.h"
 #include "core/schedule/editing.h"
 #include "core/schedule/json_document.h"
 #include "core/schedule/nd4j_json.h"
@@ -38,9 +39,10 @@ std::string configurationIn(const ZipArchive& archive) {
 
 ScheduleFile fromConfiguration(std::string_view json) {
   ScheduleFile file{Format::Dl4j};
-  file.places = schedulesInConfiguration(json, file.notes);
+  file.network = parseDl4jNetwork(json, file.notes);
   std::vector<NamedSchedule>& entries = file.set.entries;
-  for (const Dl4jSlot& slot : file.places) {
+  for (const Dl4jSlot& slot : file.network.places) {
+    if (slot.isConstant) continue;
     if (!slot.schedule) {
       file.notes.push_back(
           fmt::format("The {} of {} is left out: {}.", slot.purpose, slot.layer, slot.problem));
@@ -49,8 +51,11 @@ ScheduleFile fromConfiguration(std::string_view json) {
     // Every layer has its own copy, and drawing them all would show nothing more.
     const bool isShown = slot.role == ScheduleRole::LearningRate &&
                          std::ranges::count(entries, *slot.schedule, &NamedSchedule::schedule) == 0;
-    entries.push_back(
-        {fmt::format("{}: {}", slot.layer, slot.purpose), *slot.schedule, slot.role, isShown, slot.pointer});
+    entries.push_back({fmt::format("{}: {}", slot.layer, slot.purpose),
+                       *slot.schedule,
+                       slot.role,
+                       isShown,
+                       {slot.pointer}});
   }
   return file;
 }
@@ -67,8 +72,8 @@ ScheduleFile fromJson(std::string_view json, const std::string& name) {
     fail(
         R"(is not a schedule: it has no "@class" as ND4J's have, no "class" as PyTorch's have, and no DL4J layers)");
   ScheduleFile file{propertyOf(root, "@class") ? Format::Nd4j : Format::PyTorch};
-  file.set.entries.push_back(
-      {name, file.format == Format::Nd4j ? readNd4jSchedule(root, file.notes) : readPyTorchSchedule(root)});
+  file.set.entries.push_back({name, file.format == Format::Nd4j ? readNd4jSchedule(root, file.notes)
+                                                                : readPyTorchSchedule(root, file.notes)});
   return file;
 }
 
@@ -83,7 +88,16 @@ ScheduleFile fromContent(std::string_view content, const std::string& name) {
   if (text.empty() || hasObject || text.starts_with("[[") || text.starts_with("[{"))
     return fromJson(content, name);
   ScheduleFile file{Format::Table};
-  PointTable table = parsePointTable(content, file.notes);
+  PointTable table;
+  try {
+    table = parsePointTable(content, file.notes);
+  } catch (const Error&) {
+    // Only now, since a table's title may name a scheduler.
+    if (!mentionsConstructor(text)) throw;
+    file = {Format::PyTorch};
+    file.set.entries.push_back({name, parseConstructorCall(content, file.notes)});
+    return file;
+  }
   file.set.entries.push_back(
       {name, Schedule::map(table.unit.value_or(ScheduleUnit::Iteration), std::move(table.points))});
   return file;
@@ -93,15 +107,16 @@ ScheduleFile fromContent(std::string_view content, const std::string& name) {
 
 ScheduleFile parseSchedules(std::string_view content, const std::string& name) {
   ScheduleFile file = fromContent(content, name);
-  if (file.format == Format::Own) return file;
-  std::int64_t steps = 0;
-  for (const NamedSchedule& entry : file.set.entries) {
-    if (entry.schedule.kind().name != "FixedSchedule")
-      steps =
-          std::max(steps, naturalLength(entry.schedule) * file.set.run.iterationsPer(entry.schedule.unit()));
-  }
-  if (steps > 0) file.set.run.steps = std::min<std::int64_t>(steps, INT32_MAX);
+  if (file.format != Format::Own) file.set.run = runToShow(file.set.entries);
   return file;
+}
+
+TrainingRun runToShow(const std::vector<NamedSchedule>& entries) {
+  std::int64_t steps = 0;
+  for (const NamedSchedule& entry : entries) {
+    if (entry.schedule.kind().name != "FixedSchedule") steps = std::max(steps, naturalLength(entry.schedule));
+  }
+  return {.steps = steps > 0 ? steps : TrainingRun().steps, .datasetSize = 0};
 }
 
 ScheduleFile loadSchedules(const std::filesystem::path& path) {
@@ -119,10 +134,12 @@ bool isZipFile(const std::filesystem::path& path) {
 
 void writeValues(const Schedule& schedule, const TrainingRun& run,
                  const std::function<void(std::string_view)>& write, const Progress& progress) {
-  std::string piece = "iteration,epoch,value\n";
+  std::string piece = run.knowsEpochs()
+                          ? "iteration,epoch,value\n"
+                          : (schedule.unit() == ScheduleUnit::Epoch ? "epoch,value\n" : "iteration,value\n");
   for (std::int64_t iteration = 0; iteration < run.steps; ++iteration) {
-    piece += fmt::format("{},{},{}\n", iteration, iteration / run.iterationsPerEpoch(),
-                         run.valueOf(schedule, iteration));
+    if (run.knowsEpochs()) piece += fmt::format("{},", iteration);
+    piece += fmt::format("{},{}\n", iteration / run.iterationsPerEpoch(), run.valueOf(schedule, iteration));
     if (piece.size() < 1U << 16U) continue;
     progress.report(static_cast<double>(iteration) / static_cast<double>(run.steps));
     write(std::exchange(piece, {}));
@@ -148,12 +165,23 @@ void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, Schedule
 }
 
 std::string noteOnExport(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format) {
+  const std::string length =
+      formatCount(run.steps, run.knowsEpochs() || entry.schedule.followsIterations() ? "iteration" : "epoch");
+  if (format == ScheduleExport::PyTorch) {
+    Notes notes;
+    if (!hasPythonCode(entry))
+      notes.push_back(fmt::format("'{}' has no formula in one counter, so it is written as a map over {}.",
+                                  entry.name, length));
+    if (dropsMomentumInPython(entry))
+      notes.emplace_back("The code sets only the rate, and does not cycle the momentum.");
+    return join(notes, " ");
+  }
   const bool becomesMap = format == ScheduleExport::Java
                               ? !hasJavaCode(entry.schedule)
                               : format == ScheduleExport::Nd4j && !hasNd4jJson(entry.schedule);
   if (!becomesMap) return {};
   return fmt::format("ND4J cannot hold '{}' as it is, so it is written as a map over {}.", entry.name,
-                     formatCount(run.steps, "iteration"));
+                     length);
 }
 
 void saveDl4jCopy(const std::filesystem::path& original, const ScheduleSet& set,

@@ -11,10 +11,11 @@ struct ScheduleFile {
   enum class Format : std::uint8_t { Own, Nd4j, PyTorch, Table, Dl4j };
 
   Format format = Format::Own;
-  /// Only Graphwright's own file states a run; for the others it is long enough to show the schedules.
+  /// Only Graphwright's own file states a run; for the others it is long enough to show the schedules, and
+  /// has no epochs.
   ScheduleSet set;
-  /// For DL4J, also those that cannot be read.
-  std::vector<Dl4jSlot> places;
+  /// For DL4J. It also has the constants, and the schedules that cannot be read.
+  Dl4jNetwork network;
   Notes notes;
 };
 
@@ -22,6 +23,9 @@ struct ScheduleFile {
 ScheduleFile parseSchedules(std::string_view content, const std::string& name = "Schedule");
 /// Errors name the file.
 ScheduleFile loadSchedules(const std::filesystem::path& path);
+/// Long enough to show them all, and without epochs.
+TrainingRun runToShow(const std::vector<NamedSchedule>& entries);
+
 bool isZipFile(const std::filesystem::path& path);
 
 enum class ScheduleExport : std::uint8_t { Own, Nd4j, PyTorch, Java, Csv };
@@ -31,7 +35,7 @@ void writeSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleE
 void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
                     const std::filesystem::path& path, const Progress& progress = {});
 
-/// A sentence if the export turns the schedule into a map, which is exact only over the run; otherwise empty.
+/// Sentences on what the export loses, as by turning the schedule into a map over the run; otherwise empty.
 std::string noteOnExport(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format);
 
 /// A copy of a DL4J configuration or model zip, with the set's schedules at their pointers and all else

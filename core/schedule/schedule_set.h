@@ -8,11 +8,13 @@ namespace gw {
 /// How long training runs, and how its iterations make epochs.
 struct TrainingRun {
   std::int64_t steps = 2000;
+  /// Zero if it is not known. Iterations and epochs are then not told apart.
   std::int64_t datasetSize = 12'800;
   std::int64_t batchSize = 128;
 
+  bool knowsEpochs() const { return datasetSize > 0; }
   /// A short last batch counts.
-  std::int64_t iterationsPerEpoch() const { return ceilDivide(datasetSize, batchSize); }
+  std::int64_t iterationsPerEpoch() const { return knowsEpochs() ? ceilDivide(datasetSize, batchSize) : 1; }
   /// The iterations that one position of a schedule lasts.
   std::int64_t iterationsPer(ScheduleUnit unit) const {
     return unit == ScheduleUnit::Epoch ? iterationsPerEpoch() : 1;
@@ -22,7 +24,7 @@ struct TrainingRun {
     return schedule.valueAt(iteration, iteration / iterationsPerEpoch());
   }
   void requireValid() const {
-    if (std::min({steps, datasetSize, batchSize}) < 1 ||
+    if (std::min({steps, datasetSize + 1, batchSize}) < 1 ||
         std::max({steps, datasetSize, batchSize}) > INT32_MAX)
       fail("the run's length, data set and batch must each be from 1 to {}", INT32_MAX);
   }
@@ -42,8 +44,8 @@ struct NamedSchedule {
   Schedule schedule;
   ScheduleRole role = ScheduleRole::LearningRate;
   bool isShown = true;
-  /// Its JSON pointer in the DL4J configuration that it came from, if any.
-  std::string pointer;
+  /// The places in a DL4J configuration that it is for, as JSON pointers.
+  std::vector<std::string> pointers;
 
   bool operator==(const NamedSchedule&) const = default;
 };

@@ -25,6 +25,13 @@ const Json& listOf(const Json& object, std::string_view name) {
   return list ? *list : kNone;
 }
 
+std::vector<std::string> pointersOf(const Json& entry) {
+  std::vector<std::string> pointers{textOf(propertyOf(entry, "pointer"))};
+  for (const Json& pointer : listOf(entry, "pointers")) pointers.push_back(textOf(&pointer));
+  std::erase(pointers, "");
+  return pointers;
+}
+
 Schedule readSchedule(const Json& object) {
   const ScheduleKind& kind = kindNamed(textOf(propertyOf(object, "kind")));
   std::vector<double> numbers;
@@ -97,7 +104,7 @@ ScheduleSet readScheduleSet(const Json& root) {
                                  readSchedule(entry).withUnit(
                                      choiceOf<ScheduleUnit>(propertyOf(entry, "unit"), "unit", kUnitNames)),
                                  choiceOf<ScheduleRole>(propertyOf(entry, "role"), "role", kRoleNames),
-                                 !shown || *shown != false, textOf(propertyOf(entry, "pointer"))});
+                                 !shown || *shown != false, pointersOf(entry)});
         });
   }
   if (set.entries.empty()) fail("lists no \"schedules\"");
@@ -111,12 +118,17 @@ std::string formatScheduleSet(const ScheduleSet& set) {
         fmt::format(R"("role": "{}")", kRoleNames.at(static_cast<std::size_t>(entry.role))),
         fmt::format(R"("unit": "{}")", kUnitNames.at(static_cast<std::size_t>(entry.schedule.unit())))};
     if (!entry.isShown) fields.emplace_back(R"("shown": false)");
-    if (!entry.pointer.empty()) fields.push_back(fmt::format(R"("pointer": {})", jsonString(entry.pointer)));
+    const std::string pointers = join(entry.pointers, ", ", jsonString);
+    if (entry.pointers.size() == 1) fields.push_back(fmt::format(R"("pointer": {})", pointers));
+    if (entry.pointers.size() > 1) fields.push_back(fmt::format(R"("pointers": [{}])", pointers));
     return formatSchedule(entry.schedule, std::move(fields), "    ");
   };
-  // Version 2 only has more roles, so a file without them can still be opened by whatever reads version 1.
-  const bool needsVersion2 = std::ranges::any_of(
-      set.entries, [](const NamedSchedule& entry) { return entry.role > ScheduleRole::Other; });
+  // A file that needs nothing of version 2 can still be opened by whatever reads version 1.
+  const bool needsVersion2 =
+      !set.run.knowsEpochs() || std::ranges::any_of(set.entries, [](const NamedSchedule& entry) {
+        return entry.role > ScheduleRole::Other || entry.pointers.size() > 1 ||
+               entry.schedule.uses("ChainedScheduler");
+      });
   return fmt::format(R"({{
   "format": "{}",
   "version": {},

@@ -177,9 +177,28 @@ class CommandLineTest : public QObject {
         0);
     VERIFY_CONTAINS(graphwright("schedule copy.json --at 25:0 --pick " + pointer).out, "25,0,0.025\n");
     VERIFY_CONTAINS(graphwright("schedule step.json --to nd4j").err, "written as a map over 40 iterations");
-    VERIFY_CONTAINS(graphwright("schedule step.json --to pytorch").out, "return StepLR(");
+    VERIFY_CONTAINS(graphwright("schedule step.json --to pytorch").out, "class Scheduler(StepLR):");
     VERIFY_CONTAINS(graphwright("schedule step.json --steps 20 --tolerance 0.4 --to java").out,
                     "builder.add(0, 0.07);\nISchedule");
+  }
+
+  void givesAScheduleToEveryUpdaterFromWhereItResumes() {
+    scratch_->write("net.json", trainedDl4jConfiguration());
+    scratch_->write("call.py", "StepLR(opt, 10, 0.5)  # lr=0.1");
+    VERIFY_CONTAINS(graphwright("schedule call.py --into net.json -o copy.json").err,
+                    "resumes at iteration 5,000");
+    VERIFY_CONTAINS(graphwright("schedule call.py --into net.json -o copy.json --start-at-resume").err,
+                    "hidden, out: learning rate 0.005");
+    QCOMPARE(graphwright("schedule copy.json --at 5009:0 --at 5010:0").out,
+             "iteration,epoch,value\n5009,0,0.1\n5010,0,0.05\n");
+    QCOMPARE(graphwright("schedule call.py --into call.py -o other.json").code, 1);
+  }
+
+  void fitsALoggedRate() {
+    scratch_->write("log.csv", "epoch,lr\n1,0.4\n2,0.2\n3,0.1\n4,0.05\n5,0.025\n");
+    const Finished done = graphwright("schedule log.csv --fit --to pytorch");
+    VERIFY_CONTAINS(done.err, "ExponentialLR: exact");
+    VERIFY_CONTAINS(done.out, "gamma=0.5");
   }
 
   void printsASchedule() {

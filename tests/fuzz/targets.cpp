@@ -19,6 +19,7 @@
 #include "core/train/loop/metrics_file.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random_graphs.h"
+#include "tests/support/schedules.h"
 #include "tests/support/stored_samples.h"
 #include "tests/support/training.h"
 
@@ -126,7 +127,12 @@ void readSchedules(std::string_view content) {
 }
 
 Seeds scheduleSeeds() {
-  return {bytesOf(storedSample("schedules.json")), "step;lr\n0;0,1\n10;0,01\n",
+  return {bytesOf(storedSample("schedules.json")),
+          bytesOf(storedSample("schedules.json", 2)),
+          trainedDl4jConfiguration(),
+          "SequentialLR(opt, [LinearLR(opt, 0.1), OneCycleLR(opt, max_lr=1, total_steps=9)], [5])  # lr=0.1",
+          "new RampSchedule(new StepSchedule(ScheduleType.EPOCH, 0.1, 0.5, 10), 5);",
+          "step;lr\n0;0,1\n10;0,01\n",
           R"({"class": "SequentialLR", "base_lr": 0.1, "args": {"milestones": [5], "schedulers": [
               {"class": "LinearLR", "args": {"total_iters": 5}}, {"class": "CosineAnnealingWarmRestarts",
                "args": {"T_0": 4, "T_mult": 2}}]}})",

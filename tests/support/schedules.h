@@ -16,6 +16,23 @@ inline std::string torchJson(const std::string& name, const std::string& argumen
   return R"({"class": ")" + name + R"(", "base_lr": 0.1, "args": {)" + arguments + "}}";
 }
 
+/// Two layers with Adam at a constant rate, 5,000 iterations into their training. One states that it has no
+/// schedule.
+inline std::string trainedDl4jConfiguration() {
+  return R"({
+  "iterationCount" : 5000, "epochCount" : 7,
+  "confs" : [ {
+    "layer" : { "layerName" : "hidden", "iupdater" : {
+      "@class" : "org.nd4j.linalg.learning.config.Adam",
+      "learningRate" : 0.005
+    } }
+  }, {
+    "layer" : { "layerName" : "out", "biasUpdater" : null, "iupdater" : {
+      "@class" : "org.nd4j.linalg.learning.config.Adam", "learningRateSchedule" : null, "learningRate" : 0.005 } }
+  } ]
+})";
+}
+
 /// Two layers with the same map for their rates; the second has an L2 term too.
 inline std::string dl4jConfiguration() {
   const std::string rate =

@@ -10,6 +10,7 @@
 #include <QMenu>
 #include <QTableView>
 #include <QTest>
+#include <QTreeWidget>
 
 #include "core/base/text.h"
 #include "core/schedule/nd4j_json.h"
@@ -17,6 +18,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
 #include "ui/schedule/schedule_plot.h"
+#include "ui/train/train_workspace.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -68,6 +70,22 @@ class ScheduleWorkspaceTest : public QObject {
     user_->scratch().write(name, content);
     user_->open(user_->pathOf(name));
     plot().setFocus();
+  }
+
+  QTreeWidget& tree(const QString& name) { return user_->find<QTreeWidget>(name); }
+  QString question() { return user_->find<QMessageBox>().text(); }
+
+  void addPreset(int index) {
+    auto& presets = user_->find<QMenu>("presets");
+    presets.popup({});
+    QTest::mouseClick(&presets, Qt::LeftButton, {},
+                      presets.actionGeometry(presets.actions().at(index)).center());
+    user_->activate();
+  }
+
+  void paste(const QString& text) {
+    QGuiApplication::clipboard()->setText(text);
+    user_->press(Qt::Key_V, Qt::ControlModifier);
   }
 
   const Schedule original_ = Schedule::map(ScheduleUnit::Iteration, {{0, 0.1}, {400, 0.05}, {1000, 0.01}});
@@ -258,11 +276,7 @@ class ScheduleWorkspaceTest : public QObject {
   }
 
   void overlaysShareAReadOutAndMomentumHasItsOwnAxis() {
-    auto& presets = user_->find<QMenu>("presets");
-    presets.popup({});
-    QTest::mouseClick(&presets, Qt::LeftButton, {}, presets.actionGeometry(presets.actions().at(8)).center());
-    user_->window().activateWindow();
-    user_->waitUntilIdle();
+    addPreset(8);
     QCOMPARE(plot().axes().right->title, "Momentum");
     typeInto("datasetSize", "6,400");
     QCOMPARE(plot().axes().top->scale.high * 50, plot().axes().bottom.scale.high);
@@ -279,6 +293,7 @@ class ScheduleWorkspaceTest : public QObject {
   }
 
   void stretchesToANewRunLength() {
+    typeInto("datasetSize", "12800");
     typeInto("runSteps", "2000");
     QVERIFY(schedule() == original_);
     QTest::keyClick(&user_->find<QCheckBox>("stretches"), Qt::Key_Space);
@@ -298,10 +313,11 @@ class ScheduleWorkspaceTest : public QObject {
   }
 
   void savesNd4jJsonInPlaceUntilItCannotHoldTheSchedule() {
+    typeInto("datasetSize", "12800");
     QTest::keyClick(&user_->find<QComboBox>("scheduleUnit"), Qt::Key_Down);
     QCOMPARE(table().model()->headerData(0, Qt::Horizontal), "Epoch");
     user_->press(Qt::Key_S, Qt::ControlModifier);
-    QVERIFY(saved("rates.json") == original_.withUnit(ScheduleUnit::Epoch));
+    QVERIFY(saved("rates.json") == Schedule::map(ScheduleUnit::Epoch, {{0, 0.1}, {4, 0.05}, {10, 0.01}}));
     QVERIFY(!user_->window().isWindowModified());
     user_->press(Qt::Key_D, Qt::ControlModifier);
     user_->press(Qt::Key_S, Qt::ControlModifier);
@@ -311,10 +327,10 @@ class ScheduleWorkspaceTest : public QObject {
 
   void editsANetworksSchedulesIntoACopy() {
     openContent("net.json", dl4jConfiguration());
-    QCOMPARE(user_->find<QListWidget>("scheduleList").item(2)->text(), "layer 1: bias L2");
+    QCOMPARE(user_->find<QListWidget>("scheduleList").item(1)->text(), "bias L2");
     dragPoint(1, {300, 0.02});
-    user_->press(Qt::Key_R, Qt::ControlModifier);
     user_->press(Qt::Key_S, Qt::ControlModifier);
+    user_->answer(QMessageBox::Save);
     user_->chooseFile(user_->pathOf("copy.json"));
     const std::vector<NamedSchedule> entries = loadSchedules(user_->scratch().path("copy.json")).set.entries;
     QVERIFY(entries[1].schedule.valueAt(300) == 0.02 && entries[2].schedule.valueAt(0) == 5e-4);
@@ -330,9 +346,140 @@ class ScheduleWorkspaceTest : public QObject {
     user_->open(user_->pathOf("kept.json"));
     user_->find<QAction>("saveDl4jCopy").trigger();
     user_->chooseFile(user_->pathOf("net.json"));
+    user_->answer(QMessageBox::Save);
     user_->chooseFile(user_->pathOf("copy.json"));
     QCOMPARE(saved("copy.json").valueAt(300), 0.02);
     QVERIFY(user_->window().windowTitle().startsWith("kept.json"));
+  }
+
+  void aNetworkWithAConstantRateGetsAScheduleLayerByLayer() {
+    openContent("net.json", trainedDl4jConfiguration());
+    QCOMPARE(tree("networkPlaces").topLevelItem(1)->text(1), "Adam");
+    addPreset(3);
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    VERIFY_CONTAINS(question(), "Nothing in the network would change.\n\n'Warm-up and cosine' goes nowhere");
+    user_->answer(QMessageBox::Cancel);
+
+    WindowDriver::clickRow(tree("networkPlaces"), tree("networkPlaces").model()->index(1, 0));
+    QCOMPARE(tree("networkPlaces").topLevelItem(1)->text(4), "Warm-up and cosine");
+    QCOMPARE(tree("networkPlaces").topLevelItem(0)->text(4), "no change");
+    user_->press(Qt::Key_R, Qt::ControlModifier);
+    QCOMPARE(document().set().entries.size(), 1);
+    user_->press(Qt::Key_S, Qt::ControlModifier);
+    VERIFY_CONTAINS(question(), "hidden, out: learning rate 0.005 →");
+    user_->answer(QMessageBox::Save);
+    user_->chooseFile(user_->pathOf("copy.json"));
+    QCOMPARE(saved("copy.json").valueAt(700), schedule().valueAt(700));
+  }
+
+  void aCurveStartsWhereTheNetworkResumes() {
+    paste("new CosineWarmupSchedule(0.1, 0.0, 100, 1000)");
+    user_->chooseFromMenuBar("chooseNetwork");
+    user_->scratch().write("net.json", trainedDl4jConfiguration());
+    user_->chooseFile(user_->pathOf("net.json"));
+    QVERIFY(plot().plotArea().contains(plot().toPixel({5000, 0.05})));
+    user_->click("startsAtResume");
+    QCOMPARE(schedule().valueAt(5050), 0.05);
+    user_->click("startsAtResume");
+    QCOMPARE(schedule().valueAt(50), 0.05);
+
+    user_->chooseFromMenuBar("saveDl4jCopy");
+    VERIFY_CONTAINS(question(), "Released DL4J has no CosineWarmupSchedule");
+    VERIFY_CONTAINS(question(), "DL4J resumes at iteration 5,000");
+    QTest::keyClick(user_->find<QMessageBox>().checkBox(), Qt::Key_Space);
+    user_->answer(QMessageBox::Save);
+    user_->chooseFile(user_->pathOf("copy.json"));
+    QCOMPARE(saved("copy.json").valueAt(5050), 0.05);
+  }
+
+  void epochsAreNotInventedAndSwitchingToThemKeepsTheCurve() {
+    QVERIFY(!plot().axes().top && user_->find<QLineEdit>("runEpochs").text().isEmpty());
+    QTest::keyClick(&user_->find<QComboBox>("scheduleUnit"), Qt::Key_Down);
+    VERIFY_CONTAINS(user_->banner(), "how long an epoch is");
+    typeInto("datasetSize", "38400");
+    QTest::keyClick(&user_->find<QComboBox>("scheduleUnit"), Qt::Key_Down);
+    VERIFY_CONTAINS(user_->banner(), "iteration 400 to epoch 1, iteration 1,000 to epoch 3");
+    QCOMPARE(point(2).position, 3);
+  }
+
+  void theRunFollowsTrainAndItsLossLiesBehind() {
+    user_->press(Qt::Key_4, Qt::ControlModifier);
+    user_->chooseFromMenuBar("trainSample");
+    RunControl& runs = user_->window().trainWorkspace().runs();
+    EVENTUALLY(runs.selected() && runs.selected()->readings.latest.step > 2);
+    user_->press(Qt::Key_F5, Qt::ShiftModifier);
+    EVENTUALLY(!runs.active());
+    user_->press(Qt::Key_3, Qt::ControlModifier);
+    QCOMPARE(document().run().steps, runs.selected()->readings.totalSteps);
+    QVERIFY(!document().hasUnsavedEdits() && plot().axes().top);
+    user_->chooseFromMenuBar("lossOfRun");
+    QCOMPARE(plot().loss().name, "Run 1");
+    QVERIFY(plot().lossAt(1) > 0.0);
+    typeInto("runSteps", "77");
+    QVERIFY(document().run().steps == 77 && !user_->find<QCheckBox>("followsTrain").isChecked());
+  }
+
+  void aMetricsFilesLossShowsInTheReadOut() {
+    user_->scratch().write("metrics.csv", "step,loss\n0,2.5\n500,0.75\n900,0.5\n");
+    user_->chooseFromMenuBar("lossOfFile");
+    user_->chooseFile(user_->pathOf("metrics.csv"));
+    QMouseEvent move(QEvent::MouseMove, plot().toPixel({499, 0.02}), {}, Qt::NoButton, Qt::NoButton, {});
+    QCoreApplication::sendEvent(&plot(), &move);
+    QCOMPARE(plot().readout().last(), "Loss: 0.75");
+  }
+
+  void aPresetArrivesAsHighAsWhatIsShown() {
+    addPreset(3);
+    QCOMPARE(schedule().number("base_lr"), 0.1);
+  }
+
+  void aSketchBecomesTheClosestKindOrAMap() {
+    const auto end = static_cast<double>(document().run().steps);
+    user_->press(Qt::Key_S);
+    WindowDriver::drag(plot(), plot().toPixel({0, 0.1}).toPoint(), plot().toPixel({end, 0.02}).toPoint());
+    user_->waitUntilIdle();
+    QVERIFY(!schedule().kind().hasPointValues() && std::abs(schedule().valueAt(end / 2) - 0.06) < 1e-3);
+    WindowDriver::clickRow(tree("fits"), tree("fits").model()->index(5, 0));
+    QVERIFY(schedule().kind().name == "MapSchedule" && schedule().points().size() <= 9);
+    QVERIFY(tree("fits").currentItem()->text(2).endsWith('%'));
+    user_->press(Qt::Key_Z, Qt::ControlModifier);
+    QVERIFY(schedule() == original_ && !tree("fits").isVisible());
+  }
+
+  void aLoggedRateBecomesParameters() {
+    std::string log = "step,lr\n";
+    for (int step = 1; step <= 100; ++step)
+      log += fmt::format("{},{}\n", step, 0.2 * std::pow(0.5, (step - 1) / 30));
+    user_->scratch().write("log.csv", log);
+    user_->press(Qt::Key_K, Qt::ControlModifier | Qt::ShiftModifier);
+    user_->chooseFile(user_->pathOf("log.csv"));
+    QCOMPARE(tree("fits").currentItem()->text(2), "none");
+    user_->press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+    QCOMPARE(QGuiApplication::clipboard()->text(),
+             "StepLR(optimizer, step_size=30, gamma=0.5)  # lr=0.2, every step\n");
+  }
+
+  void aPastedCallTakesTheSchedulesPlace() {
+    paste("OneCycleLR(opt, max_lr=peak, total_steps=1000)");
+    VERIFY_CONTAINS(user_->banner(), "line 1, column 24: 'peak' is not a literal");
+    paste("CosineAnnealingLR(opt, T_max=500)");
+    VERIFY_CONTAINS(user_->banner(), "base_lr is 0.1");
+    QCOMPARE(schedule().valueAt(250), 0.05);
+  }
+
+  void fieldsCarryTheirLibrarysNamesAndLetShortcutsThrough() {
+    chooseKind("get_cosine_with_min_lr_schedule_with_warmup");
+    auto& field = user_->find<QLineEdit>("min_lr_rate");
+    const auto namesIt = [](const QLabel* label) {
+      return label->isVisible() && label->text().contains("min_lr_rate");
+    };
+    QVERIFY(std::ranges::any_of(user_->window().findChildren<QLabel*>(), namesIt));
+    field.setFocus();
+    field.selectAll();
+    QTest::keyClicks(&field, "0.25");
+    user_->press(Qt::Key_E, Qt::ControlModifier);
+    user_->chooseFile(user_->pathOf("rate.py"));
+    QVERIFY(user_->scratch().read("rate.py").find("min_lr_rate=0.25") != std::string::npos);
   }
 
   void exportsEveryFormat() {
@@ -340,7 +487,7 @@ class ScheduleWorkspaceTest : public QObject {
     for (const auto& [name, part] : {std::pair("s.json", "MapSchedule"),
                                      {"s.py", "def make_scheduler"},
                                      {"s.java", "builder.add(400, 0.05);"},
-                                     {"s.csv", "\n400,4,0.05\n"},
+                                     {"s.csv", "\n400,0.05\n"},
                                      {"s.svg", "&lt;b&gt;&amp;"},
                                      {"s.png", "PNG"}}) {
       user_->press(QString(name).endsWith('g') ? Qt::Key_P : Qt::Key_E, Qt::ControlModifier);

@@ -24,19 +24,33 @@ RunForm::RunForm(ScheduleDocument& document)
                              std::clamp(typedNumber(text) * static_cast<double>(run.iterationsPerEpoch()),
                                         0.0, 2 * kLastPosition));
                        })),
-      datasetSize_(
-          addField("datasetSize", tr("Data set"),
-                   [](TrainingRun& run, const QString& text) { run.datasetSize = typedCount(text); })),
+      datasetSize_(addField("datasetSize", tr("Data set"),
+                            [this](TrainingRun& run, const QString& text) {
+                              // A run that was known only by its epochs keeps them.
+                              const ScheduleUnit unit = run.knowsEpochs() && !text.trimmed().isEmpty()
+                                                            ? ScheduleUnit::Iteration
+                                                            : document_.schedule().unit();
+                              const std::int64_t length = run.lengthIn(unit);
+                              run.datasetSize = text.trimmed().isEmpty() ? 0 : typedCount(text);
+                              run.steps = length * run.iterationsPer(unit);
+                            })),
       batchSize_(addField("batchSize", tr("Batch"),
                           [](TrainingRun& run, const QString& text) { run.batchSize = typedCount(text); })),
       perEpoch_(plainLabel({}, "muted")),
-      stretches_(new QCheckBox(tr("Stretch schedules to fit"))) {
+      stretches_(new QCheckBox(tr("Stretch schedules to fit"))),
+      follows_(new QCheckBox(tr("As in Train"))) {
   form_->setContentsMargins(10, 10, 10, 10);
   datasetSize_->setToolTip(tr("How many examples one epoch has"));
   stretches_->setObjectName("stretches");
   stretches_->setToolTip(tr("When the run gets longer or shorter, every schedule keeps its shape over it."));
   form_->addRow(perEpoch_);
   form_->addRow(stretches_);
+  form_->insertRow(0, follows_);
+  follows_->setObjectName("followsTrain");
+  follows_->setToolTip(tr("Take the run's length from the data and the settings in Train"));
+  for (QLineEdit* line : {steps_, epochs_, datasetSize_, batchSize_}) line->setPlaceholderText(tr("unknown"));
+  connect(follows_, &QCheckBox::clicked, &document, &ScheduleDocument::setFollowsTraining);
+  connect(&document, &ScheduleDocument::selectionChanged, this, &RunForm::showRun);
   connect(&document, &ScheduleDocument::changed, this, &RunForm::showRun);
   showRun();
 }
@@ -53,6 +67,8 @@ QLineEdit* RunForm::addField(const char* name, const QString& label,
       const TrainingRun before = set.run;
       apply(set.run, line->text());
       set.run.requireValid();
+      // Nothing is longer or shorter for being measured in another unit.
+      if (before.knowsEpochs() != set.run.knowsEpochs()) return;
       for (NamedSchedule& entry : set.entries) {
         const ScheduleUnit unit = entry.schedule.unit();
         const double factor =
@@ -67,12 +83,21 @@ QLineEdit* RunForm::addField(const char* name, const QString& label,
 
 void RunForm::showRun() {
   const TrainingRun& run = document_.run();
-  steps_->setText(qt(formatCount(run.steps)));
-  epochs_->setText(QString::number(
-      static_cast<double>(run.steps) / static_cast<double>(run.iterationsPerEpoch()), 'g', 8));
-  datasetSize_->setText(qt(formatCount(run.datasetSize)));
-  batchSize_->setText(qt(formatCount(run.batchSize)));
-  perEpoch_->setText(tr("%1 an epoch").arg(qt(formatCount(run.iterationsPerEpoch(), "iteration"))));
+  const bool countsEpochs = document_.schedule().unit() == ScheduleUnit::Epoch;
+  const auto showIf = [](QLineEdit& line, bool isKnown, const QString& text) {
+    line.setEnabled(isKnown);
+    line.setText(isKnown ? text : QString());
+  };
+  const double epochs = static_cast<double>(run.steps) / static_cast<double>(run.iterationsPerEpoch());
+  showIf(*steps_, run.knowsEpochs() || !countsEpochs, qt(formatCount(run.steps)));
+  showIf(*epochs_, run.knowsEpochs() || countsEpochs, QString::number(epochs, 'g', 8));
+  datasetSize_->setText(run.knowsEpochs() ? qt(formatCount(run.datasetSize)) : QString());
+  showIf(*batchSize_, run.knowsEpochs(), qt(formatCount(run.batchSize)));
+  perEpoch_->setText(run.knowsEpochs()
+                         ? tr("%1 an epoch").arg(qt(formatCount(run.iterationsPerEpoch(), "iteration")))
+                         : tr("The data set gives epochs."));
+  follows_->setEnabled(document_.trainingRun().has_value());
+  follows_->setChecked(document_.followsTraining());
 }
 
 }  // namespace gw

@@ -31,6 +31,7 @@ class RunForm : public QWidget {
   QLineEdit* batchSize_;
   QLabel* perEpoch_;
   QCheckBox* stretches_;
+  QCheckBox* follows_;
 };
 
 }  // namespace gw

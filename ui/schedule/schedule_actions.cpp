@@ -16,25 +16,22 @@ namespace gw {
 ScheduleActions::ScheduleActions(Workspace& workspace, ScheduleDocument& document, ScheduleFiles& files,
                                  SchedulePlot& plot)
     : ActionSet(workspace) {
-  createFileMenu(workspace, document, files, plot);
+  createFileMenu(workspace, files, plot);
   createEditMenu(workspace, document);
   createViewMenu(plot);
 }
 
-void ScheduleActions::createFileMenu(Workspace& workspace, const ScheduleDocument& document,
-                                     ScheduleFiles& files, SchedulePlot& plot) {
+void ScheduleActions::createFileMenu(Workspace& workspace, ScheduleFiles& files, SchedulePlot& plot) {
   add(file, "newSchedule", tr("&New Schedule"), QKeySequence::New, [&] { files.startNew(); });
   addFromFile = add(file, "addFromFile", tr("Add &From File…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
                     [&] { files.askToAdd(); });
+  fitLog = add(file, "fitLog", tr("Fit a &Logged Rate…"), Qt::CTRL | Qt::SHIFT | Qt::Key_K, [] {});
   add(file, "saveSchedule", tr("&Save"), QKeySequence::Save, [&] { files.save(); });
   add(file, "saveScheduleAs", tr("Save Schedules &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
       [&] { files.askToSaveAs(); });
-  add(
-      file, "saveDl4jCopy", tr("Save &DL4J Copy…"), {}, [&] { files.askToSaveDl4jCopy(); },
-      [&] {
-        return std::ranges::any_of(document.set().entries,
-                                   [](const NamedSchedule& entry) { return !entry.pointer.empty(); });
-      });
+  add(file, "chooseNetwork", tr("Give to a DL4J Net&work…"), {}, [&] { files.askForNetwork(); });
+  saveDl4jCopy = add(file, "saveDl4jCopy", tr("Save &DL4J Copy…"), {}, [&] { files.askToSaveDl4jCopy(); });
+  saveDl4jCopy->setIconText(tr("Save Copy…"));
   add(file, "exportSchedule", tr("&Export Schedule…"), Qt::CTRL | Qt::Key_E, [&] { files.askToExport(); });
   exportPicture = add(file, "exportPlot", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [&] {
     askToSave(&workspace, tr("Export Picture"),
@@ -56,7 +53,8 @@ void ScheduleActions::createEditMenu(Workspace& workspace, ScheduleDocument& doc
   copyPoints = add(
       edit, "copyPoints", tr("&Copy Points"), QKeySequence::Copy,
       [&] { QGuiApplication::clipboard()->setText(document.pointsAsText()); }, hasPoints);
-  pastePoints = add(edit, "pastePoints", tr("&Paste Points"), QKeySequence::Paste,
+  copyAsCode = add(edit, "copyAsCode", tr("Copy as C&ode"), Qt::CTRL | Qt::SHIFT | Qt::Key_C, [] {});
+  pastePoints = add(edit, "pastePoints", tr("&Paste Points or Code"), QKeySequence::Paste,
                     [&] { document.paste(QGuiApplication::clipboard()->text()); });
   add(edit, "selectHandles", tr("Select A&ll"), QKeySequence::SelectAll, [&] {
     std::set<HandleId> all;
@@ -78,8 +76,9 @@ void ScheduleActions::createEditMenu(Workspace& workspace, ScheduleDocument& doc
   presets->setIcon(icon("add"));
   const std::vector<NamedSchedule> examples = schedulePresets({});
   for (std::size_t index = 0; index < examples.size(); ++index)
-    presets->addAction(qt(examples[index].name), &workspace,
-                       [&document, index] { document.addSchedule(schedulePresets(document.run())[index]); });
+    presets->addAction(qt(examples[index].name), &workspace, [&document, index] {
+      document.addSchedule(presetFor(document.set(), index, document.schedule().unit()));
+    });
   presets->addSeparator();
   presets->addAction(addFromFile);
   addPreset = edit.emplace_back(presets->menuAction());
@@ -91,7 +90,15 @@ void ScheduleActions::createEditMenu(Workspace& workspace, ScheduleDocument& doc
   remove->setIcon(icon("remove"));
   copyToSameRole = add(
       edit, "copyToSameRole", tr("Use for All With &This Role"), Qt::CTRL | Qt::Key_R,
-      [&] { document.copyToSameRole(); }, hasOthers);
+      [&] { document.copyToSameRole(); },
+      [&document, hasOthers] { return hasOthers() || document.network(); });
+  copyToSameRole->setIconText(tr("All Layers"));
+  sketch = add(edit, "sketch", tr("S&ketch"), Qt::Key_S, [] {});
+  sketch->setCheckable(true);
+  // Elsewhere the letter searches a list.
+  sketch->setShortcutContext(Qt::WidgetShortcut);
+  sketch->setToolTip(tr("Draw the curve with the mouse, and get the schedules that come closest (S)"));
+  fitKind = add(edit, "fitKind", tr("Fi&nd the Closest Kind"), Qt::CTRL | Qt::Key_K, [] {});
   turnIntoMap = add(edit, "turnIntoMap", tr("Turn Into a &Map"), Qt::CTRL | Qt::Key_M, [] {});
 }
 

@@ -28,13 +28,17 @@ class ScheduleActions : public ActionSet {
   QAction* remove = nullptr;
   QAction* copyToSameRole = nullptr;
   QAction* turnIntoMap = nullptr;
+  QAction* saveDl4jCopy = nullptr;
+  QAction* copyAsCode = nullptr;
+  QAction* sketch = nullptr;
+  QAction* fitKind = nullptr;
+  QAction* fitLog = nullptr;
   QAction* fit = nullptr;
   QAction* logAxis = nullptr;
   QAction* snap = nullptr;
 
  private:
-  void createFileMenu(Workspace& workspace, const ScheduleDocument& document, ScheduleFiles& files,
-                      SchedulePlot& plot);
+  void createFileMenu(Workspace& workspace, ScheduleFiles& files, SchedulePlot& plot);
   void createEditMenu(Workspace& workspace, ScheduleDocument& document);
   void createViewMenu(SchedulePlot& plot);
 };

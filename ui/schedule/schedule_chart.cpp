@@ -49,6 +49,46 @@ void ScheduleChart::setLogarithmic(bool isLog) {
   showSchedules();
 }
 
+void ScheduleChart::setLoss(LossCurve loss) {
+  loss_ = std::move(loss);
+  showSchedules();
+}
+
+std::optional<double> ScheduleChart::lossAt(double iteration) const {
+  const double position = iteration / static_cast<double>(document_.run().iterationsPer(loss_.unit));
+  const auto next = std::ranges::lower_bound(loss_.points, position, {}, &QPointF::x);
+  return next == loss_.points.end() ? std::nullopt : std::optional(next->y());
+}
+
+void ScheduleChart::setOriginal(const std::vector<SchedulePoint>& points) {
+  original_.clear();
+  for (const SchedulePoint& point : points) original_.emplace_back(point.position, point.value);
+  showSchedules();
+}
+
+QString ScheduleChart::counterName() const {
+  return document_.run().knowsEpochs() || document_.schedule().followsIterations() ? tr("Iteration")
+                                                                                   : tr("Epoch");
+}
+
+QList<Plot::Curve> ScheduleChart::curvesBehind(const Axes& shown) const {
+  QList<Curve> curves;
+  if (!loss_.points.isEmpty()) {
+    const auto [lowest, highest] = std::ranges::minmax(loss_.points, {}, &QPointF::y);
+    const Scale own{lowest.y(), highest.y() > lowest.y() ? highest.y() : lowest.y() + 1};
+    Curve& curve = curves.emplace_back(Curve{{}, theme().edge, 1});
+    for (const QPointF& point : loss_.points)
+      curve.points.emplace_back(point.x() * static_cast<double>(document_.run().iterationsPer(loss_.unit)),
+                                shown.left.scale.valueAt(0.04 + 0.84 * own.fractionOf(point.y())));
+  }
+  if (!original_.isEmpty()) {
+    Curve& curve =
+        curves.emplace_back(Curve{original_, theme().tinted(theme().changed, 0.6), 3, isOnRight()});
+    for (QPointF& point : curve.points) point.rx() *= iterationsPerPosition();
+  }
+  return curves;
+}
+
 std::vector<std::size_t> ScheduleChart::shownEntries() const {
   std::vector<std::size_t> shown;
   for (std::size_t index = 0; index < document_.set().entries.size(); ++index) {
@@ -93,6 +133,7 @@ Scale ScheduleChart::wholeRun() const {
   double last = schedule.points().empty() ? 0 : schedule.points().back().position;
   for (const Handle& handle : handlesOf(schedule, document_.length(), 0, HUGE_VAL, HUGE_VAL))
     last = std::max(last, handle.position);
+  last = std::max(last, static_cast<double>(document_.resumePosition()));
   // A point far beyond the run would squeeze the run out of sight.
   const auto steps = static_cast<double>(document_.run().steps);
   return {0, std::max(std::clamp(last * iterationsPerPosition(), steps, 10 * steps) * 1.04, 5.0)};
@@ -122,9 +163,10 @@ Scale ScheduleChart::fittingValues(bool onRight) {
 // The axes hold still under the pointer, and move only when a curve has left them or become flat in them.
 void ScheduleChart::showSchedules() {
   if (!isHeld_ && isFitted_) iterations_ = wholeRun();
-  Axes shown{.bottom = {iterations_, tr("Iteration")}};
+  Axes shown{.bottom = {iterations_, counterName()}};
   const auto perEpoch = static_cast<double>(document_.run().iterationsPerEpoch());
-  shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
+  if (document_.run().knowsEpochs())
+    shown.top = {{iterations_.low / perEpoch, iterations_.high / perEpoch}, tr("Epoch")};
 
   std::array<QStringList, 2> titles;
   QList<Curve> curves;
@@ -150,9 +192,18 @@ void ScheduleChart::showSchedules() {
     if (side == 0) shown.left = axis;
     if (side == 1) shown.right = axis;
   }
-  setContent(shown, std::move(curves));
+  setContent(shown, curvesBehind(shown) << curves);
   if (isHeld_) return;
   warnings_ = warningsOf(document_.schedule(), document_.run());
+  const auto countsOtherwise = [this](std::size_t entry) {
+    const Schedule& other = document_.set().entries[entry].schedule;
+    return other.unit() != document_.schedule().unit() && other.kind().name != "FixedSchedule";
+  };
+  if (!document_.run().knowsEpochs() &&
+      (std::ranges::any_of(shownEntries(), countsOtherwise) ||
+       (!loss_.points.isEmpty() && loss_.unit != document_.schedule().unit())))
+    warnings_.push_back(
+        {"Some curves count iterations and others epochs. Give the size of the data set to line them up."});
   emit warningsChanged();
 }
 

@@ -11,6 +11,14 @@ namespace gw {
 /// The colour of the schedule with that index, in the plot and in the list.
 QColor scheduleColor(std::size_t index);
 
+/// A run's loss over its iterations, to be laid behind the schedules.
+struct LossCurve {
+  QString name;
+  QList<QPointF> points;
+  /// Of its positions.
+  ScheduleUnit unit = ScheduleUnit::Iteration;
+};
+
 /// The shown schedules over the iterations of the run, and where the handles of the current one lie.
 class ScheduleChart : public Plot {
   Q_OBJECT
@@ -20,6 +28,15 @@ class ScheduleChart : public Plot {
 
   void fit();
   void setLogarithmic(bool isLog);
+  /// Without points for none. It is drawn from its lowest to its highest, whatever the axis.
+  void setLoss(LossCurve loss);
+  const LossCurve& loss() const { return loss_; }
+  /// Nothing outside it.
+  std::optional<double> lossAt(double iteration) const;
+  /// The points that the current schedule was fitted to, in its positions.
+  void setOriginal(const std::vector<SchedulePoint>& points);
+  /// "Iteration", or "Epoch" if only those are known.
+  QString counterName() const;
 
   void zoomBy(double factor, double fixedX);
   /// Pans until a position of the current schedule is in view.
@@ -59,6 +76,7 @@ class ScheduleChart : public Plot {
   bool usesRightAxis(std::size_t entry) const;
   const QList<QPointF>& traceOf(std::size_t entry);
   Scale wholeRun() const;
+  QList<Curve> curvesBehind(const Axes& shown) const;
   Scale fittingValues(bool onRight);
 
   const ScheduleDocument& document_;
@@ -71,6 +89,8 @@ class ScheduleChart : public Plot {
   std::array<std::optional<Scale>, 2> values_;
   std::map<std::size_t, Traced> traces_;
   std::vector<ScheduleWarning> warnings_;
+  LossCurve loss_;
+  QList<QPointF> original_;
 };
 
 }  // namespace gw

@@ -3,18 +3,49 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/schedule/constructor_call.h"
+#include "core/schedule/dl4j_plan.h"
 #include "core/schedule/editing.h"
 #include "core/schedule/point_table.h"
 #include "core/schedule/presets.h"
+#include "core/schedule/recounting.h"
 #include "ui/common/text.h"
 
 namespace gw {
 
-ScheduleDocument::ScheduleDocument()
-    : set_(starterSet(), [this] {
-        dropStaleSelection();
-        emit changed();
-      }) {}
+ScheduleDocument::ScheduleDocument() : set_(starterSet(), [this] { takeChange(); }), shown_(set_.get()) {}
+
+bool ScheduleDocument::isStarter() const {
+  return set_.get() == starterSet();
+}
+
+void ScheduleDocument::takeChange() {
+  shown_ = set_.get();
+  if (followsTraining())
+    shown_ = isStarter() ? starterSet(*trainingRun_) : ScheduleSet{*trainingRun_, shown_.entries};
+  dropStaleSelection();
+  emit changed();
+}
+
+void ScheduleDocument::setTrainingRun(const TrainingRun& run) {
+  if (std::exchange(trainingRun_, run) != run) takeChange();
+}
+
+void ScheduleDocument::setFollowsTraining(bool follows) {
+  const ScheduleSet seen = shown_;
+  followsTraining_ = follows;
+  if (!follows) set_.set(seen, tr("Change Run"));
+  takeChange();
+}
+
+void ScheduleDocument::setNetwork(std::optional<Dl4jNetwork> network) {
+  network_ = std::move(network);
+  emit changed();
+}
+
+void ScheduleDocument::remark(const Notes& notes) {
+  if (!notes.empty()) emit remarked(qt(join(notes, " ")));
+}
 
 void ScheduleDocument::dropStaleSelection() {
   current_ = std::min(current_, set().entries.size() - 1);
@@ -25,13 +56,14 @@ void ScheduleDocument::dropStaleSelection() {
   });
 }
 
-void ScheduleDocument::replace(ScheduleSet set) {
+void ScheduleDocument::replace(ScheduleSet set, bool followsTraining) {
+  followsTraining_ = followsTraining;
   const auto shown = std::ranges::find_if(set.entries, &NamedSchedule::isShown);
   current_ = shown == set.entries.end() ? 0 : shown - set.entries.begin();
   part_.clear();
   selection_.clear();
   set_.reset(std::move(set));
-  emit changed();
+  takeChange();
   emit replaced();
 }
 
@@ -76,7 +108,11 @@ bool ScheduleDocument::edit(const QString& description, const std::function<void
     emit refused(tr("Nothing was changed: %1.").arg(qt(error.what())));
     return false;
   }
+  if (edited == shown_) return true;
+  if (edited.run != run()) followsTraining_ = false;
+  const bool wasStored = edited == set_.get();
   set_.set(std::move(edited), description, gesture);
+  if (wasStored) takeChange();
   return true;
 }
 
@@ -96,7 +132,7 @@ void ScheduleDocument::addSchedule(NamedSchedule added) {
   const std::string stem = added.name;
   for (int copy = 2; std::ranges::count(set().entries, added.name, &NamedSchedule::name) > 0; ++copy)
     added.name = fmt::format("{} {}", stem, copy);
-  added.pointer.clear();
+  added.pointers.clear();
   added.isShown = true;
   edit(tr("Add Schedule"), [&](ScheduleSet& edited) { edited.entries.push_back(added); });
   setCurrent(set().entries.size() - 1);
@@ -111,16 +147,43 @@ void ScheduleDocument::removeSchedule() {
 }
 
 void ScheduleDocument::copyToSameRole() {
-  // Among DL4J's schedules the property tells roles apart that share a name here, such as L1 and dropout.
+  if (network_) return setGiven(pointersSuiting(entry(), *network_), true);
+  // Among DL4J's schedules the property tells roles apart that share a name here, such as noise and dropout.
   const auto propertyOf = [](const NamedSchedule& one) {
-    return one.pointer.substr(one.pointer.rfind('/') + 1);
+    return one.pointers.empty() ? "" : one.pointers.front().substr(one.pointers.front().rfind('/') + 1);
   };
   edit(tr("Copy Schedule"), [&](ScheduleSet& edited) {
     for (NamedSchedule& other : edited.entries) {
-      if (other.role == entry().role && (entry().pointer.empty() || propertyOf(other) == propertyOf(entry())))
+      if (other.role == entry().role &&
+          (entry().pointers.empty() || propertyOf(other) == propertyOf(entry())))
         other.schedule = schedule();
     }
   });
+}
+
+void ScheduleDocument::setGiven(const std::vector<std::string>& pointers, bool isGiven) {
+  std::size_t moved = current_;
+  edit(tr("Choose Layers"), [&](ScheduleSet& edited) {
+    std::erase_if(edited.entries[current_].pointers,
+                  [&](const std::string& pointer) { return std::ranges::count(pointers, pointer) > 0; });
+    if (isGiven && !pointers.empty()) moved = givePlaces(edited, current_, pointers, *network_);
+  });
+  setCurrent(moved);
+}
+
+void ScheduleDocument::setStartsAtResume(bool startsThere) {
+  edit(tr("Move the Start"), [&](ScheduleSet& edited) {
+    if (startsThere) return startWhereItResumes(edited, current_, *network_);
+    edited.entries[current_].schedule = withoutStartAt(resumePosition(), schedule()).value_or(schedule());
+  });
+  showPart(withoutStartAt(resumePosition(), schedule()) ? PartPath{1} : PartPath{});
+}
+
+void ScheduleDocument::countIn(ScheduleUnit unit) {
+  Notes notes;
+  editEntry(tr("Change Counter"),
+            [&](NamedSchedule& edited) { edited.schedule = countedIn(unit, schedule(), run(), notes); });
+  remark(notes);
 }
 
 void ScheduleDocument::addPoint(SchedulePoint point) {
@@ -161,21 +224,35 @@ void ScheduleDocument::removePoints() {
   selectPointAt(position);
 }
 
-void ScheduleDocument::paste(const QString& table) {
+void ScheduleDocument::pasteTable(NamedSchedule& edited, const std::string& table) const {
+  Notes notes;
+  PointTable pasted = parsePointTable(table, notes);
+  const bool isWhole = std::ranges::count(pasted.points, 0, &SchedulePoint::position) > 0;
+  for (SchedulePoint& point : pasted.points) point.easing = Easing::Linear;
+  const Schedule own = part().kind().hasPointValues() ? (isWhole ? part().withPoints(pasted.points)
+                                                                 : withPointsMerged(part(), pasted.points))
+                                                      : Schedule::map(schedule().unit(), pasted.points);
+  edited.schedule = schedule().withPart(part_, own);
+  if (isWhole && part_.empty() && pasted.unit) edited.schedule = edited.schedule.withUnit(*pasted.unit);
+}
+
+void ScheduleDocument::paste(const QString& text) {
   selection_.clear();
+  Notes notes;
+  const std::string content = text.toStdString();
   editEntry(tr("Paste"), [&](NamedSchedule& edited) {
-    Notes notes;
-    PointTable pasted = explainFailure([] { return std::string("the clipboard"); },
-                                       [&] { return parsePointTable(table.toStdString(), notes); });
-    const bool isWhole = std::ranges::count(pasted.points, 0, &SchedulePoint::position) > 0;
-    for (SchedulePoint& point : pasted.points) point.easing = Easing::Linear;
-    Schedule own = part().kind().hasPointValues() ? (isWhole ? part().withPoints(pasted.points)
-                                                             : withPointsMerged(part(), pasted.points))
-                                                  : Schedule::map(schedule().unit(), pasted.points);
-    edited.schedule = schedule().withPart(part_, own);
-    if (isWhole && part_.empty() && pasted.unit) edited.schedule = edited.schedule.withUnit(*pasted.unit);
+    try {
+      pasteTable(edited, content);
+    } catch (const Error& error) {
+      if (!mentionsConstructor(content)) throw error.within("the clipboard");
+      const Schedule called =
+          explainFailure([] { return std::string("the clipboard"); },
+                         [&] { return parseConstructorCall(content, notes, schedule()); });
+      edited.schedule = part_.empty() ? called : schedule().withPart(part_, called);
+    }
   });
   emit selectionChanged();
+  remark(notes);
 }
 
 QString ScheduleDocument::pointsAsText() const {

@@ -4,6 +4,7 @@
 
 #include <QObject>
 
+#include "core/schedule/dl4j.h"
 #include "core/schedule/handles.h"
 #include "core/schedule/schedule_file.h"
 #include "ui/common/undoable.h"
@@ -17,11 +18,26 @@ class ScheduleDocument : public QObject {
  public:
   ScheduleDocument();
 
-  const ScheduleSet& set() const { return set_.get(); }
+  const ScheduleSet& set() const { return shown_; }
   const TrainingRun& run() const { return set().run; }
   QUndoStack& history() { return set_.history(); }
   bool hasUnsavedEdits() const { return !set_.history().isClean(); }
-  void replace(ScheduleSet set);
+  /// With `followsTraining`, Train's run takes the place of the set's own once there is one.
+  void replace(ScheduleSet set, bool followsTraining = false);
+  /// Whether it is still the schedule that a new window starts with.
+  bool isStarter() const;
+
+  const std::optional<TrainingRun>& trainingRun() const { return trainingRun_; }
+  void setTrainingRun(const TrainingRun& run);
+  /// Until the user changes the run.
+  bool followsTraining() const { return followsTraining_ && trainingRun_; }
+  void setFollowsTraining(bool follows);
+
+  /// The DL4J network that the schedules' pointers lead into; null if none is known.
+  const Dl4jNetwork* network() const { return network_ ? &*network_ : nullptr; }
+  void setNetwork(std::optional<Dl4jNetwork> network);
+  /// Where that network resumes, in the current schedule's positions.
+  std::int64_t resumePosition() const { return network_ ? network_->countIn(schedule().unit()) : 0; }
 
   /// The schedule that has the handles, and its part that the form shows.
   std::size_t current() const { return current_; }
@@ -48,8 +64,14 @@ class ScheduleDocument : public QObject {
 
   void addSchedule(NamedSchedule added);
   void removeSchedule();
-  /// Gives the schedule to all others with its role, as the layers of a DL4J network need.
+  /// Gives the schedule to all of a network's places for its role, or without a network to all others with
+  /// that role.
   void copyToSameRole();
+  /// A place that is taken away stays as the network has it.
+  void setGiven(const std::vector<std::string>& pointers, bool isGiven);
+  void setStartsAtResume(bool startsThere);
+  /// The curve stays, as far as whole epochs allow.
+  void countIn(ScheduleUnit unit);
 
   /// The position counts from the start of the part.
   void addPoint(SchedulePoint point);
@@ -59,8 +81,9 @@ class ScheduleDocument : public QObject {
   bool hasPoints() const { return part().kind().points != ScheduleKind::Points::None; }
   bool canRemovePoints() const;
   void removePoints();
-  /// Rows with position 0 replace the points; others join them.
-  void paste(const QString& table);
+  /// Rows with position 0 replace the points, and others join them. A constructor's call replaces the
+  /// schedule.
+  void paste(const QString& text);
   /// The selected points or else all of them, as a spreadsheet takes them.
   QString pointsAsText() const;
 
@@ -70,12 +93,22 @@ class ScheduleDocument : public QObject {
   /// Also for another current schedule or part.
   void selectionChanged();
   void refused(const QString& reason);
+  /// What an edit had to assume or round.
+  void remarked(const QString& text);
 
  private:
+  void takeChange();
   void dropStaleSelection();
+  void pasteTable(NamedSchedule& edited, const std::string& table) const;
+  void remark(const Notes& notes);
   void selectPointAt(double position);
 
   Undoable<ScheduleSet> set_;
+  /// The same, with the run that it follows.
+  ScheduleSet shown_;
+  std::optional<TrainingRun> trainingRun_;
+  bool followsTraining_ = true;
+  std::optional<Dl4jNetwork> network_;
   std::size_t current_ = 0;
   PartPath part_;
   std::set<HandleId> selection_;

@@ -28,8 +28,11 @@ class ScheduleFiles : public QObject {
   /// In the format that they came from if that loses no schedule, and otherwise in Graphwright's own.
   void save(const std::function<void()>& then = {});
   void askToSaveAs(const std::function<void()>& then = {});
+  /// It first shows what will change.
   void askToSaveDl4jCopy(const std::function<void()>& then = {});
   void askToExport();
+  /// For the schedules that are open. If none has a place in it, the current one gets all that suit it.
+  void askForNetwork(const std::function<void()>& then = {});
   /// Calls `proceed` once unsaved edits have been saved or given up, and never if the user cancels.
   void settleEdits(const std::function<void()>& proceed);
 
@@ -43,6 +46,7 @@ class ScheduleFiles : public QObject {
   QList<Job*> jobs() { return {&reading_, &writing_}; }
 
  private:
+  void chooseDl4jCopy(const std::function<void()>& then);
   void read(const QString& path, const std::function<void(const ScheduleFile&)>& use);
   void write(const QString& path, ScheduleFile::Format format, const std::function<void()>& then);
 

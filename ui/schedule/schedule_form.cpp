@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QEvent>
 #include <QFormLayout>
+#include <QLabel>
 #include <QLineEdit>
 #include <QStandardItemModel>
 
@@ -50,7 +51,7 @@ ScheduleForm::ScheduleForm(ScheduleDocument& document)
   form_->addRow(tr("Counts"), unit_);
   form_->addRow(tr("Part"), part_);
   form_->addRow(tr("Kind"), kind_);
-  unit_->setToolTip(tr("The counter that positions refer to. Switching keeps the numbers."));
+  unit_->setToolTip(tr("The counter that positions refer to. Switching keeps the curve."));
   listKinds();
 
   connect(role_, &QComboBox::activated, this, [this](int index) {
@@ -58,9 +59,8 @@ ScheduleForm::ScheduleForm(ScheduleDocument& document)
                         [index](NamedSchedule& entry) { entry.role = static_cast<ScheduleRole>(index); });
   });
   connect(unit_, &QComboBox::activated, this, [this](int index) {
-    document_.editEntry(tr("Change Counter"), [index](NamedSchedule& entry) {
-      entry.schedule = entry.schedule.withUnit(static_cast<ScheduleUnit>(index));
-    });
+    document_.countIn(static_cast<ScheduleUnit>(index));
+    showDocument();
   });
   connect(part_, &QComboBox::activated, this,
           [this](int index) { document_.showPart(partPaths_.at(index)); });
@@ -135,7 +135,12 @@ void ScheduleForm::createFields() {
     field->setObjectName(qt(parameter.name));
     field->setToolTip(qt(parameter.name));
     field->installEventFilter(this);
-    form_->addRow(qt(parameter.label), field);
+    const bool isOfLibrary = fieldKind_->family >= ScheduleKind::Family::Nd4j;
+    auto* label = new QLabel(
+        isOfLibrary ? QString("%1<br><small>%2</small>").arg(qt(parameter.label), qt(parameter.name))
+                    : qt(parameter.label));
+    label->setBuddy(field);
+    form_->addRow(label, field);
     setTabOrder(std::exchange(previous, field), field);
   }
 }

@@ -1,5 +1,6 @@
 #include "ui/schedule/schedule_list.h"
 
+#include "core/base/text.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/schedule/schedule_chart.h"
@@ -35,8 +36,11 @@ void ScheduleList::showDocument() {
     shown->setText(qt(entry.name));
     shown->setCheckState(entry.isShown ? Qt::Checked : Qt::Unchecked);
     shown->setData(Qt::DecorationRole, scheduleColor(index));
-    shown->setToolTip(plainToolTip(
-        qt(entry.name + '\n' + std::string(entry.schedule.kind().name) + '\n' + entry.pointer).trimmed()));
+    shown->setToolTip(
+        plainToolTip(qt(entry.name + '\n' + std::string(entry.schedule.kind().name) + '\n' +
+                        (entry.pointers.size() > 1 ? formatCount(std::ssize(entry.pointers), "place")
+                                                   : join(entry.pointers, "")))
+                         .trimmed()));
   }
   setCurrentRow(static_cast<int>(document_.current()));
 }

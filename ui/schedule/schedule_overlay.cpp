@@ -28,15 +28,17 @@ QStringList ScheduleOverlay::readoutAt(QPointF pixel) const {
   if (!chart_.plotArea().contains(pixel)) return {};
   constexpr std::size_t kMostLines = 8;
   const std::int64_t iteration = iterationAt(chart_.toValue(pixel));
-  QStringList lines{tr("Iteration %1, epoch %2")
-                        .arg(qt(formatCount(iteration)),
-                             qt(formatCount(iteration / document_.run().iterationsPerEpoch())))};
+  QStringList lines{chart_.counterName() + ' ' + qt(formatCount(iteration))};
+  if (document_.run().knowsEpochs())
+    lines.first() += tr(", epoch %1").arg(qt(formatCount(iteration / document_.run().iterationsPerEpoch())));
   std::vector<std::size_t> entries = chart_.shownEntries();
   entries.resize(std::min(entries.size(), kMostLines));
   for (const std::size_t index : entries) {
     const NamedSchedule& entry = document_.set().entries[index];
     lines << qt(entry.name).left(40) + ": " + shortNumber(document_.run().valueOf(entry.schedule, iteration));
   }
+  if (const std::optional<double> loss = chart_.lossAt(static_cast<double>(iteration)))
+    lines << tr("Loss: %1").arg(qt(formatNumber(roundToDigits(*loss, 4))));
   return lines;
 }
 
@@ -75,13 +77,41 @@ void ScheduleOverlay::paintMarks(QPainter& painter, bool needsLegend) const {
       writeLine(painter, tr("End of run"), {end - 84, area.top() + 2, 80, 16}, Qt::AlignRight,
                 theme().mutedText);
   }
-  if (const std::vector<std::size_t> entries = chart_.shownEntries(); entries.size() > 1 || needsLegend) {
+  paintResume(painter);
+  if (const std::vector<std::size_t> entries = chart_.shownEntries();
+      entries.size() > 1 || needsLegend || !chart_.loss().points.isEmpty()) {
     std::vector<LegendEntry> legend;
     legend.reserve(entries.size());
     for (const std::size_t entry : entries)
       legend.push_back({qt(document_.set().entries[entry].name).left(40), scheduleColor(entry)});
+    if (const QList<QPointF>& loss = chart_.loss().points; !loss.isEmpty()) {
+      const auto [lowest, highest] = std::ranges::minmax(loss, {}, &QPointF::y);
+      legend.push_back({tr("Loss of %1, %2 to %3")
+                            .arg(chart_.loss().name.left(30), qt(formatNumber(roundToDigits(lowest.y(), 3))),
+                                 qt(formatNumber(roundToDigits(highest.y(), 3)))),
+                        theme().edge});
+    }
     paintLegend(painter, legend, {area.left() + 10, area.top() + 2, area.width() - 110, 16});
   }
+}
+
+void ScheduleOverlay::paintResume(QPainter& painter) const {
+  const QRectF area = chart_.plotArea();
+  const double x =
+      chart_.toPixel({static_cast<double>(document_.resumePosition()) * chart_.iterationsPerPosition(), 0})
+          .x();
+  if (document_.resumePosition() == 0 || x < area.left()) return;
+  QColor shade = theme().edge;
+  shade.setAlpha(40);
+  painter.fillRect(QRectF(area.topLeft(), QPointF(std::min(x, area.right()), area.bottom())), shade);
+  if (x > area.right()) return;
+  painter.setPen(QPen(theme().text, 1, Qt::DashLine));
+  painter.drawLine(QPointF(x, area.top() + 20), QPointF(x, area.bottom()));
+  const QString text = tr("The model resumes at %1").arg(qt(formatCount(document_.resumePosition())));
+  const QSizeF size = tagSizeOf(text);
+  paintTag(painter, text,
+           {{x < area.center().x() ? x + 4 : x - 4 - size.width(), area.bottom() - size.height() - 4}, size},
+           theme().panel, theme().text);
 }
 
 void ScheduleOverlay::paintWarnings(QPainter& painter) const {

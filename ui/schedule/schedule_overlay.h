@@ -15,7 +15,8 @@ class ScheduleOverlay {
 
   /// None outside the plot.
   QStringList readoutAt(QPointF pixel) const;
-  /// The end of the run, and a legend if there are several curves or it is asked for.
+  /// Where a network resumes, the end of the run, and a legend if there are several curves or it is asked
+  /// for.
   void paintMarks(QPainter& painter, bool needsLegend) const;
   void paintWarnings(QPainter& painter) const;
   void paintHandles(QPainter& painter, const std::optional<Handle>& hovered) const;
@@ -23,6 +24,7 @@ class ScheduleOverlay {
   void paintDescription(QPainter& painter, const Handle& handle) const;
 
  private:
+  void paintResume(QPainter& painter) const;
   void paintReadout(QPainter& painter, const QStringList& lines, QPointF at) const;
 
   const ScheduleChart& chart_;

@@ -6,8 +6,11 @@
 #include <cmath>
 
 #include <QMouseEvent>
+#include <QPainter>
 
+#include "core/base/text.h"
 #include "ui/common/painting.h"
+#include "ui/common/theme.h"
 #include "ui/schedule/schedule_overlay.h"
 
 namespace gw {
@@ -41,6 +44,12 @@ void SchedulePlot::paintOverlay(QPainter& painter) const {
   const ScheduleOverlay overlay(*this);
   overlay.paintMarks(painter, isSavingPicture());
   if (isSavingPicture()) return;
+  if (sketches_) {
+    QPolygonF line;
+    for (const auto& [x, y] : stroke_) line << QPointF(x, y);
+    painter.setPen(QPen(theme().changed, 2.5));
+    return painter.drawPolyline(line);
+  }
   if (!drag_) overlay.paintWarnings(painter);
   overlay.paintHandles(painter, hovered_);
   if (drag_ && drag_->isBand && pointer_) paintBand(painter, drag_->pressed, *pointer_);
@@ -147,6 +156,54 @@ void SchedulePlot::selectNeighbour(int direction) {
   reveal(handles[next].position);
 }
 
+void SchedulePlot::setSketching(bool sketches) {
+  sketches_ = sketches;
+  stroke_.clear();
+  setCursor(sketches ? Qt::CrossCursor : Qt::ArrowCursor);
+  updateOverlay();
+}
+
+void SchedulePlot::extendStroke(QPointF pixel) {
+  const QRectF area = plotArea();
+  const QPointF to(std::clamp(pixel.x(), area.left(), area.right()),
+                   std::clamp(pixel.y(), area.top(), area.bottom()));
+  const QPointF from = stroke_.empty() ? to : *pointer_;
+  const int columns = std::max(qRound(std::abs(to.x() - from.x())), 1);
+  for (int column = 1; column <= columns; ++column) {
+    const QPointF between = from + (to - from) * column / columns;
+    stroke_[qRound(between.x())] = between.y();
+  }
+  pointer_ = to;
+  updateOverlay();
+}
+
+void SchedulePlot::endStroke() {
+  constexpr std::int64_t kMostPoints = 2000;
+  // A hand seldom hits the ends of the run, and what it leaves there would spoil the fit.
+  constexpr int kReach = 24;
+  const std::map<int, double> stroke = std::exchange(stroke_, {});
+  updateOverlay();
+  if (static_cast<double>(stroke.size()) < kGrabDistance) return;
+  const std::int64_t length = document_.run().lengthIn(document_.schedule().unit());
+  const auto columnOf = [this](std::int64_t position) {
+    return qRound(
+        std::clamp(toPixel({static_cast<double>(position) * iterationsPerPosition(), 0}).x(), -1e6, 1e6));
+  };
+  const int first = stroke.begin()->first - (stroke.begin()->first - columnOf(0) < kReach ? kReach : 0);
+  const int last = stroke.rbegin()->first + (columnOf(length) - stroke.rbegin()->first < kReach ? kReach : 0);
+  std::vector<SchedulePoint> points;
+  for (std::int64_t position = 0; position < length; position += ceilDivide(length, kMostPoints)) {
+    const int x = columnOf(position);
+    const double y = stroke.lower_bound(std::min(x, stroke.rbegin()->first))->second;
+    const double value =
+        x < first || x > last
+            ? document_.run().valueOf(document_.schedule(), position * std::llround(iterationsPerPosition()))
+            : roundToDigits(toValue({0, y}, isOnRight()).y(), 3);
+    if (std::isfinite(value)) points.push_back({static_cast<std::int32_t>(position), value});
+  }
+  if (!points.empty()) emit sketched(points);
+}
+
 bool SchedulePlot::event(QEvent* event) {
   if (event->type() != QEvent::NativeGesture) return Plot::event(event);
   const auto* gesture = static_cast<QNativeGestureEvent*>(event);
@@ -155,6 +212,7 @@ bool SchedulePlot::event(QEvent* event) {
 }
 
 void SchedulePlot::mousePressEvent(QMouseEvent* event) {
+  if (sketches_ && event->button() == Qt::LeftButton) return extendStroke(event->position());
   const std::optional<Handle> handle = handleAt(event->position());
   const bool extends = event->modifiers() & (Qt::ControlModifier | Qt::ShiftModifier);
   std::set<HandleId> selection = document_.selection();
@@ -170,6 +228,8 @@ void SchedulePlot::mousePressEvent(QMouseEvent* event) {
 }
 
 void SchedulePlot::mouseMoveEvent(QMouseEvent* event) {
+  if (!stroke_.empty()) return extendStroke(event->position());
+  if (sketches_ && !drag_) return;
   pointer_ = event->position();
   updateOverlay();
   if (!drag_) {
@@ -191,6 +251,7 @@ void SchedulePlot::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void SchedulePlot::mouseReleaseEvent(QMouseEvent* event) {
+  if (!stroke_.empty()) return endStroke();
   const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
   if (!drag) return;
   if (drag->isBand) selectInBand(QRectF(drag->pressed, event->position()).normalized());
@@ -201,7 +262,7 @@ void SchedulePlot::mouseReleaseEvent(QMouseEvent* event) {
 
 void SchedulePlot::mouseDoubleClickEvent(QMouseEvent* event) {
   const QPointF pixel = event->position();
-  if (handleAt(pixel) || !document_.hasPoints()) return mousePressEvent(event);
+  if (sketches_ || handleAt(pixel) || !document_.hasPoints()) return mousePressEvent(event);
   if (event->button() != Qt::LeftButton || !plotArea().contains(pixel)) return;
   const auto roundest = [](const Aim& aim) { return aim.roundest(); };
   const double slack = snaps_ ? kSnapPixels : kFreePixels;

@@ -12,8 +12,14 @@ class SchedulePlot : public ScheduleChart {
   explicit SchedulePlot(ScheduleDocument& document);
 
   void setSnapping(bool snaps) { snaps_ = snaps; }
+  /// A drag then draws a stroke.
+  void setSketching(bool sketches);
   /// The lines of the read-out at the pointer; none while it is outside the plot.
   QStringList readout() const;
+
+ signals:
+  /// The current schedule over its run, with the stroke in the place of what lay under it.
+  void sketched(const std::vector<SchedulePoint>& points);
 
  protected:
   void showSchedules() override;
@@ -52,9 +58,14 @@ class SchedulePlot : public ScheduleChart {
   void moveBy(const Grip& grip, QPointF pixels, double slackPixels, int gesture);
   void selectInBand(const QRectF& band);
   void selectNeighbour(int direction);
+  void extendStroke(QPointF pixel);
+  void endStroke();
 
   ScheduleDocument& document_;
   bool snaps_ = true;
+  bool sketches_ = false;
+  /// A height for each column of pixels that it has passed.
+  std::map<int, double> stroke_;
   std::optional<QPointF> pointer_;
   std::optional<Handle> hovered_;
   std::optional<Drag> drag_;

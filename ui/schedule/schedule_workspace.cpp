@@ -1,7 +1,9 @@
 #include "ui/schedule/schedule_workspace.h"
 
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QFileInfo>
+#include <QGuiApplication>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
@@ -9,10 +11,14 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
+#include "core/schedule/code_export.h"
 #include "core/schedule/editing.h"
 #include "ui/common/text.h"
 #include "ui/common/typed_numbers.h"
 #include "ui/common/widgets.h"
+#include "ui/schedule/fit_panel.h"
+#include "ui/schedule/loss_menu.h"
+#include "ui/schedule/network_panel.h"
 #include "ui/schedule/points_panel.h"
 #include "ui/schedule/run_form.h"
 #include "ui/schedule/schedule_form.h"
@@ -25,9 +31,14 @@ ScheduleWorkspace::ScheduleWorkspace()
     : files_(document_, *this),
       plot_(new SchedulePlot(document_)),
       actions_(*this, document_, files_, *plot_),
+      fits_(new FitPanel(document_, *plot_)),
+      loss_(new LossMenu(*plot_, *this)),
       warnings_(plainLabel()),
       tolerance_(new QLineEdit("1")) {
   connect(actions_.turnIntoMap, &QAction::triggered, this, &ScheduleWorkspace::turnIntoMap);
+  connect(actions_.copyAsCode, &QAction::triggered, this, &ScheduleWorkspace::copyAsCode);
+  connectFitting();
+  actions_.view << loss_->menuAction();
   QSplitter* columns =
       splitter("schedulePanes", Qt::Horizontal, {createListPane(), createPlotPane(), createFormPane()});
   columns->setStretchFactor(1, 1);
@@ -43,7 +54,9 @@ ScheduleWorkspace::ScheduleWorkspace()
   connect(&document_, &ScheduleDocument::selectionChanged, this, &ScheduleWorkspace::updateActions);
   connect(&document_, &ScheduleDocument::refused, this, &Workspace::failed);
   connect(&history(), &QUndoStack::cleanChanged, this, &Workspace::summaryChanged);
-  connect(&converting_, &Job::failed, this, &Workspace::failed);
+  for (const Job* job : {&converting_, &fits_->job(), &loss_->job()})
+    connect(job, &Job::failed, this, &Workspace::failed);
+  connect(&document_, &ScheduleDocument::remarked, this, &Workspace::warned);
   connect(plot_, &SchedulePlot::warningsChanged, this, &ScheduleWorkspace::showWarnings);
   updateActions();
   showWarnings();
@@ -51,7 +64,29 @@ ScheduleWorkspace::ScheduleWorkspace()
 
 ScheduleWorkspace::~ScheduleWorkspace() {
   history().disconnect(this);
+  delete loss_;
   delete page_;  // Its widgets read the document, which as a member would go first.
+}
+
+QList<Job*> ScheduleWorkspace::jobs() {
+  return files_.jobs() << &converting_ << &fits_->job() << &loss_->job();
+}
+
+void ScheduleWorkspace::showEvent(QShowEvent* /*event*/) {
+  loss_->refresh();
+}
+
+void ScheduleWorkspace::connectFitting() {
+  connect(actions_.sketch, &QAction::toggled, plot_, &SchedulePlot::setSketching);
+  connect(plot_, &SchedulePlot::sketched, this, [this](const std::vector<SchedulePoint>& points) {
+    actions_.sketch->setChecked(false);
+    fits_->fitSketch(points);
+  });
+  connect(actions_.fitKind, &QAction::triggered, fits_, &FitPanel::fitCurrent);
+  connect(actions_.fitLog, &QAction::triggered, this, [this] {
+    askToOpen(this, tr("Fit a Logged Rate"), tr("Tables (*.csv *.tsv);;All files (*)"),
+              [this](const QString& path) { fits_->fitLog(path); });
+  });
 }
 
 QWidget* ScheduleWorkspace::createListPane() {
@@ -70,20 +105,34 @@ QWidget* ScheduleWorkspace::createListPane() {
 
 QWidget* ScheduleWorkspace::createPlotPane() {
   plot_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  plot_->addActions({actions_.addPoint, actions_.deletePoints, actions_.copyPoints, actions_.pastePoints,
-                     separator(this), actions_.fit, actions_.exportPicture});
+  plot_->addActions({actions_.addPoint, actions_.deletePoints, actions_.copyPoints, actions_.copyAsCode,
+                     actions_.pastePoints, separator(this), actions_.sketch, actions_.fitKind, actions_.fit,
+                     actions_.exportPicture});
   warnings_->setObjectName("scheduleWarnings");
   warnings_->setProperty("role", "warning");
   warnings_->setWordWrap(true);
   warnings_->setMargin(8);
   auto* hint = new ElidedLabel("muted");
-  hint->setText(tr("Drag a handle. Shift+drag selects several."));
+  const auto showHint = [hint](bool sketches) {
+    hint->setText(sketches ? tr("Draw the curve, or a stretch of it.")
+                           : tr("Drag a handle. Shift+drag selects several."));
+  };
+  showHint(false);
+  connect(actions_.sketch, &QAction::toggled, hint, showHint);
   QHBoxLayout* header = nullptr;
   QWidget* pane = column({headerBar(tr("Curve"), &header), plot_, warnings_});
   header->addWidget(hint, 1);
-  for (QAction* action : {actions_.snap, actions_.logAxis, actions_.fit})
-    header->addWidget(toolButton(action));
-  return pane;
+  for (QAction* action :
+       {actions_.sketch, loss_->menuAction(), actions_.snap, actions_.logAxis, actions_.fit}) {
+    QToolButton* button = toolButton(action);
+    button->setPopupMode(QToolButton::InstantPopup);
+    header->addWidget(button);
+  }
+  QSplitter* rows =
+      splitter("scheduleRows", Qt::Vertical,
+               {pane, new NetworkPanel(document_, {actions_.copyToSameRole, actions_.saveDl4jCopy})});
+  rows->setSizes({3000, 1200});
+  return rows;
 }
 
 QWidget* ScheduleWorkspace::createFormPane() {
@@ -109,7 +158,7 @@ QWidget* ScheduleWorkspace::createFormPane() {
   for (QWidget* part :
        std::initializer_list<QWidget*>{convert, plainLabel(tr("within")), tolerance_, plainLabel("%")})
     row->addWidget(part);
-  return column({headerBar(tr("Settings")), scroll, footer});
+  return column({fits_, headerBar(tr("Settings")), scroll, footer});
 }
 
 void ScheduleWorkspace::updateActions() {
@@ -140,6 +189,18 @@ void ScheduleWorkspace::turnIntoMap() {
           document_.editEntry(tr("Turn Into a Map"), [&](NamedSchedule& entry) { entry.schedule = map; });
         };
       });
+}
+
+void ScheduleWorkspace::copyAsCode() {
+  converting_.start(tr("Copying"),
+                    [this, schedule = document_.schedule(), run = document_.run()](const Progress& progress) {
+                      Notes notes;
+                      const std::string code = formatConstructorCall(schedule, run, notes, progress);
+                      return [this, code, notes] {
+                        QGuiApplication::clipboard()->setText(qt(code));
+                        if (!notes.empty()) emit warned(qt(notes.front()));
+                      };
+                    });
 }
 
 QString ScheduleWorkspace::documentName() const {

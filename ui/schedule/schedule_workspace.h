@@ -9,6 +9,8 @@ class QLineEdit;
 
 namespace gw {
 
+class FitPanel;
+class LossMenu;
 class SchedulePlot;
 
 /// The schedules and their run on the left, the plot in the middle, the current one's form on the right.
@@ -21,14 +23,18 @@ class ScheduleWorkspace : public Workspace {
 
   ScheduleDocument& document() { return document_; }
   ScheduleFiles& files() { return files_; }
+  LossMenu& lossMenu() { return *loss_; }
 
   QUndoStack& history() override { return document_.history(); }
   MenuActions menuActions() const override { return actions_; }
   void declareReads(FileGate& gate) const override { files_.declareReads(gate); }
-  QList<Job*> jobs() override { return files_.jobs() << &converting_; }
+  QList<Job*> jobs() override;
   QString documentName() const override;
   QString summary() const override;
   bool hasUnsavedEdits() const override { return document_.hasUnsavedEdits(); }
+
+ protected:
+  void showEvent(QShowEvent* event) override;
 
  private:
   QWidget* createListPane();
@@ -37,12 +43,16 @@ class ScheduleWorkspace : public Workspace {
   void updateActions();
   void showWarnings();
   void turnIntoMap();
+  void copyAsCode();
+  void connectFitting();
 
   ScheduleDocument document_;
   ScheduleFiles files_;
   Job converting_;
   SchedulePlot* plot_;
   ScheduleActions actions_;
+  FitPanel* fits_;
+  LossMenu* loss_;
   QLabel* warnings_;
   QLineEdit* tolerance_;
   QWidget* page_ = nullptr;

@@ -17,7 +17,9 @@
 #include "ui/common/text.h"
 #include "ui/graph/graph_workspace.h"
 #include "ui/memory/memory_workspace.h"
+#include "ui/schedule/loss_menu.h"
 #include "ui/schedule/schedule_workspace.h"
+#include "ui/shell/field_shortcuts.h"
 #include "ui/shell/file_kinds.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/menus.h"
@@ -29,8 +31,35 @@
 
 namespace gw {
 
+namespace {
+
+/// The theme comes before the first widget, so that none is styled twice.
+WelcomePage* welcomeInChosenTheme() {
+  ThemeSwitch::instance().setMode(preferences::themeMode());
+  return new WelcomePage;
+}
+
+void linkSchedulesToTraining(ScheduleWorkspace& schedules, TrainWorkspace& train) {
+  QObject::connect(&train.setup(), &TrainSetup::changed, &schedules, [&] {
+    if (const std::optional<TrainingRun> run = train.setup().run()) schedules.document().setTrainingRun(*run);
+  });
+  schedules.lossMenu().setRunSource([&train] {
+    LossMenu::Runs losses;
+    for (const RunRecord& run : train.runs().runs()) {
+      LossCurve& curve = losses.emplace_back(run.id, LossCurve{run.name}).second;
+      for (const BoundedSeries::Point& point : smoothed(run.readings.history.loss, 0.8))
+        curve.points.emplace_back(point.x - 1, point.y);
+    }
+    return losses;
+  });
+  for (const auto signal : {&RunControl::listChanged, &RunControl::readingsChanged})
+    QObject::connect(&train.runs(), signal, &schedules.lossMenu(), &LossMenu::refresh);
+}
+
+}  // namespace
+
 MainWindow::MainWindow()
-    : welcome_(new WelcomePage),
+    : welcome_(welcomeInChosenTheme()),
       graph_(new GraphWorkspace(welcome_)),
       memory_(new MemoryWorkspace(graph_->document())),
       schedules_(new ScheduleWorkspace),
@@ -57,6 +86,8 @@ MainWindow::MainWindow()
   statusBar()->addPermanentWidget(indicator_);
   indicator_->hide();
 
+  new FieldShortcuts(*this);
+  linkSchedulesToTraining(*schedules_, *train_);
   createProject();
   addWorkspace(graph_, "graph", tr("&Graph"));
   addWorkspace(memory_, "memory", tr("&Memory"));
@@ -74,7 +105,7 @@ MainWindow::MainWindow()
   connect(welcome_, &WelcomePage::sampleChosen, this, &MainWindow::openSample);
 
   welcome_->setRecentFiles(preferences::recentFiles());
-  ThemeSwitch::instance().setMode(preferences::themeMode());
+
   resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.92));
   preferences::restoreWindow(*this);
   showWorkspace(graph_);
@@ -86,6 +117,7 @@ MainWindow::~MainWindow() {
   schedules_->disconnect(this);
   memory_->disconnect(this);
   train_->disconnect(this);
+  schedules_->lossMenu().setRunSource([] { return LossMenu::Runs(); });
   // Each of these reads the documents of those that are left.
   delete project_;
   delete watch_;

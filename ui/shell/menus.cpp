@@ -130,6 +130,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Wheel; Ctrl+wheel</td><td>Zoom on iterations; on values</td></tr>
       <tr><td>Left, Right</td><td>Select a handle</td></tr>
       <tr><td>Up, Down, Shift+Left, Shift+Right</td><td>Nudge it</td></tr>
+      <tr><td>S; Ctrl+K</td><td>Sketch the curve; find the closest kind</td></tr>
       <tr><td colspan='2'><br><b>Train</b></td></tr>
       <tr><td>F5; F10; Shift+F5</td><td>Start or pause; take one step; stop</td></tr>
       <tr><td>F2 on a run; Space on a layer</td><td>Rename it; freeze it</td></tr>

@@ -2,9 +2,9 @@
 #include <QShortcut>
 #include <QTreeWidget>
 
+#include "ui/common/check_list.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/train/check_list.h"
 #include "ui/train/detail_panes.h"
 #include "ui/train/run_text.h"
 

@@ -53,7 +53,7 @@ std::vector<NamedSchedule> TrainSchedule::drawnEntries() const {
     const auto first = std::ranges::find_if(all, [&](const NamedSchedule& entry) {
       // A DL4J network's other schedules start hidden only to keep the plot clear.
       return entry.role == role &&
-             (entry.isShown || (role != ScheduleRole::LearningRate && !entry.pointer.empty()));
+             (entry.isShown || (role != ScheduleRole::LearningRate && !entry.pointers.empty()));
     });
     if (drawn_.entry().role == role || first != all.end())
       entries.push_back(drawn_.entry().role == role ? drawn_.entry() : *first);

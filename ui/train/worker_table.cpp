@@ -1,7 +1,7 @@
 
 #include "core/base/text.h"
+#include "ui/common/check_list.h"
 #include "ui/common/text.h"
-#include "ui/train/check_list.h"
 #include "ui/train/detail_panes.h"
 
 namespace gw {

@@ -12,6 +12,7 @@ namespace gw::kinds {
 std::vector<ScheduleKind> drawn();
 std::vector<ScheduleKind> nd4j();
 std::vector<ScheduleKind> pytorch();
+std::vector<ScheduleKind> chained();
 std::vector<ScheduleKind> transformers();
 
 using Family = ScheduleKind::Family;

@@ -39,15 +39,16 @@ ScheduleKind multiStepLr() {
 }
 
 ScheduleKind constantLr() {
-  return {
-      "ConstantLR",
-      "ConstantLR",
-      Family::PyTorch,
-      {baseRate(), number("factor", "Factor", 0.3, 0, 1).orElse(1.0 / 3),
-       length("total_iters", "Length", 200, 0).orElse(5)},
-      [](const Schedule& s, double t) { return s.numbers()[0] * (t < s.numbers()[2] ? s.numbers()[1] : 1); },
-      "return base_lr * (factor if t < total_iters else 1)",
-      {{"Start", "", "factor", atStart}, {"Full rate", "total_iters", "base_lr", at<2>}}};
+  return {.name = "ConstantLR",
+          .title = "ConstantLR",
+          .family = Family::PyTorch,
+          .parameters = {baseRate(), number("factor", "Factor", 0.3, 0, 1).orElse(1.0 / 3),
+                         length("total_iters", "Length", 200, 0).orElse(5)},
+          .value = [](const Schedule& s,
+                      double t) { return s.numbers()[0] * (t < s.numbers()[2] ? s.numbers()[1] : 1); },
+          .python = "return base_lr * (factor if t < total_iters else 1)",
+          .handles = {{"Start", "", "factor", atStart}, {"Full rate", "total_iters", "base_lr", at<2>}},
+          .defeatsLibrary = [](const Schedule& s) { return s.numbers()[1] == 0 || s.numbers()[2] == 0; }};
 }
 
 ScheduleKind linearLr() {
@@ -148,7 +149,7 @@ double oneCycleThrough(const Schedule& schedule, double t, double initial, doubl
   const double top = oneCyclePeak(schedule);
   const auto between = [&, linear = schedule.numbers()[3] != 0](double start, double end, double from,
                                                                 double to) {
-    const double done = (t - start) / (end - start);
+    const double done = end == start ? 1 : (t - start) / (end - start);
     return linear ? from + (to - from) * done : to + (from - to) * halfCosine(done);
   };
   t = std::min(t, total);  // PyTorch has no value after that.
@@ -194,7 +195,7 @@ t = min(t, total_steps)
 for (start, low), (end, high) in zip(corners, corners[1:]):
     if t <= end:
         break
-share = (t - start) / (end - start)
+share = (t - start) / (end - start) if end != start else 1
 if anneal_strategy == "cos":
     return high + (low - high) * (1 + math.cos(math.pi * share)) / 2
 return low + (high - low) * share)",
@@ -209,7 +210,12 @@ return low + (high - low) * share)",
                 "OneCycleLR raises an error after total_steps, which comes before the end of the run.",
                 s.numbers()[1]};
           },
-          .momentum = oneCycleMomentum};
+          .momentum = oneCycleMomentum,
+          .defeatsLibrary =
+              [](const Schedule& s) {
+                const double top = oneCyclePeak(s);
+                return top == 0 || top * (1 + s.number("three_phase")) == s.number("total_steps") - 1;
+              }};
 }
 
 double cyclicPeriod(const Schedule& schedule) {

@@ -81,6 +81,7 @@ Checkpoint parseCheckpoint(std::string_view content) {
   JsonFields::read(root, [&](JsonFields& fields) { describe(fields, checkpoint, steeredAt); });
   if (checkpoint.steps < 0) fail("it is damaged");
   checkpoint.settings.requireValid();
+  if (!checkpoint.schedules.run.knowsEpochs()) fail("it is damaged");
   checkpoint.arrays = parseNpz(content);
   takeBestWeights(checkpoint);
   if (const std::optional<std::string> model = take("model.onnx", allowed))

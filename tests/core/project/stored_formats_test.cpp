@@ -1,8 +1,10 @@
 #include <QTest>
 
 #include "core/base/mapped_file.h"
+#include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
 #include "core/schedule/schedule_file.h"
+#include "core/train/judge/predictions.h"
 #include "core/train/loop/metrics_file.h"
 #include "core/train/words/embedding_loop.h"
 #include "tests/support/stored_samples.h"
@@ -49,6 +51,30 @@ class StoredFormatsTest : public QObject {
         taskOf(*checkpoint.model, loadDataset({storedSample("points.csv")}), checkpoint.settings),
         checkpoint.schedules, {}, &checkpoint);
     QCOMPARE(finish(loop).step, 6);
+  }
+
+  void schedulesOfVersion2() {
+    const ScheduleSet set = loadSchedules(storedSample("schedules.json", 2)).set;
+    QVERIFY(!set.run.knowsEpochs() && set.entries.at(0).pointers.size() == 2);
+    QCOMPARE(set.entries.at(0).schedule.valueAt(1), 0.025);
+    QCOMPARE(set.entries.at(1).role, ScheduleRole::L2);
+  }
+
+  void aCheckpointOfVersion2Resumes() {
+    Checkpoint checkpoint = loadCheckpoint(storedSample("plans.gwcheckpoint", 2));
+    QVERIFY(checkpoint.bestWeights && checkpoint.history.best->epoch == 1);
+    checkpoint.settings.epochs = 5;
+    TrainingLoop loop(
+        taskOf(*checkpoint.model, loadDataset({storedSample("plans.csv", 2)}), checkpoint.settings),
+        checkpoint.schedules, {}, &checkpoint);
+    QCOMPARE(finish(loop).rates.rate, 1e-4);
+  }
+
+  void aTrainedModelStillSaysHowItTakesATable() {
+    const Model model = loadModel(storedSample("plans.onnx", 2));
+    const Predictions guessed = predict(model, loadForPrediction(model, {storedSample("plans.csv", 2)}, {}));
+    QCOMPARE(guessed.textOf(guessed.guesses.at(6)), "stays");
+    QCOMPARE(roundToDigits(guessed.probabilities.at(6), 3), 0.659);
   }
 
   void aWordCheckpointOfVersion1Resumes() {

@@ -46,9 +46,12 @@ class ScheduleFilesTest : public QObject {
   void everyKindSurvivesOurFileExactlyAndNd4jsByValue() {
     for (const ScheduleKind& kind : scheduleKinds()) {
       for (const ScheduleUnit unit : {ScheduleUnit::Iteration, ScheduleUnit::Epoch}) {
-        const ScheduleSet set{
-            {200, 30, 7},
-            {{"a \"b\"", exampleOf(kind, 40, 0.3).withUnit(unit), ScheduleRole::Momentum, false, "/x"}}};
+        const ScheduleSet set{{200, 30, 7},
+                              {{"a \"b\"",
+                                exampleOf(kind, 40, 0.3).withUnit(unit),
+                                ScheduleRole::Momentum,
+                                false,
+                                {"/x", "/y"}}}};
         QVERIFY2(parseSchedules(formatScheduleSet(set)).set == set, kind.name.data());
         const Schedule& schedule = set.entries[0].schedule;
         const Schedule read = scheduleIn(formatNd4jSchedule(schedule, set.run));
@@ -145,13 +148,13 @@ class ScheduleFilesTest : public QObject {
   void listsTheSchedulesOfANetwork() {
     QStringList lines;
     for (const NamedSchedule& entry : parseSchedules(dl4jConfiguration()).set.entries)
-      lines << text(entry.name + " at " + entry.pointer);
+      lines << text(entry.name + " at " + entry.pointers.at(0));
     QCOMPARE(lines, QStringList({"hidden: learning rate at /confs/0/layer/iupdater/learningRateSchedule",
                                  "layer 1: learning rate at /confs/1/layer/iupdater/learningRateSchedule",
                                  "layer 1: bias L2 at /confs/1/layer/regularizationBias/0/l2"}));
     const ScheduleFile graph = parseSchedules(
         R"({"vertices": {"a/b": {"layer": {"bwd": {"idropout": {"pschedule": {"@class": "my.Own"}}}}}}})");
-    QCOMPARE(graph.places.at(0).pointer, "/vertices/a~1b/layer/bwd/idropout/pschedule");
+    QCOMPARE(graph.network.places.at(0).pointer, "/vertices/a~1b/layer/bwd/idropout/pschedule");
     VERIFY_CONTAINS(text(graph.notes.at(0)),
                     "dropout keep probability of a/b backward is left out: the schedule class my.Own");
   }
@@ -200,7 +203,7 @@ class ScheduleFilesTest : public QObject {
   void exportsCodeInEachLibrarysOwnTerms() {
     const Schedule step = scheduleIn(torchJson("StepLR", R"("step_size": 10, "gamma": 0.5)"));
     VERIFY_CONTAINS(text(formatPyTorchModule({"", step}, {})),
-                    "return StepLR(\n        optimizer,\n        step_size=10,\n        gamma=0.5,\n");
+                    "return Scheduler(optimizer, step_size=10, gamma=0.5)");
     const Schedule warmed(kindNamed("WarmUp"), {5, 0}, {}, {step});
     VERIFY_CONTAINS(text(formatPyTorchModule({"", warmed}, {})),
                     "def schedule(t, steps=5, start=0.0, part=schedule_part1):");

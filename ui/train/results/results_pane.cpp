@@ -7,9 +7,9 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
+#include "ui/common/check_list.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/train/check_list.h"
 #include "ui/train/results/confusion_view.h"
 #include "ui/train/results/regression_plot.h"
 #include "ui/train/sample_views.h"

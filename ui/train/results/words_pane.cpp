@@ -4,10 +4,10 @@
 #include <QMouseEvent>
 #include <QSplitter>
 
+#include "ui/common/check_list.h"
 #include "ui/common/painting.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
-#include "ui/train/check_list.h"
 
 namespace gw {
 namespace {
