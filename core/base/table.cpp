@@ -113,6 +113,15 @@ char separatorOf(std::string_view text) {
   return rows == 0 || (best == ',' && isOneColumnOfDecimals(split(sample, best))) ? '\t' : best;
 }
 
+/// Most cells are, and telling so takes a fraction of the time of working out their values.
+bool isShortDecimal(std::string_view cell) {
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  const auto digits = std::ranges::count_if(cell, [](char c) { return c >= '0' && c <= '9'; });
+  return digits > 0 && digits < 30 &&
+         (digits == std::ssize(cell) ||
+          (digits + 1 == std::ssize(cell) && cell.find('.') != std::string_view::npos));
+}
+
 /// Spreadsheets use the typographer's minus, spaces and apostrophe.
 std::string withPlainSigns(std::string_view cell) {
   constexpr std::array<std::pair<std::string_view, char>, 4> kSigns{
@@ -200,7 +209,7 @@ Table::Table(std::string_view text) : TableScanner(text) {
 }
 
 bool TableScanner::looksLikeNumber(std::string_view cell) {
-  return parseNumber(cell) || plainNumber(cell, '.') || plainNumber(cell, ',');
+  return isShortDecimal(cell) || parseNumber(cell) || plainNumber(cell, '.') || plainNumber(cell, ',');
 }
 
 std::string TableScanner::plainNumberAt(const Row& row, std::size_t column, std::string_view what) const {
