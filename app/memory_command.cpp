@@ -30,6 +30,7 @@ struct MemoryArguments {
   bool noReorder = false;
   bool noSearch = false;
   bool keepInputs = false;
+  bool noInteger = false;
   bool repack = false;
   bool noRun = false;
   EngineArguments engine;
@@ -49,6 +50,7 @@ PlanOptions optionsOf(const MemoryArguments& arguments) {
   if (arguments.noReorder) options.reorders = false;
   if (arguments.noSearch && options.placement == Placement::Search) options.placement = Placement::Greedy;
   options.keepsInputs = arguments.keepInputs;
+  options.runsIntegers = !arguments.noInteger;
   options.effort = arguments.effort;
   if (isTableFile(arguments.file)) options.alignment = 1;
   if (arguments.alignment != kNotGiven) options.alignment = arguments.alignment;
@@ -131,6 +133,9 @@ void run(const MemoryArguments& arguments, FileGate& gate) {
     fmt::print("weights  {}\nscratch  {}\nrun      {}\n", formatBytes(*plan.weightBytes),
                arenaRun.scratchBytes ? formatBytes(*arenaRun.scratchBytes) : "unknown", arenaRun.summary());
   }
+  if (options.capacity && arenaRun.scratchBytes > *options.capacity - plan.arenaBytes())
+    printNote(fmt::format("The arena {}, but not with this engine's scratch beside it.",
+                          describeFit(plan, *options.capacity)));
   arenaRun.requireNoDifference();
   for (const std::string& output : arguments.outputs) {
     if (isPlanFile(output)) {
@@ -162,6 +167,7 @@ Command memoryCommand() {
        {"--no-in-place", &arguments->noInPlace, "", "No operator writes over its input"},
        {"--no-reorder", &arguments->noReorder, "", "Keep the nodes in the file's order"},
        {"--no-search", &arguments->noSearch, "", "Place the buffers greedily by size"},
+       {"--no-integer", &arguments->noInteger, "", "Plan the floats between a quantized model's layers too"},
        {"--keep-inputs", &arguments->keepInputs, "", "Leave the inputs intact until the end of the run"},
        {"--effort", &arguments->effort, "N", "Search that many times as long (1)"},
        {"--repack", &arguments->repack, "", "Ignore the offsets in a buffer list"},

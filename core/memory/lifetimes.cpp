@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
 #include "core/memory/planner.h"
+#include "core/ops/integer_layers.h"
 #include "core/ops/registry.h"
 
 namespace gw {
@@ -74,8 +75,11 @@ class DemandBuilder {
     for (const ValueId input : dependencies(model_, node)) {
       if (const NodeId producer = model_.value(input).producer; producer && taskOf_[producer.index] >= 0)
         task.needs.push_back(taskOf_[producer.index]);
-      if (storageOf(input) >= 0) task.reads.push_back(storageOf(input));
       openDims.insert(openDims_[input.index].begin(), openDims_[input.index].end());
+    }
+    const std::vector<ValueId> held = demand_.heldInputsOf(model_, node);
+    for (const ValueId input : held) {
+      if (storageOf(input) >= 0) task.reads.push_back(storageOf(input));
     }
     if (keepsItsTurn(op)) {
       if (lastInTurn_ >= 0) task.needs.push_back(lastInTurn_);
@@ -85,6 +89,11 @@ class DemandBuilder {
     sortUnique(task.reads);
     for (const int storage : task.reads) demand_.storages[storage].readers.push_back(index);
     if (node.is("Constant")) return;
+    if (const auto within = demand_.sourcesOf.find(node.output(0)); within != demand_.sourcesOf.end()) {
+      within->second = held;
+      openDims_[node.output(0).index] = openDims;
+      return;
+    }
 
     for (const ValueId output : node.outputs) {
       if (!output) continue;
@@ -222,6 +231,9 @@ class DemandBuilder {
 Demand::Demand(const Model& model, const FactTable& facts, const PlanOptions& options,
                const Progress& progress, GraphId of)
     : graph(of) {
+  if (options.runsIntegers && graph == Model::kMainGraph)
+    withinIntegerSteps = valuesWithinIntegerSteps(model, facts);
+  for (const ValueId id : withinIntegerSteps) sourcesOf[id] = {};
   DemandBuilder builder(*this, model, facts, options);
   // A subgraph's inputs are where the node that runs it has them.
   for (const Port& input : graph == Model::kMainGraph ? model.graph().inputs : std::vector<Port>())
@@ -235,6 +247,16 @@ Demand::Demand(const Model& model, const FactTable& facts, const PlanOptions& op
   // Once the total is known to fit, no other sum of sizes needs a check.
   std::int64_t total = 0;
   for (const Storage& storage : storages) total = checkedAdd(total, storage.bytes);
+}
+
+std::vector<ValueId> Demand::heldInputsOf(const Model& model, const Node& node) const {
+  std::vector<ValueId> held;
+  for (const ValueId input : dependencies(model, node)) {
+    const auto within = sourcesOf.find(input);
+    if (within == sourcesOf.end()) held.push_back(input);
+    if (within != sourcesOf.end()) held.insert(held.end(), within->second.begin(), within->second.end());
+  }
+  return held;
 }
 
 Lifetimes::Lifetimes(const Demand& demand, const TaskOrder& order)
@@ -276,7 +298,7 @@ Lifetimes::Lifetimes(const Demand& demand, const TaskOrder& order)
 
 Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, const TaskOrder& order) {
   const Lifetimes lifetimes(demand, order);
-  Plan plan{.unplanned = demand.unplanned};
+  Plan plan{.unplanned = demand.unplanned, .withinIntegerSteps = demand.withinIntegerSteps};
   std::vector<std::optional<std::size_t>> bufferOf(demand.storages.size());
   std::vector<std::optional<std::size_t>> tensorOf(model.valueIdCount());
   const auto write = [&](ValueId id, std::int64_t step) {
@@ -308,7 +330,7 @@ Plan layOut(const Model& model, const FactTable& facts, const Demand& demand, co
   for (const int task : order) {
     const std::int64_t step = std::ssize(plan.order);
     const Node& node = model.node(plan.order.emplace_back(demand.tasks[task].node));
-    for (const ValueId input : dependencies(model, node)) {
+    for (const ValueId input : demand.heldInputsOf(model, node)) {
       if (const auto tensor = tensorOf[input.index])
         plan.tensors[*tensor].last = std::max(plan.tensors[*tensor].last, step);
     }

@@ -44,6 +44,12 @@ struct Demand {
   /// By value; negative for one outside the arena.
   std::vector<int> storageOf;
   std::vector<UnplannedTensor> unplanned;
+  std::vector<ValueId> withinIntegerSteps;
+  /// For each of those, the values with bytes that stand behind it.
+  std::unordered_map<ValueId, std::vector<ValueId>> sourcesOf;
+
+  /// The values whose bytes a node reads.
+  std::vector<ValueId> heldInputsOf(const Model& model, const Node& node) const;
 };
 
 /// Tasks by step.

@@ -28,6 +28,8 @@ struct PlanOptions {
   std::optional<std::int64_t> capacity;
   /// Multiplies the search's budget.
   std::int64_t effort = 1;
+  /// A layer between DequantizeLinear and QuantizeLinear is one step on integers, with no floats to hold.
+  bool runsIntegers = true;
 
   /// With that strategy's placement and ingredients.
   PlanOptions following(Strategy strategy) const;
@@ -83,6 +85,8 @@ struct Plan {
   Packing packing;
   /// Initializers and Constant nodes, which stay outside the arena. Nothing for a buffer list.
   std::optional<std::int64_t> weightBytes;
+  /// They have no bytes. Whatever reads one reads what it is computed from, which must last until then.
+  std::vector<ValueId> withinIntegerSteps;
 
   std::int64_t arenaBytes() const { return packing.height; }
   std::int64_t offsetOf(const PlannedTensor& tensor) const {

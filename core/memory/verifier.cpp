@@ -89,6 +89,7 @@ class Replay {
         contentOf_(model.valueIdCount()) {
     for (const PlannedTensor& tensor : plan.tensors) tensorOf_.at(tensor.value.index) = &tensor;
     for (const UnplannedTensor& tensor : plan.unplanned) unplanned_.insert(tensor.value);
+    unheld_.insert(plan.withinIntegerSteps.begin(), plan.withinIntegerSteps.end());
   }
 
   void run() {
@@ -134,7 +135,7 @@ class Replay {
     const std::string& name = model_.value(id).name;
     const PlannedTensor* tensor = tensorOf_[id.index];
     contentOf_[id.index] = id.index;
-    if (!tensor && unplanned_.contains(id)) return;
+    if (!tensor && (unplanned_.contains(id) || unheld_.contains(id))) return;
     if (!tensor) fail("'{}' is neither planned nor listed as unplanned", name);
     if (tensor->bytes != facts_.of(id).byteSize()) fail("'{}' has the wrong size", name);
     const auto [low, high] = bytesOf(id);
@@ -144,7 +145,12 @@ class Replay {
 
   void runNode(const Node& node) {
     const BoundOperator op = operatorOf(model_, node);
-    const std::vector<ValueId> sources = dependencies(model_, node);
+    std::vector<ValueId> sources = dependencies(model_, node);
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      if (unheld_.contains(sources[index]))
+        std::ranges::copy(dependencies(model_, model_.node(model_.value(sources[index]).producer)),
+                          std::back_inserter(sources));
+    }
     // Its subgraphs, whose own plans have been replayed, may write anywhere among their tensors.
     for (const GraphId subgraph : node.subgraphs()) {
       forEachNode(model_, subgraph, [this](NodeId inner) {
@@ -195,6 +201,7 @@ class Replay {
   const FactTable& facts_;
   std::vector<const PlannedTensor*> tensorOf_;
   std::unordered_set<ValueId> unplanned_;
+  std::unordered_set<ValueId> unheld_;
   /// By value, once it is computed: the value whose elements it has, which differs for a view.
   std::vector<std::optional<std::size_t>> contentOf_;
   Owners owners_;

@@ -49,6 +49,7 @@ void describe(JsonFields& fields, MemoryRecipe& memory) {
   fields.value("in_place", options.inPlace);
   fields.value("reorder", options.reorders);
   fields.value("keep_inputs", options.keepsInputs);
+  fields.value("integer", options.runsIntegers);
   fields.value("keep_offsets", memory.keepsOffsets);
   fields.value("alignment", options.alignment);
   fields.value("capacity", options.capacity);

@@ -46,14 +46,19 @@ ArenaRun runInArena(const Model& model, const Plan& plan, const Bindings& sizes,
     Executor executor(model, plan);
     AllocationMeter meter;
     std::int64_t scratch = 0;
+    std::vector<std::int64_t> byStep;
     options.progress = progress.slice(0.5, 1);
     options.afterNode = [&](NodeId node, const std::vector<Tensor>&, double) {
       const std::int64_t held = meter.takePeak();
       if (held > scratch) result.scratchNode = node;
       scratch = std::max(scratch, held);
+      byStep.push_back(held);
     };
     const NamedTensors actual = executor.run(inputs, options);
-    result.scratchBytes = scratch;
+    if (plan.withinIntegerSteps.empty()) {
+      result.scratchBytes = scratch;
+      result.scratchByStep = std::move(byStep);
+    }
     const auto differing = std::ranges::mismatch(expected, actual).in1;
     if (differing != expected.end()) fail("the output '{}' is not the same", differing->first);
     result.verdict = Verdict::Verified;

@@ -18,6 +18,9 @@ struct ArenaRun {
   std::optional<std::int64_t> scratchBytes;
   /// The node that needed that much.
   NodeId scratchNode;
+  /// By step. Like those, it is unknown for a plan with integer steps, which that run takes apart into
+  /// floats.
+  std::vector<std::int64_t> scratchByStep;
 
   /// "identical to a run on separate buffers", "not run: ..."
   std::string summary() const;

@@ -16,6 +16,7 @@ enum class Alternative : std::uint8_t {
   Reordering,
   Search,
   KeptInputs,
+  IntegerSteps,
 };
 
 struct MemoryRecipe {

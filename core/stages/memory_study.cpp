@@ -25,6 +25,7 @@ MemoryRecipe MemoryRecipe::varied(Alternative alternative) const {
   if (alternative == Alternative::InPlace) changed.inPlace = !options.inPlace;
   if (alternative == Alternative::Reordering) changed.reorders = !options.reorders;
   if (alternative == Alternative::KeptInputs) changed.keepsInputs = !options.keepsInputs;
+  if (alternative == Alternative::IntegerSteps) changed.runsIntegers = !options.runsIntegers;
   if (alternative == Alternative::Search)
     changed.placement = options.placement == Placement::Search ? Placement::Greedy : Placement::Search;
   return other;

@@ -17,6 +17,12 @@ namespace gw::testing {
 std::string withHeader(const std::string& graph, int opset = 18, int irVersion = 8);
 Model modelOf(const std::string& graph, int opset = 18, int irVersion = 8);
 
+/// Two quantized layers with a residual between them, on 64 elements.
+inline constexpr const char* kQuantizedResidual = R"(g (int8[16,4] x) => (int8[16,4] y)
+    <float s = {0.1}, int8 z = {0}, int8[4,4] w = {1, 2, 3, 4, -5, 6, 7, 8, 9, -8, 7, 6, 5, 4, -3, 2}> {
+  a = DequantizeLinear(x, s, z) v = DequantizeLinear(w, s, z) b = MatMul(a, v) c = Relu(b) q = QuantizeLinear(c, s, z)
+  d = DequantizeLinear(q, s, z) e = Add(d, a) y = QuantizeLinear(e, s, z) })";
+
 /// The nodes in order, as "y = Relu(x); z = Neg(y)", with subgraphs in braces.
 QString listing(const Model& model, GraphId graph = Model::kMainGraph);
 

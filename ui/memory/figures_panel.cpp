@@ -44,6 +44,7 @@ FiguresPanel::FiguresPanel(MemoryDocument& document)
   });
   connect(&document, &MemoryDocument::plansChanged, this, &FiguresPanel::showPlan);
   connect(&document, &MemoryDocument::arenaRunChanged, this, &FiguresPanel::showRun);
+  connect(&document, &MemoryDocument::arenaRunChanged, this, &FiguresPanel::showBudget);
   connect(&document.graph(), &GraphDocument::recipeChanged, this, &FiguresPanel::showBudget);
   showPlan();
 }
@@ -113,7 +114,10 @@ void FiguresPanel::showBudget() {
   const bool wasSearched =
       recipe.options.placement == Placement::Search && recipe.options.capacity == recipe.budget;
   searchHarder_->setVisible(fit == Fit::NotFound && !wasSearched);
-  QString text = plan && recipe.budget ? verdictOn(*plan, *recipe.budget) : tr("none set");
+  QString text = plan && recipe.budget
+                     ? verdictOn(*plan, *recipe.budget,
+                                 document_.arenaRun().value_or(ArenaRun()).scratchBytes.value_or(0))
+                     : tr("none set");
   if (fit == Fit::Impossible) text += tr(". No packing of these tensors fits.");
   if (fit == Fit::NotFound) text += tr(". A tighter packing may exist.");
   verdict_->setText(text);

@@ -18,6 +18,10 @@ QColor foldedFill() {
   return theme().tinted(theme().edge, 0.6);
 }
 
+QColor scratchFill() {
+  return theme().tinted(theme().changed, 0.3);
+}
+
 QColor blockingFill() {
   return theme().tinted(theme().removed, 0.42);
 }
@@ -25,7 +29,8 @@ QColor blockingFill() {
 QString budgetTextOf(const MapScene& scene) {
   if (!scene.budget) return QObject::tr("↕ Drag to set a budget");
   return QObject::tr("Budget %1  %2")
-      .arg(qt(formatBytes(*scene.budget)), verdictOn(scene.planned->plan(), *scene.budget));
+      .arg(qt(formatBytes(*scene.budget)),
+           verdictOn(scene.planned->plan(), *scene.budget, scene.mostScratch));
 }
 
 class MapPainter {
@@ -38,6 +43,7 @@ class MapPainter {
     paintByteAxis();
     paintStepAxis();
     paintBlocks();
+    paintScratch();
     paintLiveBytes();
     paintSelection();
     paintCursor();
@@ -138,6 +144,18 @@ class MapPainter {
         writeLine(painter_, lines[line],
                   {area.left(), area.top() + 14.0 * static_cast<double>(line), area.width(), 14},
                   Qt::AlignHCenter, theme().text);
+    }
+  }
+
+  void paintScratch() {
+    const auto arena = static_cast<double>(scene_.planned->plan().arenaBytes());
+    const std::int64_t end =
+        std::min<std::int64_t>(std::ssize(scene_.scratch), std::llround(frame_.view.right + 1));
+    for (auto step = static_cast<std::int64_t>(std::max(frame_.view.left, 0.0)); step < end; ++step) {
+      const MapArea area{static_cast<double>(step), static_cast<double>(step + 1), arena,
+                         arena + static_cast<double>(scene_.scratch[step])};
+      if (frame_.yOf(area.bottom) - frame_.yOf(area.top) >= 1)
+        painter_.fillRect(frame_.rectOf(area), scratchFill());
     }
   }
 
@@ -313,6 +331,8 @@ std::vector<LegendEntry> legendOf(const std::vector<MapScene>& scenes) {
     shown.insert(scene.planned->classes.begin(), scene.planned->classes.end());
   if (std::ranges::any_of(scenes, [](const MapScene& scene) { return !scene.isInTheWay.empty(); }))
     entries.push_back({QObject::tr("In the way"), blockingFill()});
+  if (!scenes.empty() && scenes.front().mostScratch > 0)
+    entries.push_back({QObject::tr("Scratch"), scratchFill()});
   if (shown.erase(nullptr) > 0)
     entries.push_back({scenes.front().planned->subject.list ? QObject::tr("Buffer") : QObject::tr("Input"),
                        theme().groupFill()});

@@ -16,7 +16,9 @@ MapScene::MapScene(std::shared_ptr<const MappedPlan> shown, std::optional<std::i
 MapArea MapScene::wholeArea() const {
   const auto arena = static_cast<double>(std::max<std::int64_t>(planned->plan().arenaBytes(), 1));
   // A far larger budget would flatten the map, so its tag waits at the top instead.
-  const double top = std::clamp(static_cast<double>(budget.value_or(0)), arena, 2 * arena);
+  const double top = std::clamp(
+      std::max(static_cast<double>(budget.value_or(0)), (arena + static_cast<double>(mostScratch)) / 1.15),
+      arena, 2 * arena);
   return {static_cast<double>(planned->map.firstStep()), static_cast<double>(planned->map.endStep()), 0,
           1.2 * top};
 }

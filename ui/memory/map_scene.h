@@ -23,6 +23,9 @@ struct MapScene {
   std::optional<std::int64_t> cursor;
   /// Shows where to start dragging while there is no budget.
   bool offersBudget = false;
+  /// By step, once it is known. It is drawn on top of the arena.
+  std::vector<std::int64_t> scratch;
+  std::int64_t mostScratch = 0;
 };
 
 /// Where a part of a map lies on the screen.

@@ -48,6 +48,7 @@ MapsView::MapsView(MemoryDocument& document) : document_(document), legend_(new 
   layout->addWidget(column({createNotice(), maps, legend_}));
 
   connect(&document, &MemoryDocument::plansChanged, this, &MapsView::showPlans);
+  connect(&document, &MemoryDocument::arenaRunChanged, this, &MapsView::showPlans);
   connect(&document.graph(), &GraphDocument::recipeChanged, this, &MapsView::showPlans);
   connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, &MapsView::showPlans);
   connect(&document, &MemoryDocument::cursorChanged, this, &MapsView::showMarks);
@@ -145,6 +146,10 @@ void MapsView::showPlans() {
         planned && planned->plan().arenaBytes() > 0 && planned->plan().dimsToBind().empty();
     MapScene scene(isDrawable ? planned : nullptr, recipe.budget);
     scene.offersBudget = side == 0;
+    if (const std::optional<ArenaRun> run = side == 0 ? document_.arenaRun() : std::nullopt) {
+      scene.scratch = run->scratchByStep;
+      scene.mostScratch = run->scratchBytes.value_or(0);
+    }
     canvas(side).setScene(std::move(scene));
     QString figures = planned ? summaryOf(planned->plan()) : tr("Planning…");
     if (planned && side == 0 && planned->subject.sizes != Bindings())

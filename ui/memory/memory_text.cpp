@@ -70,9 +70,11 @@ QString describeStep(const MappedPlan& planned, std::int64_t step) {
              : number;
 }
 
-QString verdictOn(const Plan& plan, std::int64_t budget) {
+QString verdictOn(const Plan& plan, std::int64_t budget, std::int64_t scratch) {
   const QString gap = qt(formatBytes(std::abs(budget - plan.arenaBytes())));
   const Fit fit = fitOf(plan, budget);
+  if (fit == Fit::Fits && scratch > budget - plan.arenaBytes())
+    return QObject::tr("✓ Fits, %1 to spare, but not with %2 of scratch").arg(gap, qt(formatBytes(scratch)));
   if (fit == Fit::Fits) return QObject::tr("✓ Fits, %1 to spare").arg(gap);
   if (fit == Fit::Unknown) return QObject::tr("? Not all is planned");
   return plan.unplanned.empty() ? QObject::tr("✗ %1 over").arg(gap)

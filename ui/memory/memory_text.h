@@ -20,7 +20,7 @@ QString describeTensor(const MappedPlan& planned, std::size_t tensor);
 /// "Step 12: Conv '/layer1/Conv'"
 QString describeStep(const MappedPlan& planned, std::int64_t step);
 /// "Fits, 2 KiB to spare", "3 KiB over"
-QString verdictOn(const Plan& plan, std::int64_t budget);
+QString verdictOn(const Plan& plan, std::int64_t budget, std::int64_t scratch);
 /// "Arena 24 KiB", with what is unplanned.
 QString summaryOf(const Plan& plan);
 

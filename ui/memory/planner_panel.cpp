@@ -53,6 +53,9 @@ PlannerPanel::PlannerPanel(MemoryDocument& document)
                 tr("Looks for a tighter packing than largest-first gives."));
   addIngredient(Alternative::KeptInputs, "keepsInputs", tr("Keep inputs intact"),
                 tr("The inputs' bytes are not reused, so they can be read after the run."));
+  addIngredient(Alternative::IntegerSteps, "runsIntegers", tr("Integer layers"),
+                tr("A layer between DequantizeLinear and QuantizeLinear runs on integers, so its floats take "
+                   "no room."));
   form_->addRow(keepsOffsets_);
   form_->addRow(tr("Alignment"), alignment_);
   form_->addRow(tr("Budget"), budget_);
@@ -131,6 +134,7 @@ void PlannerPanel::showRecipe() {
   ingredients_[Alternative::Reordering]->setChecked(options.reorders);
   ingredients_[Alternative::Search]->setChecked(options.placement == Placement::Search);
   ingredients_[Alternative::KeptInputs]->setChecked(options.keepsInputs);
+  ingredients_[Alternative::IntegerSteps]->setChecked(options.runsIntegers);
   keepsOffsets_->setChecked(recipe.keepsOffsets);
   alignment_->setCurrentIndex(alignment_->findData(static_cast<qint64>(options.alignment)));
   if (!budget_->isModified()) budget_->setText(recipe.budget ? exactBytes(*recipe.budget) : QString());

@@ -49,6 +49,24 @@ class ArenaRunTest : public QObject {
     }
   }
 
+  void anIntegerRuntimeHoldsNoFloatsBetweenQuantizedLayers() {
+    const Model model = modelOf(kQuantizedResidual);
+    const Plan plan = planOf(model);
+    QCOMPARE(join(plan.tensors, " ", [](const PlannedTensor& tensor) { return tensor.name; }), "x q y");
+    // The input is still read while the last step writes.
+    QCOMPARE(plan.arenaBytes(), 3 * 64);
+    QCOMPARE(runInArena(model, plan, {}).summary(), kIdentical);
+    QCOMPARE(planOf(model, {.runsIntegers = false}).tensors.size(), 9);
+  }
+
+  void floatsThatSomethingElseReadsStayPlanned() {
+    const Model model =
+        modelOf(R"(g (int8[64] x) => (int8[64] y, float[64] t) <float s = {0.1}, int8 z = {0}> {
+      a = DequantizeLinear(x, s, z) b = Sigmoid(a) y = QuantizeLinear(b, s, z) t = Sin(a) })");
+    QCOMPARE(planOf(model).withinIntegerSteps.size(), 1);
+    QCOMPARE(runInArena(model, planOf(model), {}).summary(), kIdentical);
+  }
+
   void subgraphsArePlannedWithinTheirStep() {
     const Model model = modelOf(R"(g (float[64] x, bool c) => (y) <int64 three = {3}> {
       z = If(c) <then_branch = t () => (b) { a = Sin(x) b = Add(a, x) }, else_branch = e () => (d) { d = Cos(x) }>

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/ops/fact_table.h"
+
+namespace gw {
+
+/// What an integer runtime does in one step: an operator whose floats all come from DequantizeLinear or are
+/// constants, perhaps a Relu or a Clip, and the QuantizeLinear that alone reads the result.
+struct QuantizedLayer {
+  /// Empty where a tensor is only brought to another scale.
+  NodeId layer;
+  NodeId activation;
+  NodeId quantize;
+};
+
+/// Of the main graph, for integers of 8 bits.
+std::vector<QuantizedLayer> quantizedLayersOf(const Model& model, const FactTable& facts);
+
+/// The values that such a runtime never holds: those inside its steps, dequantized ones that only they read,
+/// and weights that the model quantizes itself.
+std::vector<ValueId> valuesWithinIntegerSteps(const Model& model, const FactTable& facts);
+
+}  // namespace gw
