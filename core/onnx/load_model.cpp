@@ -1,3 +1,4 @@
+#include <fstream>
 #include <limits>
 
 #include <google/protobuf/arena.h>
@@ -14,11 +15,16 @@
 namespace gw {
 namespace {
 
-void parseBinary(std::string_view content, onnx::ModelProto& proto) {
+/// `path` is where the content is mapped from, if anywhere. Reading it as a stream keeps those pages out of
+/// memory.
+void parseBinary(std::string_view content, const std::filesystem::path& path, onnx::ModelProto& proto) {
   if (content.size() > std::numeric_limits<int>::max()) {
     fail("is larger than 2 GB, which an ONNX file cannot be; export it with external data");
   }
-  if (proto.ParseFromArray(content.data(), static_cast<int>(content.size())) && proto.has_graph()) return;
+  std::ifstream stream(path, std::ios::binary);
+  const bool isParsed = path.empty() ? proto.ParseFromArray(content.data(), static_cast<int>(content.size()))
+                                     : proto.ParseFromIstream(&stream);
+  if (isParsed && proto.has_graph()) return;
   fail("{}", explainUnreadable(content));
 }
 
@@ -34,7 +40,7 @@ Model read(std::string_view content, ExternalDataReader data, const Progress& pr
         fail("nests its subgraphs too deeply");
       break;
     case ModelEncoding::Binary:
-      parseBinary(content, proto);
+      parseBinary(content, data.modelPath(), proto);
       break;
   }
   progress.report(0.5);

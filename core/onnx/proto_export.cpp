@@ -16,6 +16,8 @@ namespace {
 
 using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 
+constexpr std::size_t kWithheldFromBytes = 16 << 10;
+
 void restore(const Extras& extras, google::protobuf::Message& proto) {
   if (!extras.empty()) proto.ParseFromString(extras);
 }
@@ -99,12 +101,13 @@ class Exporter {
  public:
   Exporter(const Model& model, ExternalDataWriter& data) : model_(model), data_(data) {}
 
-  void run(onnx::ModelProto& proto) {
+  WithheldData run(onnx::ModelProto& proto) {
     exportHeader(model_.header(), proto);
     exportGraph(Model::kMainGraph, *proto.mutable_graph());
     for (const Function& function : model_.functions()) {
       if (function.present) exportFunction(function, *proto.add_functions());
     }
+    return std::move(withheld_);
   }
 
  private:
@@ -150,7 +153,13 @@ class Exporter {
     for (const ValueId value : graph.values) {
       if (!model_.value(value).weight) continue;
       onnx::TensorProto& tensor = *proto.add_initializer();
-      exportTensor(*model_.value(value).weight, data_, tensor);
+      const std::optional<std::string_view> raw =
+          exportWithoutRawData(*model_.value(value).weight, data_, tensor);
+      if (raw && id == Model::kMainGraph && raw->size() >= kWithheldFromBytes) {
+        withheld_.emplace(&tensor, *raw);
+      } else if (raw) {
+        tensor.mutable_raw_data()->assign(*raw);
+      }
       tensor.set_name(nameOf(value));
     }
     for (const Port& port : inputsOf(id)) exportPort(port, nameOf(port.value), *proto.add_input());
@@ -288,12 +297,13 @@ class Exporter {
   std::vector<std::unordered_map<std::string_view, ValueId>> visible_;
   std::unordered_map<ValueId, std::string> renamed_;
   std::optional<UniqueNames> freshNames_;
+  WithheldData withheld_;
 };
 
 }  // namespace
 
-void exportModel(const Model& model, ExternalDataWriter& data, onnx::ModelProto& proto) {
-  Exporter(model, data).run(proto);
+WithheldData exportModel(const Model& model, ExternalDataWriter& data, onnx::ModelProto& proto) {
+  return Exporter(model, data).run(proto);
 }
 
 }  // namespace gw

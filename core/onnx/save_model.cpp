@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
 #include "core/graph/statistics.h"
+#include "core/onnx/encoded_model.h"
 #include "core/onnx/file_signature.h"
 #include "core/onnx/model_file.h"
-#include "core/onnx/proto_export.h"
 
 namespace gw {
 namespace {
@@ -19,10 +19,24 @@ namespace fs = std::filesystem;
 // Leaves room for the graph itself below protobuf's 2 GB.
 constexpr std::int64_t kMaxEmbeddedWeightBytes = 1'800'000'000;
 
-std::string encode(const onnx::ModelProto& proto) {
-  if (proto.ByteSizeLong() > std::numeric_limits<int>::max()) fail("the model does not fit in ONNX's 2 GB");
-  return proto.SerializeAsString();
-}
+/// A model as protobuf's messages, which point into its weights.
+class Exported {
+ public:
+  Exported(const Model& model, ExternalDataWriter& data) : weights_(exportModel(model, data, *proto_)) {}
+
+  EncodedModel encoded() { return {*proto_, weights_}; }
+
+  void saveAs(const fs::path& path) {
+    AtomicFile file(path);
+    encoded().writeTo(file);
+    file.commit();
+  }
+
+ private:
+  google::protobuf::Arena arena_;
+  onnx::ModelProto* proto_ = google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena_);
+  WithheldData weights_;
+};
 
 bool keepsWeightsIn(const Model& model, const fs::path& dataPath) {
   std::error_code absent;
@@ -66,14 +80,14 @@ fs::path otherReaderOf(const fs::path& dataPath, const Model& model, const fs::p
 
 /// Two files cannot be replaced in one step, and the old model must never meet the new data. So the new model
 /// first points at a staged data file, and moves over to the final name once that holds the same bytes.
-void replacePair(const onnx::ModelProto& proto, ExternalDataWriter& data, const fs::path& path,
-                 const fs::path& dataPath, const Progress& progress) {
+void replacePair(Exported& exported, ExternalDataWriter& data, const fs::path& path, const fs::path& dataPath,
+                 const Progress& progress) {
   const fs::path staged = unusedPathBeside(dataPath);
   data.write(AtomicFile(staged, dataPath), progress);
   std::error_code error;
   try {
     data.setLocation(staged.filename().string());
-    writeFileAtomically(path, encode(proto));
+    exported.saveAs(path);
   } catch (...) {
     fs::remove(staged, error);
     throw;
@@ -82,7 +96,7 @@ void replacePair(const onnx::ModelProto& proto, ExternalDataWriter& data, const 
   fs::create_hard_link(staged, dataPath, error);
   if (error) data.write(AtomicFile(dataPath), {});  // FAT and some network shares have no hard links.
   data.setLocation(dataPath.filename().string());
-  writeFileAtomically(path, encode(proto));
+  exported.saveAs(path);
   fs::remove(staged, error);
 }
 
@@ -107,9 +121,7 @@ void declareReading(FileGate& gate, const Model& model, FileRole role) {
 std::string serializeModel(const Model& model) {
   requireDataUnchanged(model);
   ExternalDataWriter data(ExternalDataWriter::Policy::EmbedAll);
-  onnx::ModelProto proto;
-  exportModel(model, data, proto);
-  return encode(proto);
+  return Exported(model, data).encoded().joined();
 }
 
 std::string saveModel(const Model& model, const fs::path& path, const Progress& progress) {
@@ -121,13 +133,11 @@ std::string saveModel(const Model& model, const fs::path& path, const Progress& 
   if (policy == Policy::EmbedAll && statisticsOf(model).weightBytes > kMaxEmbeddedWeightBytes)
     policy = Policy::MoveOut;
   ExternalDataWriter data(policy);
-  google::protobuf::Arena arena;
-  onnx::ModelProto& proto = *google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
-  exportModel(model, data, proto);
+  Exported exported(model, data);
   progress.throwIfCancelled();
 
   if (data.isEmpty()) {
-    writeFileAtomically(path, encode(proto));
+    exported.saveAs(path);
     return {};
   }
 
@@ -138,11 +148,11 @@ std::string saveModel(const Model& model, const fs::path& path, const Progress& 
        ++number)
     dataPath = numberedPath(usualPath, number);
   if (std::error_code absent; fs::exists(dataPath, absent)) {
-    replacePair(proto, data, path, dataPath, progress);
+    replacePair(exported, data, path, dataPath, progress);
   } else {
     AtomicFile file(path);
     data.setLocation(dataPath.filename().string());
-    file.write(encode(proto));
+    exported.encoded().writeTo(file);
     data.write(AtomicFile(dataPath), progress);
     file.commit();
   }

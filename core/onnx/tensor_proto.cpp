@@ -98,7 +98,8 @@ StoredTensorPtr importTensor(onnx::TensorProto& proto, ExternalDataReader& data)
   return std::make_shared<const StoredTensor>(std::move(stored));
 }
 
-void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::TensorProto& proto) {
+std::optional<std::string_view> exportWithoutRawData(const StoredTensor& stored, ExternalDataWriter& data,
+                                                     onnx::TensorProto& proto) {
   const Tensor& tensor = stored.tensor;
   if (!stored.extras.empty()) proto.ParseFromString(stored.extras);
   proto.set_data_type(static_cast<int>(tensor.type()));
@@ -111,8 +112,13 @@ void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::Te
   } else if (data.takes(stored)) {
     data.place(tensor, proto);
   } else {
-    proto.mutable_raw_data()->assign(tensor.bytes());
+    return tensor.bytes();
   }
+  return std::nullopt;
+}
+
+void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::TensorProto& proto) {
+  if (const auto raw = exportWithoutRawData(stored, data, proto)) proto.mutable_raw_data()->assign(*raw);
 }
 
 void embedExternalData(onnx::TensorProto& proto, ExternalDataReader& data) {

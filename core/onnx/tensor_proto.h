@@ -11,6 +11,9 @@ namespace gw {
 StoredTensorPtr importTensor(onnx::TensorProto& proto, ExternalDataReader& data);
 
 void exportTensor(const StoredTensor& stored, ExternalDataWriter& data, onnx::TensorProto& proto);
+/// The same, but returns what belongs in `raw_data` rather than copying it there.
+std::optional<std::string_view> exportWithoutRawData(const StoredTensor& stored, ExternalDataWriter& data,
+                                                     onnx::TensorProto& proto);
 
 /// Pulls external data into a tensor that is only passed through, so that it outlives the old data file.
 void embedExternalData(onnx::TensorProto& proto, ExternalDataReader& data);

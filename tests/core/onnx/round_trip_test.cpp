@@ -63,6 +63,12 @@ class RoundTripTest : public QObject {
     future.set_data_type(99);
     future.add_dims(5);
     future.set_raw_data("xyz");
+    onnx::TensorProto& large = *graph.add_initializer();  // It is written from where it lies.
+    large.set_name("large");
+    large.set_data_type(onnx::TensorProto::UINT8);
+    large.add_dims(100'000);
+    large.set_raw_data(std::string(100'000, 'w'));
+    large.set_doc_string("after the data");
     graph.add_sparse_initializer()->mutable_values()->set_name("sparse");
     graph.mutable_node(2)->set_domain("");
     graph.mutable_node(2)->set_doc_string("a note");
