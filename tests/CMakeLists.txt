@@ -23,7 +23,7 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 # The same cases again, with the loader kept from the wider kernels.
-foreach(suite IN ITEMS core/run/conformance core/run/executor core/train/gradients core/train/updater core/train/words)
+foreach(suite IN ITEMS core/run/conformance core/run/fused_engine core/run/executor core/train/gradients core/train/updater core/train/words)
   foreach(limit IN ITEMS "avx2:-AVX512F" "baseline:-AVX512F,-AVX2")
     string(REPLACE ":" ";" limit ${limit})
     list(POP_FRONT limit level)

@@ -1,6 +1,7 @@
 # glibc's loader prefers a copy under glibc-hwcaps/LEVEL when the processor has that level.
 function(graphwright_kernels target folder)
-  add_library(${target} SHARED matrix_product.cpp sparse_product.cpp updates.cpp vector_loops.cpp window_loops.cpp word_frames.cpp)
+  add_library(${target} SHARED channel_loops.cpp layer_product.cpp winograd.cpp
+                               matrix_product.cpp sparse_product.cpp updates.cpp vector_loops.cpp window_loops.cpp word_frames.cpp)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   # GCC 12 finds uninitialised values inside its own AVX-512 intrinsics.
   target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -Wno-maybe-uninitialized -Wno-uninitialized ${ARGN})

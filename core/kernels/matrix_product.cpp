@@ -39,7 +39,7 @@ void addRowProduct(const Product<float>& p, Index row) {
 
 /// `tile` has at most kTileRows rows and Packets packets of columns; its b is a packed panel.
 template <int Packets>
-void addTile(const Product<float>& tile) {
+[[gnu::noinline]] void addTile(const Product<float>& tile) {
   using namespace Eigen::internal;
   if constexpr (Packets > 1) {
     if (tile.columns <= (Packets - 1) * kLanes) return addTile<Packets - 1>(tile);
@@ -55,6 +55,7 @@ void addTile(const Product<float>& tile) {
     for (Index at = 0; at < Packets * kLanes; at += 16)
       __builtin_prefetch(tile.c + std::min<Index>(row, tile.rows - 1) * tile.cStride + at);
   }
+#pragma GCC unroll 2
   for (Index k = 0; k < tile.depth; ++k) {
 #pragma GCC unroll 8
     for (int row = 0; row < kTileRows; ++row) {

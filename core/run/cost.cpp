@@ -6,7 +6,7 @@
 
 #include "core/graph/traversal.h"
 #include "core/ops/fact_table.h"
-#include "core/run/executor.h"
+#include "core/run/engine.h"
 #include "core/run/trial_inputs.h"
 
 namespace gw {
@@ -61,17 +61,24 @@ void measureTimes(const Model& model, const Bindings& sizes, const Progress& pro
   std::unordered_map<NodeId, double> best;
   double spent = 0;
   try {
-    Executor executor(model);
+    Engine engine(model);
     const NamedTensors inputs = trialInputs(model, sizes, 0);
     for (int run = 0; run < kMostRuns && spent < kEnoughSeconds; ++run) {
-      const auto note = [&](NodeId id, const std::vector<Tensor>&, double seconds) {
-        double& known = best.try_emplace(id, seconds).first->second;
-        known = std::min(known, seconds);
+      // A node that was worked out beforehand, or that nothing needs, takes no time.
+      std::unordered_map<NodeId, double> times;
+      for (const auto& entry : cost.nodes) times[entry.first] = 0;
+      const auto shareOf = [&](NodeId id) { return std::max(cost.nodes[id].flops.value_or(0), 1.0); };
+      const auto note = [&](std::span<const NodeId> covered, double seconds) {
+        double all = 0;
+        for (const NodeId id : covered) all += shareOf(id);
+        for (const NodeId id : covered) times[id] += seconds * shareOf(id) / all;
         spent += seconds;
       };
-      executor.run(inputs, {.progress = progress.slice(1.0 * run / kMostRuns, (run + 1.0) / kMostRuns),
-                            .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns,
-                            .afterNode = note});
+      engine.runInPlace(inputs,
+                        {.progress = progress.slice(1.0 * run / kMostRuns, (run + 1.0) / kMostRuns),
+                         .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns},
+                        note);
+      for (const auto& [id, seconds] : times) best[id] = run == 0 ? seconds : std::min(best[id], seconds);
     }
   } catch (const Error&) {
     return;  // The verification says why the model does not run.

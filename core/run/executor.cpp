@@ -129,13 +129,21 @@ NamedTensors Executor::run(const NamedTensors& inputs, const RunOptions& options
   return outputs;
 }
 
-void Executor::setInputs(const NamedTensors& inputs) {
-  for (const Port& port : model_.graph().inputs) {
-    const Value& input = model_.value(port.value);
+void requireInputsFit(const Model& model, const NamedTensors& inputs) {
+  for (const Port& port : model.graph().inputs) {
+    const Value& input = model.value(port.value);
     const auto given = inputs.find(input.name);
     if (given == inputs.end() && !input.weight)
       fail("there is no array for the input '{}', which is {}", input.name, port.declared.toString());
     if (given != inputs.end()) requireFits(input.name, port.declared, given->second);
+  }
+}
+
+void Executor::setInputs(const NamedTensors& inputs) {
+  requireInputsFit(model_, inputs);
+  for (const Port& port : model_.graph().inputs) {
+    const Value& input = model_.value(port.value);
+    const auto given = inputs.find(input.name);
     keep(port.value, given != inputs.end() ? given->second : input.weight->tensor);
   }
 }

@@ -102,6 +102,9 @@ class Executor {
   Random random_{0};
 };
 
+/// Throws unless each input has an array of its declared type and shape, or a default.
+void requireInputsFit(const Model& model, const NamedTensors& inputs);
+
 /// Matches arrays as people save them to the model's inputs: a sole array serves a sole input whatever its
 /// name, floats take the declared width, and integers the declared type if they fit. Other arrays are left
 /// out.

@@ -194,6 +194,12 @@ class CommandLineTest : public QObject {
     QCOMPARE(graphwright("schedule call.py --into call.py -o other.json").code, 1);
   }
 
+  void timesRepeatedRuns() {
+    scratch_->write("one.onnxtxt", withHeader("g () => (y) { y = RandomNormal <shape = [9]> () }"));
+    VERIFY_CONTAINS(graphwright("run one.onnxtxt -o out.npz --repeat 3").out, " ms, of 3 runs");
+    QCOMPARE(graphwright("run one.onnxtxt -o out.npz --repeat 0").code, 2);
+  }
+
   void fitsALoggedRate() {
     scratch_->write("log.csv", "epoch,lr\n1,0.4\n2,0.2\n3,0.1\n4,0.05\n5,0.025\n");
     const Finished done = graphwright("schedule log.csv --fit --to pytorch");

@@ -113,6 +113,23 @@ class MemoryWorkspaceTest : public QObject {
     VERIFY_CONTAINS(user_->summary(), "Arena 5.1 KiB");
   }
 
+  void aQuantizedModelIsPlannedAsIntegersUnlessThatIsSwitchedOff() {
+    user_->openText(kQuantizedResidual);
+    user_->press(Qt::Key_2, Qt::ControlModifier);
+    QCOMPARE(plan().tensors.size(), 3);
+    QCOMPARE(label("scratchBytes"), "unknown");
+    toggle("runsIntegers");
+    QCOMPARE(plan().tensors.size(), 9);
+  }
+
+  void aBudgetThatLeavesNoRoomForScratchSaysSo() {
+    user_->openText("g (float[1,2,8,8] x, float[4,2,3,3] w) => (y) { y = Conv(x, w) }");
+    user_->press(Qt::Key_2, Qt::ControlModifier);
+    typeAfter(Qt::Key_L, "2 kb");
+    VERIFY_CONTAINS(label("budgetVerdict"), "to spare, but not with 1.3 KiB of scratch");
+    QCOMPARE(map().scene().scratch, Ints{1344});
+  }
+
   void ingredientsAndStrategiesPlanAgainAndCanBeUndone() {
     toggle("reorders");
     QCOMPARE(plan().arenaBytes(), 8192);

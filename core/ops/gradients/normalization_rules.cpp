@@ -75,13 +75,11 @@ ValueId gradients::batchNorm(const Backward& b) {
   const Shape shape = b.shapeOf(0);
   const AxisSplit split = shape.size() > 1 ? splitAt(shape, 1) : AxisSplit{shape.at(0), 1, 1};
   if (!b.call.flag("training_mode")) return runningBatchNormGradient(b, split);
-  const auto byChannel = [&](ValueId x) {
-    return tape.transpose(tape.reshape(x, {split.outer, split.size, split.inner}), {1, 0, 2});
-  };
-  const ValueId gradient =
-      normGradient(b, byChannel(b.x()), byChannel(b.dy()),
-                   {split.size, {split.size, split.outer * split.inner}, {split.size, 1}, {split.size, 1}});
-  return b.input == 0 ? tape.reshape(tape.transpose(gradient, {1, 0, 2}), shape) : gradient;
+  const Shape planes = shape.size() > 1 ? shape : Shape{shape.at(0), 1};
+  const ValueId gradient = tape.addWithOutputs(
+      3, tape.draft("BatchNormGrad", {tape.reshape(b.dy(), planes), tape.reshape(b.x(), planes), b.x(1)},
+                    {{"epsilon", b.call.real("epsilon")}}))[b.input];
+  return tape.reshape(gradient, b.wantedShape());
 }
 
 ValueId gradients::softmax(const Backward& b) {

@@ -42,6 +42,22 @@ void reluGradient(Execution& op) {
                                op.output().writable<float>().data(), op.input(0).count());
 }
 
+/// In blocks, since the exponential is quick only on many numbers at once, and the result may lie over either
+/// input.
+void erfGradient(Execution& op) {
+  using namespace kernels;
+  std::array<float, 1024> slopes{};
+  for (std::int64_t at = 0; at < op.input(0).count(); at += std::ssize(slopes)) {
+    const std::int64_t count = std::min(std::ssize(slopes), op.input(0).count() - at);
+    const float* x = op.input(1).values<float>().data() + at;
+    gwMapBinary(Binary::Multiply, x, 1, x, 1, slopes.data(), count);
+    gwScaleAndShift(slopes.data(), -1, std::log(2 * std::numbers::inv_sqrtpi_v<float>), slopes.data(), count);
+    gwMapUnary(Unary::Exp, slopes.data(), slopes.data(), count);
+    gwMapBinary(Binary::Multiply, op.input(0).values<float>().data() + at, 1, slopes.data(), 1,
+                op.output().writable<float>().data() + at, count);
+  }
+}
+
 Step geluGradient(const Preparation& node) {
   constexpr float kDensity = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
   if (node.text("approximate") == "tanh") {
@@ -85,7 +101,7 @@ void addActivationGradients(OperatorRegistry& ops) {
   add("SoftplusGrad", slopeStep(logistic));
   add("SoftsignGrad", slopeStep([](float x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); }));
   add("HardSwishGrad", slopeStep([](float x) { return x <= -3 ? 0 : (x >= 3 ? 1 : x / 3 + 0.5F); }));
-  add("ErfGrad", slopeStep([](float x) { return 2 * std::numbers::inv_sqrtpi_v<float> * std::exp(-x * x); }));
+  add("ErfGrad", erfGradient);
   add("TanGrad", slopeStep([](float x) { return 1 + std::tan(x) * std::tan(x); }));
   add("AsinGrad", slopeStep([](float x) { return 1 / std::sqrt(1 - x * x); }));
   add("AcosGrad", slopeStep([](float x) { return -1 / std::sqrt(1 - x * x); }));

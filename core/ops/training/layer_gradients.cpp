@@ -237,6 +237,57 @@ Step standardizeGradient(const Preparation& node) {
   };
 }
 
+void inferBatchNormGradient(Inference& op) {
+  const Dims* x = op.shapeOfRank(1, 2);
+  if (!x) return;
+  requireShape(op, 0, *x);
+  requireShape(op, 2, {(*x)[1]});
+  op.setShape(0, *x);
+  for (const int output : {1, 2}) op.setShape(output, Dims{(*x)[1]});
+}
+
+/// Of a BatchNormalization that used the batch's own statistics: by its input, its scale and its bias.
+Step batchNormGradient(const Preparation& node) {
+  const AxisSplit split = splitAt(node.sizes(1), 1);
+  const auto count = static_cast<double>(split.outer * split.inner);
+  return [=, epsilon = node.real("epsilon")](Execution& op) {
+    const float* dy = floatsIn(op, 0);
+    const float* x = floatsIn(op, 1);
+    std::vector<float> centred(split.inner);
+    for (std::int64_t channel = 0; channel < split.size; ++channel) {
+      const auto sumOverPlanes = [&](const auto& sumAt) {
+        double sum = 0;
+        for (std::int64_t image = 0; image < split.outer; ++image)
+          sum += sumAt((image * split.size + channel) * split.inner);
+        return sum;
+      };
+      const auto mean = static_cast<float>(
+          sumOverPlanes([&](std::int64_t at) { return kernels::gwSum(x + at, split.inner); }) / count);
+      const auto centredAt = [&](std::int64_t at) {
+        kernels::gwScaleAndShift(x + at, 1, -mean, centred.data(), split.inner);
+        return centred.data();
+      };
+      const double squares = sumOverPlanes(
+          [&](std::int64_t at) { return kernels::gwDot(centredAt(at), centred.data(), split.inner); });
+      const double inverse = 1 / std::sqrt(squares / count + epsilon);
+      const double ofScale = inverse * sumOverPlanes([&](std::int64_t at) {
+                               return kernels::gwDot(centredAt(at), dy + at, split.inner);
+                             });
+      const double ofBias =
+          sumOverPlanes([&](std::int64_t at) { return kernels::gwSum(dy + at, split.inner); });
+      if (op.wants(1)) floatsOut(op, 1)[channel] = static_cast<float>(ofScale);
+      if (op.wants(2)) floatsOut(op, 2)[channel] = static_cast<float>(ofBias);
+      const double factor = floatsIn(op, 2)[channel] * inverse;
+      for (std::int64_t at = channel * split.inner; at < op.input(1).count() && op.wants(0);
+           at += split.size * split.inner) {
+        kernels::gwCombine(dy + at, static_cast<float>(factor), centredAt(at),
+                           static_cast<float>(-factor * inverse * ofScale / count),
+                           static_cast<float>(-factor * ofBias / count), floatsOut(op) + at, split.inner);
+      }
+    }
+  };
+}
+
 /// The mask follows from the second input, which holds a key and the place of the first sample in the whole
 /// batch. So the same node passes the gradient back, and dividing a batch does not change a sample's mask.
 Step keyedDropout(const Preparation& node) {
@@ -300,6 +351,11 @@ void addLayerGradients(OperatorRegistry& ops) {
       {.attributes = "centers = 1, epsilon = 1e-5",
        .shapeRule = inferStandardizeGradient,
        .kernel = standardizeGradient});
+  add("BatchNormGrad", kNormalization,
+      {.inputs = "gradient x scale",
+       .attributes = "epsilon = 1e-5",
+       .shapeRule = inferBatchNormGradient,
+       .kernel = batchNormGradient});
   add("KeyedDropout", kOperator,
       {.inputs = "x draw",
        .attributes = "ratio = 0.5, stream sample_size = 0",

@@ -8,7 +8,7 @@
 #include "core/data/table_survey.h"
 #include "core/edit/last_layer.h"
 #include "core/ops/training_domain.h"
-#include "core/run/executor.h"
+#include "core/run/engine.h"
 #include "core/tensor/convert.h"
 #include "core/train/network/trainable_model.h"
 #include "core/train/task/feed.h"
@@ -261,7 +261,7 @@ Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Int
       std::ranges::find_if(outputs, [](const Port& port) { return isFloating(port.declared.element); });
   const Port& output =
       ofFloats == outputs.end() || dataUseOf(model).loss.empty() ? outputs.front() : *ofFloats;
-  Executor executor(model);
+  Engine engine(model);
   Forecast forecast(model, output.value, result);
   for (std::int64_t first = 0; first < std::ssize(result.samples); first += batch) {
     const double done = static_cast<double>(first) / static_cast<double>(result.samples.size());
@@ -271,7 +271,7 @@ Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Int
     NamedTensors arrays;
     for (const Feed& feed : feeds) arrays[feed.input] = feed.batchOf(some);
     forecast.add(
-        executor.runInPlace(
+        engine.runInPlace(
             arrays, {.threads = threads, .progress = progress.slice(done, done)})[&output - outputs.data()],
         std::ssize(some), count);
   }

@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/graph/editor.h"
+#include "core/graph/traversal.h"
 #include "core/memory/planner.h"
 #include "core/tensor/convert.h"
 #include "core/train/network/forward_graph.h"
@@ -11,6 +12,19 @@
 
 namespace gw {
 namespace {
+
+/// In a few plain layers most activations and gradients are zero, and the plain kernels that skip
+/// those beat the fused steps.
+bool gainsFromZeros(const Model& model) {
+  constexpr int kMostLayers = 5;
+  int layers = 0;
+  for (const NodeId id : sortedNodes(model)) {
+    if (model.node(id).is("BatchNormalization") || operatorOf(model, model.node(id)).isA(classes::kRecurrent))
+      return false;
+    layers += operatorOf(model, model.node(id)).isA(classes::kLayer) ? 1 : 0;
+  }
+  return layers <= kMostLayers;
+}
 
 /// Masks put minus infinity into attention scores on purpose.
 bool holdsBadNumber(const Tensor& tensor) {
@@ -47,13 +61,18 @@ BatchRunner::Planned& BatchRunner::plannedFor(std::int64_t samples, std::size_t 
     Editor editor(graph.model);
     for (const Trainable& trainable : task_.model.trainables)
       editor.setWeight(trainable.value, store(weights_.at(trainable.name)));
-    FactTable facts(graph.model);
-    facts.inferAll(progress);
-    Plan plan = planMemory(graph.model, facts, {}, progress);
+    std::optional<Plan> plan;
+    if (gainsFromZeros(task_.model.forward)) {
+      FactTable facts(graph.model);
+      facts.inferAll(progress);
+      plan = planMemory(graph.model, facts, {}, progress);
+    }
     graphs_[batch] = {std::move(graph.model), std::move(plan)};
   }
   Planned& planned = graphs_.at(batch);
-  while (planned.executors.size() <= lane) planned.executors.emplace_back(planned.model, planned.plan);
+  while (planned.plan && planned.executors.size() <= lane)
+    planned.executors.emplace_back(planned.model, *planned.plan);
+  while (!planned.plan && planned.engines.size() <= lane) planned.engines.emplace_back(planned.model, true);
   return planned;
 }
 
@@ -86,15 +105,17 @@ void BatchRunner::run(const Work& work, const std::function<void(std::span<const
   const std::vector<std::span<const std::int64_t>> slices = slicesOf(work.samples);
   for (std::size_t first = 0; first < slices.size(); first += task_.lanes) {
     std::vector<Slice> round(std::min<std::size_t>(task_.lanes, slices.size() - first));
-    std::vector<Executor*> executors;
+    std::vector<Planned*> graphs;
     for (std::size_t lane = 0; lane < round.size(); ++lane) {
       round[lane].samples = slices[first + lane];
-      executors.push_back(&plannedFor(std::ssize(round[lane].samples), lane, work.progress).executors[lane]);
+      graphs.push_back(&plannedFor(std::ssize(round[lane].samples), lane, work.progress));
     }
     parallelFor(std::ssize(round), static_cast<int>(round.size()), [&](std::int64_t lane, std::int64_t) {
       Slice& slice = round[lane];
-      slice.outputs =
-          executors[lane]->runInPlace(inputsFor(work, slice.samples), optionsFor(work, slice.samples));
+      const auto runOn = [&](auto& runners) {
+        return runners[lane].runInPlace(inputsFor(work, slice.samples), optionsFor(work, slice.samples));
+      };
+      slice.outputs = graphs[lane]->plan ? runOn(graphs[lane]->executors) : runOn(graphs[lane]->engines);
     });
     afterRound(round);
   }
@@ -143,7 +164,7 @@ std::string BatchRunner::findFirstBadTensor(const Work& work) {
                           planned.model.value(planned.model.node(id).outputs[bad - outputs.begin()]).name,
                           planned.model.describe(id));
     };
-    planned.executors.front().runInPlace(inputsFor(work, slice), options);
+    Executor(planned.model).runInPlace(inputsFor(work, slice), options);
   }
   return found;
 }

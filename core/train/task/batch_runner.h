@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "core/run/engine.h"
 #include "core/run/executor.h"
 #include "core/train/network/training_graph.h"
 
@@ -50,9 +51,11 @@ class BatchRunner {
  private:
   struct Planned {
     Model model;
-    Plan plan;
-    /// By lane.
+    /// Only for a network that runs node by node.
+    std::optional<Plan> plan;
+    /// By lane; one of the two.
     std::deque<Executor> executors;
+    std::deque<Engine> engines;
   };
 
   std::vector<std::span<const std::int64_t>> slicesOf(std::span<const std::int64_t> samples) const;

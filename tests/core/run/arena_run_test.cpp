@@ -90,10 +90,12 @@ class ArenaRunTest : public QObject {
                               "Tanh(a) c = QuantizeLinear(b, s) "
                               "d = DequantizeLinear(c, s) y = QuantizeLinear(d, s) }}",
                               count));
-      QCOMPARE(runInArena(model, planOf(model), {}).summary(), kIdentical);
+      for (const bool runsIntegers : {false, true})
+        QCOMPARE(runInArena(model, planOf(model, {.runsIntegers = runsIntegers}), {}).summary(), kIdentical);
     }
-    const Plan plan = planOf(modelOf(
-        "g (uint8[256] x) => (y) <float s = {0.1}> { a = DequantizeLinear(x, s) y = QuantizeLinear(a, s) }"));
+    const Plan plan = planOf(modelOf("g (uint8[256] x) => (y) <float s = {0.1}> { a = DequantizeLinear(x, s) "
+                                     "y = QuantizeLinear(a, s) }"),
+                             {.runsIntegers = false});
     QCOMPARE(plan.arenaBytes(), 1024);
     QCOMPARE(plan.offsetOf(plan.tensors.front()), 768);
   }

@@ -11,6 +11,7 @@
 #include "core/onnx/tensor_proto.h"
 #include "core/ops/fact_table.h"
 #include "core/run/difference.h"
+#include "core/run/engine.h"
 #include "core/run/executor.h"
 #include "core/tensor/sequence.h"
 #include "tests/support/edits.h"
@@ -71,6 +72,7 @@ class ConformanceTest : public QObject {
     const NamedTensors actual = Executor(model).run(inputs, {.afterNode = checkShapes});
     const Model smaller =
         versionOf(model.header().opsets, "").value_or(0) >= kOldestOpset ? reduced(model) : model;
+    const NamedTensors inSteps = Engine(model).run(inputs);
     const NamedTensors afterReduction = Executor(smaller).run(inputs);
     const Derivation newest = applyEdits({model}, {editIn("opset|" + std::to_string(kNewestOpset))});
     converted_ += newest.skippedEdits.empty() ? 1 : 0;
@@ -78,6 +80,7 @@ class ConformanceTest : public QObject {
     fault += undeclaredAttributesIn(newest.model);
     for (const auto& [name, tensor] : expected) {
       fault += differenceOf(tensor, actual.at(name), 1e-3).complaint +
+               differenceOf(tensor, inSteps.at(name), 1e-3).complaint +
                differenceOf(tensor, afterReduction.at(name), 1e-3).complaint +
                differenceOf(tensor, afterConversion.at(name), 1e-3).complaint;
     }

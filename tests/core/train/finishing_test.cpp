@@ -3,6 +3,7 @@
 #include "core/samples/samples.h"
 #include "core/schedule/schedule_file.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/strided.h"
 #include "core/train/judge/scores.h"
 #include "core/train/loop/updater.h"
 #include "core/train/session/task_assembly.h"

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/fused/lowering.h"
+
+/// The operators that have steps of their own.
+namespace gw::fused {
+
+Lowering::Rule convolution, transposedConvolution, filterGradient;
+Lowering::Rule denseLayer, lstm;
+Lowering::Rule largestPool, largestPoolGradient, globalAverage, batchNorm, batchNormGradient, passWhereEqual;
+Lowering::Rule integerLayer, quantize, dequantize;
+
+}  // namespace gw::fused
