@@ -57,7 +57,8 @@ void combineRows(const Frame& frame, kernels::ByChannel a, kernels::ByChannel b,
   const std::int64_t channels = frame.tensor(y).shape().back();
   parallelFor(frame.tensor(y).count() / channels, threads, [&](std::int64_t first, std::int64_t end) {
     const auto from = [&](const float* values) { return values ? values + first * channels : nullptr; };
-    const kernels::Finish own{finish.bias, from(finish.residual), finish.low, finish.high};
+    kernels::Finish own = finish;
+    own.residual = from(finish.residual);
     kernels::gwCombineByChannel({from(a.values), a.numbers}, {from(b.values), b.numbers}, &own, end - first,
                                 channels, frame.data(y) + first * channels);
   });
@@ -125,17 +126,27 @@ bool globalAverage(Lowering& lowering, const Call& call) {
   const std::int64_t pixels = elementCount(lowering.shapeOf(node.input(0))) / elementCount(shape);
   const Slot x = lowering.slotOf(node.input(0), ChannelOrder::Last);
   const Slot y = lowering.addResult(node.output(0), shape, ChannelOrder::Plain);
-  const auto run = [=, zeros = std::vector<float>(channels)](const Frame& frame) {
+  // Each part is summed by itself, so that the result is the same on any number of threads.
+  const std::int64_t parts = std::clamp<std::int64_t>(pixels / 16, 1, 8);
+  const auto run = [=, zeros = std::vector<float>(channels),
+                    threads = lowering.threadsFor(8 * pixels * channels)](const Frame& frame) {
     auto* sums = reinterpret_cast<double*>(frame.scratch);
     for (std::int64_t image = 0; image < shape[0]; ++image) {
-      std::fill_n(sums, 2 * channels, 0.0);
-      const kernels::ByChannel values{frame.data(x) + image * pixels * channels, zeros.data()};
-      kernels::gwSumByChannel(values, values, pixels, channels, sums, sums + channels);
+      std::fill_n(sums, parts * channels, 0.0);
+      parallelFor(parts, threads, [&](std::int64_t first, std::int64_t end) {
+        for (std::int64_t part = first; part < end; ++part) {
+          const std::int64_t row = pixels * part / parts;
+          kernels::gwSumByChannel({frame.data(x) + (image * pixels + row) * channels, zeros.data()}, {},
+                                  pixels * (part + 1) / parts - row, channels, sums + part * channels,
+                                  nullptr);
+        }
+      });
+      for (std::int64_t at = (parts - 1) * channels; at-- > 0;) sums[at] += sums[at + channels];
       std::transform(sums, sums + channels, frame.data(y) + image * channels,
                      [=](double sum) { return static_cast<float>(sum / static_cast<double>(pixels)); });
     }
   };
-  lowering.append({{x}, {y}, run, 16 * channels});
+  lowering.append({{x}, {y}, run, 8 * parts * channels});
   return true;
 }
 

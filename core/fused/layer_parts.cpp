@@ -13,6 +13,7 @@ Tail::Tail(Lowering& lowering, ValueId output, ChannelOrder layout, Slot ownBias
   const std::int64_t channels = layout == ChannelOrder::Last ? shape[1] : shape.back();
   if (takesScale && (!bias || lowering.program.isConstant(bias))) takeBatchNorm(lowering, channels);
   for (int addend = 0; addend < 2 && !residual; ++addend) takeAddend(lowering, layout, channels);
+  if (takeSwish(lowering)) return;
   for (const char* opType : {"Relu", "Clip"}) {
     const NodeId id = lowering.soleReader(result, opType);
     const auto bounds = id && lowering.model.node(id).input(0) == result
@@ -53,6 +54,26 @@ void Tail::takeBatchNorm(Lowering& lowering, std::int64_t channels) {
   result = node.output(0);
 }
 
+bool Tail::takeSwish(Lowering& lowering) {
+  const Model& model = lowering.model;
+  const Value& value = model.value(result);
+  if (value.uses.size() != 2 || !value.outputOf.empty()) return false;
+  for (const std::size_t side : {0, 1}) {
+    const NodeId gate = value.uses[side].node;
+    const NodeId product = value.uses[1 - side].node;
+    const Node& node = model.node(gate);
+    if (!node.is("Sigmoid") || node.outputs.size() != 1 || !node.output(0) ||
+        lowering.soleReader(node.output(0), "Mul") != product)
+      continue;
+    lowering.absorb(gate);
+    lowering.absorb(product);
+    result = model.node(product).output(0);
+    isSwish = true;
+    break;
+  }
+  return isSwish;
+}
+
 void Tail::takeAddend(Lowering& lowering, ChannelOrder layout, std::int64_t channels) {
   const NodeId id = lowering.soleReader(result, "Add");
   if (!id) return;
@@ -77,7 +98,7 @@ void Tail::takeAddend(Lowering& lowering, ChannelOrder layout, std::int64_t chan
 
 kernels::Finish Tail::finishAt(const Frame& frame, std::int64_t place, std::int64_t channel) const {
   return {bias ? frame.data(bias) + channel : nullptr, residual ? frame.data(residual) + place : nullptr, low,
-          high};
+          high, isSwish};
 }
 
 std::optional<std::pair<float, float>> boundsOf(Lowering& lowering, const Node& node) {

@@ -9,7 +9,7 @@ namespace gw::fused {
 using Frame = FusedProgram::Frame;
 
 /// The nodes after a layer that its last pass does too: a BatchNormalization or a bias, a residual, and a
-/// Relu or a Clip.
+/// Relu, a Clip or a swish.
 struct Tail {
   /// With `takesScale`, the layer multiplies its constant weights by `scales`. `ownBias` may be empty.
   Tail(Lowering& lowering, ValueId output, ChannelOrder layout, Slot ownBias, bool takesScale);
@@ -25,9 +25,11 @@ struct Tail {
   Slot residual;
   float low = -INFINITY;
   float high = INFINITY;
+  bool isSwish = false;
 
  private:
   void takeBatchNorm(Lowering& lowering, std::int64_t channels);
+  bool takeSwish(Lowering& lowering);
   void takeAddend(Lowering& lowering, ChannelOrder layout, std::int64_t channels);
 };
 

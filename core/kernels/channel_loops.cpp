@@ -170,12 +170,13 @@ void gwSumByChannel(ByChannel a, ByChannel b, Index rows, Index channels, double
         overLanes(width, [&]<class T>(T, Index at) {
           const T own = load<T>(a.values + start + at) - load<T>(a.numbers + left + at);
           store<T>(&partSums[at], load<T>(&partSums[at]) + own);
+          if (!products) return;
           store<T>(&partProducts[at], load<T>(&partProducts[at]) + own * (load<T>(b.values + start + at) -
                                                                           load<T>(b.numbers + left + at)));
         });
       }
       for (Index at = 0; at < width; ++at) sums[left + at] += partSums[at];
-      for (Index at = 0; at < width; ++at) products[left + at] += partProducts[at];
+      for (Index at = 0; products && at < width; ++at) products[left + at] += partProducts[at];
     }
   }
 }

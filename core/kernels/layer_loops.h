@@ -17,6 +17,8 @@ struct Finish {
   const float* residual = nullptr;
   float low = -INFINITY;
   float high = INFINITY;
+  /// x × sigmoid(x), in place of the bounds.
+  bool isSwish = false;
 };
 
 /// From floats to bytes: round(clamp(value, low, high)) + zero. The bounds keep the result within its type.
@@ -136,7 +138,8 @@ void gwWinogradGradients(const WinogradTiles* tiles, const float* dy, const floa
 void gwWinogradFilterGradients(const float* planes, std::int64_t planeStride, std::int64_t filters,
                                std::int64_t channels, float* sums);
 
-/// For each channel, adds Σ (a − its number) and Σ (a − its number) × (b − its number).
+/// For each channel, adds Σ (a − its number) and Σ (a − its number) × (b − its number). `products` may be
+/// null.
 void gwSumByChannel(ByChannel a, ByChannel b, std::int64_t rows, std::int64_t channels, double* sums,
                     double* products);
 /// a × its number + b × its number, and then the finish. `b` may be null.

@@ -50,39 +50,55 @@ struct LayerTile {
   bool isLast;
 };
 
-template <int Rows, int Packets>
-[[gnu::always_inline]] inline void storeTile(const LayerTile& tile, const Packet (&sums)[Rows][Packets]) {
-  const LayerProduct& p = tile.product;
-  const Finish finish = p.finish;
-  const bool isFirst = tile.isFirst;
-  const bool isLast = tile.isLast;
-  auto* c = static_cast<float*>(p.c);
-  const auto put = [&]<class T>(T sum, Index column, Index place) {
-    if (!isFirst) sum += load<T>(c + place);
-    store(c + place, isLast ? finished(sum, finish, column, place) : sum);
-  };
-  const Index rows = std::min<Index>(Rows, p.rows - tile.row);
-  const Index first = tile.column;
-  const Index start = tile.row * p.cStride + first;
-  const Index stride = p.cStride;
-  if (rows == Rows && first + Packets * kLanes <= p.endColumn) {
-#pragma GCC unroll 6
-    for (int row = 0; row < Rows; ++row) {
-#pragma GCC unroll 8
-      for (int n = 0; n < Packets; ++n)
-        put(sums[row][n], first + n * kLanes, start + row * stride + n * kLanes);
-    }
-    return;
-  }
-  float parts[Rows][Packets * kLanes];
+/// Calls `change(sum, row, first column)` for each, unrolled so that the sums stay in their registers.
+template <int Rows, int Packets, class Change>
+[[gnu::always_inline]] inline void overTile(Packet (&sums)[Rows][Packets], const Change& change) {
 #pragma GCC unroll 6
   for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 8
-    for (int n = 0; n < Packets; ++n) store(parts[row] + n * kLanes, sums[row][n]);
+    for (int n = 0; n < Packets; ++n) change(sums[row][n], row, n * kLanes);
   }
+}
+
+/// What `finished` does, with each question asked once for the tile.
+template <int Rows, int Packets>
+[[gnu::always_inline]] inline void storeWholeTile(const LayerTile& tile, Packet (&sums)[Rows][Packets]) {
+  const Finish finish = tile.product.finish;
+  const Index stride = tile.product.cStride;
+  const Index start = tile.row * stride + tile.column;
+  float* c = static_cast<float*>(tile.product.c) + start;
+  const auto add = [&](const float* from, Index step) __attribute__((always_inline)) {
+    overTile(sums, [=](Packet& sum, Index row, Index at) { sum += load<Packet>(from + row * step + at); });
+  };
+  if (!tile.isFirst) add(c, stride);
+  if (tile.isLast) {
+    if (finish.bias) add(finish.bias + tile.column, 0);
+    if (finish.residual) add(finish.residual + start, stride);
+    if (finish.isSwish) {
+      overTile(sums, [](Packet& sum, Index, Index) __attribute__((always_inline)) { sum = swish(sum); });
+    } else if (finish.low > -INFINITY || finish.high < INFINITY) {
+      overTile(sums, [=](Packet& sum, Index, Index) { sum = clamped(sum, finish); });
+    }
+  }
+  overTile(sums, [=](Packet& sum, Index row, Index at) { store(c + row * stride + at, sum); });
+}
+
+template <int Rows, int Packets>
+[[gnu::always_inline]] inline void storeTile(const LayerTile& tile, Packet (&sums)[Rows][Packets]) {
+  const LayerProduct& p = tile.product;
+  const Index rows = std::min<Index>(Rows, p.rows - tile.row);
+  const Index width = std::min(Packets * kLanes, p.endColumn - tile.column);
+  if (rows == Rows && width == Packets * kLanes) return storeWholeTile(tile, sums);
+  float parts[Rows][Packets * kLanes];
+  overTile(sums, [&](Packet& sum, Index row, Index at) { store(parts[row] + at, sum); });
+  auto* c = static_cast<float*>(p.c);
+  const Finish finish = p.finish;
   for (Index row = 0; row < rows; ++row) {
-    overLanes(std::min(Packets * kLanes, p.endColumn - first), [&]<class T>(T, Index at) {
-      put(load<T>(parts[row] + at), first + at, start + row * stride + at);
+    overLanes(width, [&]<class T>(T, Index at) {
+      const Index place = (tile.row + row) * p.cStride + tile.column + at;
+      T sum = load<T>(parts[row] + at);
+      if (!tile.isFirst) sum += load<T>(c + place);
+      store(c + place, tile.isLast ? finished(sum, finish, tile.column + at, place) : sum);
     });
   }
 }

@@ -107,6 +107,7 @@ std::string addConvolutions(LayerText& net, std::int64_t given, std::size_t axes
     x = net.add(fmt::format(
         "Add({}, {})", x,
         net.add(fmt::format("Conv({}, {})", x, net.floats(joined({filters, filters}, Shape(axes, 1)))))));
+  if (random.chance(0.25)) x = net.add(fmt::format("Mul({}, {})", x, net.add(fmt::format("Sigmoid({})", x))));
   x = net.add(random.pick(
       std::vector{fmt::format("Relu({})", x),
                   fmt::format("Clip({}, {}, {})", x, net.scalar("float", -0.1), net.scalar("float", 0.4)),
@@ -168,6 +169,19 @@ class FusedEngineTest : public QObject {
     const Model model = modelOf(kQuantizedResidual);
     QCOMPARE(stepsOf(model, trialInputs(model, {}, 0)),
              "MatMul+Relu+QuantizeLinear DequantizeLinear DequantizeLinear Add QuantizeLinear");
+  }
+
+  void aSwishIsPartOfItsLayerOverTheWholeRange() {
+    const Model model = modelOf(R"(g (float[1,1,8] x) => (y) <float[1,1,1] w = {1}> {
+        a = Conv(x, w) s = Sigmoid(a) y = Mul(s, a) })");
+    const NamedTensors inputs{{"x", Tensor::of<float>({1, 1, 8}, {-1e30F, -100, -10, -1, 0, 2, 100, NAN})}};
+    QCOMPARE(stepsOf(model, inputs), "Conv+Sigmoid+Mul");
+    const std::vector<float> y = toVector<float>(Engine(model).run(inputs).at("y"));
+    for (std::size_t at = 0; at < 7; ++at) {
+      const double x = inputs.at("x").values<float>()[at];
+      QVERIFY(std::abs(y[at] - x / (1 + std::exp(-x))) <= 1e-6 * std::abs(y[at]) + 1e-38);
+    }
+    QVERIFY(std::isnan(y.back()));
   }
 
   void integerSumsDoNotSaturate() {
