@@ -36,6 +36,7 @@ void filterTile(const Filtering& f, Index channel, Index at) {
     weights[row] = f.weights + own * f.tapCount;
     for (Packet& sum : sums[row]) sum = pset1<Packet>(f.bias[own]);
   }
+#pragma GCC unroll 3
   for (Index tap = 0; tap < f.tapCount; ++tap) {
     const float* in = f.in + at + f.taps[tap];
 #pragma GCC unroll 8
