@@ -16,7 +16,7 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 
-from engine_speed import Net, bert_layer, resnet18
+from networks import Net, bert_layer, resnet18
 
 LEVELS = {"on": ort.GraphOptimizationLevel.ORT_ENABLE_ALL, "off": ort.GraphOptimizationLevel.ORT_DISABLE_ALL}
 SIZES = {"batch": 2, "sequence": 32}

@@ -134,15 +134,15 @@ class FusedEngineTest : public QObject {
   static std::string complaintAbout(const Model& model, const NamedTensors& inputs) {
     const NamedTensors expected = Executor(model).run(inputs);
     Engine engine(model);
+    const NamedTensors actual = engine.run(inputs);
+    if (!engine.program()) return "it was not fused";
     for (const int threads : {1, 2}) {
-      const NamedTensors actual = engine.run(inputs, {.threads = threads});
-      if (!engine.program()) return "it was not fused";
-      if (engine.run(inputs, {.threads = threads}) != actual) return "a second run gave other bits";
-      for (const auto& [name, tensor] : expected) {
-        if (const Difference difference = differenceOf(tensor, actual.at(name), 1e-4);
-            !difference.complaint.empty())
-          return fmt::format("{} {} in {}", name, difference.complaint, listing(model).toStdString());
-      }
+      if (engine.run(inputs, {.threads = threads}) != actual) return "another run gave other bits";
+    }
+    for (const auto& [name, tensor] : expected) {
+      if (const Difference difference = differenceOf(tensor, actual.at(name), 1e-4);
+          !difference.complaint.empty())
+        return fmt::format("{} {} in {}", name, difference.complaint, listing(model).toStdString());
     }
     return {};
   }
