@@ -71,7 +71,7 @@ void ScheduleActions::createEditMenu(Workspace& workspace, ScheduleDocument& doc
   deletePoints->setIcon(icon("remove"));
   edit << separator(&workspace);
 
-  auto* presets = new QMenu(tr("Add &Schedule"), &workspace);
+  auto* presets = new QMenu(tr("Add Sc&hedule"), &workspace);
   presets->setObjectName("presets");
   presets->setIcon(icon("add"));
   const std::vector<NamedSchedule> examples = schedulePresets({});
