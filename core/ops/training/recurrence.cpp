@@ -75,7 +75,7 @@ struct RecurrenceSettings {
         isReversed(node.text("direction") == "reverse"),
         resetsAfter(node.flag("linear_before_reset")) {
     using enum kernels::Unary;
-    const std::vector<std::string> names = node.valueOr<std::vector<std::string>>("activations", {});
+    const auto names = node.valueOr<std::vector<std::string>>("activations", {});
     const std::int64_t each = std::max<std::int64_t>(gates - 1, 1);
     for (std::int64_t index = 0; index < directions * each; ++index) {
       const char* usual = gates > 1 && index % each == 0 ? "sigmoid" : "tanh";
