@@ -6,7 +6,7 @@
 /// the interface is plain C and everything else in it is hidden: Eigen's symbols would otherwise collide.
 namespace gw::kernels {
 
-enum class Unary : std::uint8_t { Relu, Sigmoid, Tanh, Exp, Erf, Gelu, Sqrt };
+enum class Unary : std::uint8_t { Relu, Sigmoid, Tanh, Exp, Erf, Gelu, Sqrt, ErfSlope, GeluSlope };
 enum class Binary : std::uint8_t { Add, Subtract, Multiply, Divide };
 
 /// Row-major. `stride` is the distance between stored rows, before any transposition.

@@ -86,6 +86,17 @@ void gwMapUnary(Unary function, const float* x, float* y, std::int64_t count) {
       return mapBlocks(x, y, count, [](const auto& in) {
         return 0.5F * in * (1 + (in * (std::numbers::sqrt2_v<float> / 2)).erf());
       });
+    case Unary::ErfSlope:
+      return mapBlocks(x, y, count, [](const auto& in) {
+        return 2 * std::numbers::inv_sqrtpi_v<float> * (-in * in).exp();
+      });
+    case Unary::GeluSlope:
+      return mapBlocks(x, y, count, [](const auto& in) {
+        const auto scaled = in * (std::numbers::sqrt2_v<float> / 2);
+        // Eigen's exponential never reaches zero, so a huge x would outweigh it.
+        const auto near = scaled.max(-16.0F).min(16.0F);
+        return 0.5F * (1 + scaled.erf()) + std::numbers::inv_sqrtpi_v<float> * near * (-near * near).exp();
+      });
   }
 }
 

@@ -42,20 +42,18 @@ void reluGradient(Execution& op) {
                                op.output().writable<float>().data(), op.input(0).count());
 }
 
-/// In blocks, since the exponential is quick only on many numbers at once, and the result may lie over either
+/// In blocks, since the slope is quick only on many numbers at once, and the result may lie over either
 /// input.
-void erfGradient(Execution& op) {
-  using namespace kernels;
-  std::array<float, 1024> slopes{};
-  for (std::int64_t at = 0; at < op.input(0).count(); at += std::ssize(slopes)) {
-    const std::int64_t count = std::min(std::ssize(slopes), op.input(0).count() - at);
-    const float* x = op.input(1).values<float>().data() + at;
-    gwMapBinary(Binary::Multiply, x, 1, x, 1, slopes.data(), count);
-    gwScaleAndShift(slopes.data(), -1, std::log(2 * std::numbers::inv_sqrtpi_v<float>), slopes.data(), count);
-    gwMapUnary(Unary::Exp, slopes.data(), slopes.data(), count);
-    gwMapBinary(Binary::Multiply, op.input(0).values<float>().data() + at, 1, slopes.data(), 1,
-                op.output().writable<float>().data() + at, count);
-  }
+Step vectorSlopeStep(kernels::Unary slope) {
+  return [slope](Execution& op) {
+    std::array<float, 1024> slopes{};
+    for (std::int64_t at = 0; at < op.input(0).count(); at += std::ssize(slopes)) {
+      const std::int64_t count = std::min(std::ssize(slopes), op.input(0).count() - at);
+      kernels::gwMapUnary(slope, op.input(1).values<float>().data() + at, slopes.data(), count);
+      kernels::gwMapBinary(kernels::Binary::Multiply, op.input(0).values<float>().data() + at, 1,
+                           slopes.data(), 1, op.output().writable<float>().data() + at, count);
+    }
+  };
 }
 
 Step geluGradient(const Preparation& node) {
@@ -66,9 +64,7 @@ Step geluGradient(const Preparation& node) {
       return (1 + gate) / 2 + x * (1 - gate * gate) * kDensity * (1 + 3 * 0.044715F * x * x);
     });
   }
-  return slopeStep([](float x) {
-    return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2 + x * kDensity * std::exp(-x * x / 2);
-  });
+  return vectorSlopeStep(kernels::Unary::GeluSlope);
 }
 
 Step seluGradient(const Preparation& node) {
@@ -101,7 +97,7 @@ void addActivationGradients(OperatorRegistry& ops) {
   add("SoftplusGrad", slopeStep(logistic));
   add("SoftsignGrad", slopeStep([](float x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); }));
   add("HardSwishGrad", slopeStep([](float x) { return x <= -3 ? 0 : (x >= 3 ? 1 : x / 3 + 0.5F); }));
-  add("ErfGrad", erfGradient);
+  add("ErfGrad", vectorSlopeStep(kernels::Unary::ErfSlope));
   add("TanGrad", slopeStep([](float x) { return 1 + std::tan(x) * std::tan(x); }));
   add("AsinGrad", slopeStep([](float x) { return 1 / std::sqrt(1 - x * x); }));
   add("AcosGrad", slopeStep([](float x) { return -1 / std::sqrt(1 - x * x); }));
