@@ -38,6 +38,17 @@ struct OnIntegers {
   }
 };
 
+#if defined(__AVX512BW__)
+/// The same sums in one instruction, which is not part of the level that this build is for.
+struct OnIntegersWithVnni {
+  using Sum = IntegerPacket;
+  static Sum addProduct(Sum sum, Packet a, Packet b) {
+    asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+  }
+};
+#endif
+
 struct LayerTile {
   const LayerProduct& product;
   std::span<const DepthRun> runs;
@@ -147,8 +158,12 @@ template <class Numbers, int Rows, int Packets>
     // Missing rows repeat the last one, and are not stored.
     const Index index = std::min(tile.row + row, p.rows - 1);
     starts[row] = static_cast<const float*>(p.a) + (p.rowStarts ? p.rowStarts[index] : index * p.rowStride);
-    if constexpr (std::is_same_v<Numbers, OnFloats>)
-      __builtin_prefetch(static_cast<float*>(p.c) + index * p.cStride + tile.column, 1);
+    if constexpr (std::is_same_v<Numbers, OnFloats>) {
+      // The processor follows narrow rows by itself.
+      const Index fetched = p.cStride > 4 * kLayerWidth ? Packets * kLanes : 1;
+      for (Index at = 0; at < fetched; at += 16)
+        __builtin_prefetch(static_cast<float*>(p.c) + index * p.cStride + tile.column + at, 1);
+    }
   }
   typename Numbers::Sum sums[Rows][Packets] = {};
   const float* b = tile.panel;
@@ -286,6 +301,10 @@ void gwPackColumns(const Operand<float>* b, Index taps, Index channels, Index co
 }
 
 void gwMultiplyLayer(const LayerProduct* product) {
+#if defined(__AVX512BW__)
+  if (product->requantizing && __builtin_cpu_supports("avx512vnni"))
+    return multiplyLayer<OnIntegersWithVnni>(*product);
+#endif
   product->requantizing ? multiplyLayer<OnIntegers>(*product) : multiplyLayer<OnFloats>(*product);
 }
 
