@@ -73,11 +73,11 @@ void TrainingLoop::noteValidation(const Evaluation& score) {
 }
 
 std::shared_ptr<const Checkpoint> TrainingLoop::snapshot() {
-  return std::make_shared<const Checkpoint>(
-      Checkpoint{task().opened, options().modelName, task().data->source,
-                 fingerprint_ || !options().checkpointFile.empty() ? fingerprint() : 0, task().settings,
-                 stepsDone(), schedules().set(), schedules().past(), history(), trainer_.workers().snapshot(),
-                 bestWeights_, schedules().plateau(), options().runId});
+  return std::make_shared<const Checkpoint>(Checkpoint{
+      task().opened, options().modelName, task().data->source,
+      fingerprint_ || !options().checkpointFile.empty() ? fingerprint() : 0, task().settings, stepsDone(),
+      schedules().set(), schedules().past(), history(), trainer_.workers().snapshot(isFinished()),
+      bestWeights_, schedules().plateau(), options().runId});
 }
 
 void TrainingLoop::keep(std::shared_ptr<const Checkpoint> checkpoint) {

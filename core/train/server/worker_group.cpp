@@ -35,6 +35,15 @@ std::string savedKeyOf(const std::string& key, std::int64_t rank) {
              : key;
 }
 
+/// Before the first step an updater's moments are zero, and zeros that are never written take no memory.
+Tensor cheapCopyOf(const Tensor& like, std::string_view bytes) {
+  if (bytes.empty() || bytes.front() != 0 || bytes.substr(1) != bytes.substr(0, bytes.size() - 1))
+    return Tensor::copyOf(like.type(), like.shape(), bytes);
+  const std::shared_ptr<void> memory(std::calloc(bytes.size(), 1), std::free);
+  if (!memory) throw std::bad_alloc();
+  return {like.type(), like.shape(), memory, {static_cast<const char*>(memory.get()), bytes.size()}};
+}
+
 }  // namespace
 
 WorkerGroup::WorkerGroup(const Transports& transports, ServerConfiguration configuration,
@@ -71,14 +80,15 @@ TrainingResult WorkerGroup::dispatch(const TrainingMessage& message) {
   return first;
 }
 
-NamedTensors WorkerGroup::snapshot() {
+NamedTensors WorkerGroup::snapshot(bool isFinal) {
   NamedTensors arrays;
   const bool isAllHere = std::ssize(workers_) == size();
   for (const Worker& worker : workers_) {
     for (const auto& [key, array] : worker.storage.arrays()) {
       const auto keep = [&, &key = key, &array = array](std::int64_t rank, std::string_view bytes) {
         if (!arrays.contains(savedKeyOf(key, rank)))
-          arrays[savedKeyOf(key, rank)] = Tensor::copyOf(array.type(), array.shape(), bytes);
+          arrays[savedKeyOf(key, rank)] =
+              isFinal && bytes.data() == array.bytes().data() ? array : cheapCopyOf(array, bytes);
       };
       keep(worker.transport->rank(), array.bytes());
       if (isAllHere || !key.starts_with(Storage::kOwnPrefix)) continue;

@@ -27,8 +27,8 @@ class WorkerGroup {
   static std::string keyOfOwn(std::int64_t rank, std::string_view name) {
     return fmt::format("worker{}/{}", rank, name);
   }
-  /// A copy of what is stored. Every process must call it.
-  NamedTensors snapshot();
+  /// A copy of what is stored, or after the last step the arrays themselves. Every process must call it.
+  NamedTensors snapshot(bool isFinal = false);
   /// Throws unless there is an array of the right shape for each that is stored.
   void restore(const NamedTensors& arrays);
 
