@@ -80,8 +80,8 @@ std::vector<std::string> ColumnSurvey::categories() const {
   return names;
 }
 
-TableSurvey::TableSurvey(std::string_view text, bool takesNaAsText, const Progress& progress)
-    : table_(text), takesNaAsText_(takesNaAsText), progress_(progress) {
+TableSurvey::TableSurvey(std::string_view text, bool takesNaAsText, Progress progress)
+    : table_(text), takesNaAsText_(takesNaAsText), progress_(std::move(progress)) {
   findHeader();
   LikeCases overlong;
   Table::Row last;

@@ -39,7 +39,7 @@ struct ColumnSurvey {
 class TableSurvey {
  public:
   /// The text must outlive it.
-  TableSurvey(std::string_view text, bool takesNaAsText, const Progress& progress);
+  TableSurvey(std::string_view text, bool takesNaAsText, Progress progress);
 
   const TableScanner& table() const { return table_; }
   bool hasHeader() const { return hasHeader_; }

@@ -54,7 +54,7 @@ class Forecast {
     const std::int64_t given = data_.targets.count() / data_.size();
     const bool areShares = width_ > 1 && given == size_;
     result_.truths.assign(result_.guesses.size(), NAN);
-    if (given != result_.perSample && !(areShares && !classesComeFirst_)) {
+    if (given != result_.perSample && (!areShares || classesComeFirst_)) {
       if (given > 0)
         result_.notes.emplace_back(
             "The targets do not have the shape of the predictions, and are passed over.");
