@@ -53,16 +53,44 @@ Slot statisticsOf(Lowering& lowering, ValueId input, float epsilon) {
 }
 
 void combineRows(const Frame& frame, kernels::ByChannel a, kernels::ByChannel b, kernels::Finish finish,
-                 Slot y, int threads) {
+                 Slot y, int threads, const std::optional<kernels::Gate>& gate = {}) {
   const std::int64_t channels = frame.tensor(y).shape().back();
   parallelFor(frame.tensor(y).count() / channels, threads, [&](std::int64_t first, std::int64_t end) {
     const auto from = [&](const float* values) { return values ? values + first * channels : nullptr; };
     kernels::Finish own = finish;
     own.residual = from(finish.residual);
-    kernels::gwCombineByChannel({from(a.values), a.numbers}, {from(b.values), b.numbers}, &own, end - first,
-                                channels, frame.data(y) + first * channels);
+    kernels::gwCombineByChannel({from(a.values), a.numbers, gate ? &*gate : nullptr},
+                                {from(b.values), b.numbers}, &own, end - first, channels,
+                                frame.data(y) + first * channels);
   });
 }
+
+/// The gradient that reaches a BatchNormalization, perhaps still to pass the Relu or the Clip after that.
+struct GatedGradient {
+  GatedGradient(Lowering& lowering, ValueId gradient, ValueId x) : value(gradient) {
+    for (const char* opType : {"ReluGrad", "ClipGrad"}) {
+      const Node* node = lowering.pending(gradient, opType);
+      const auto found = lowering.boundedNorms.find(node ? node->input(1) : ValueId());
+      if (found == lowering.boundedNorms.end() || found->second.x != x ||
+          !lowering.isFloats(node->input(0), 2, 4) || lowering.shapeOf(node->input(0)) != lowering.shapeOf(x))
+        continue;
+      const Attributes bounds = lowering.attributesOf(*node);
+      if (bounds.valueOr("min", 0.0F) != found->second.low ||
+          bounds.valueOr("max", INFINITY) != found->second.high)
+        continue;
+      value = node->input(0);
+      norm = found->second;
+    }
+  }
+
+  std::optional<kernels::Gate> gateAt(const Frame& frame) const {
+    if (!norm.x) return std::nullopt;
+    return kernels::Gate{frame.data(norm.factors), frame.data(norm.bias), norm.low, norm.high};
+  }
+
+  ValueId value;
+  Lowering::BoundedNorm norm;
+};
 
 }  // namespace
 
@@ -189,6 +217,8 @@ bool batchNorm(Lowering& lowering, const Call& call) {
   }
   const Tail tail(lowering, node.output(0), ChannelOrder::Last, bias, false);
   const Slot y = lowering.addResult(tail.result, shape, ChannelOrder::Last);
+  if (!tail.residual && !tail.isSwish)
+    lowering.boundedNorms[tail.result] = {node.input(0), factors, bias, tail.low, tail.high};
   lowering.append({{x, factors, bias, tail.residual},
                    {y},
                    [=, threads = lowering.threadsFor(8 * elementCount(shape))](const Frame& frame) {
@@ -205,7 +235,8 @@ bool batchNormGradient(Lowering& lowering, const Call& call) {
   const std::int64_t channels = shape[1];
   if (!areByChannel(lowering, node, 2, channels)) return false;
   const std::int64_t rows = elementCount(shape) / channels;
-  const Slot dy = lowering.slotOf(node.input(0), ChannelOrder::Last);
+  const GatedGradient gated(lowering, node.input(0), node.input(1));
+  const Slot dy = lowering.slotOf(gated.value, ChannelOrder::Last);
   const Slot x = lowering.slotOf(node.input(1), ChannelOrder::Last);
   const Slot scale = lowering.slotOf(node.input(2));
   const Slot statistics = statisticsOf(lowering, node.input(1), call.real("epsilon"));
@@ -217,8 +248,9 @@ bool batchNormGradient(Lowering& lowering, const Call& call) {
     auto* sums = reinterpret_cast<double*>(frame.scratch);
     std::fill_n(sums, 2 * channels, 0.0);
     const float* means = frame.data(statistics);
-    kernels::gwSumByChannel({frame.data(dy), zeros.data()}, {frame.data(x), means}, rows, channels, sums,
-                            sums + channels);
+    const std::optional<kernels::Gate> gate = gated.gateAt(frame);
+    kernels::gwSumByChannel({frame.data(dy), zeros.data(), gate ? &*gate : nullptr}, {frame.data(x), means},
+                            rows, channels, sums, sums + channels);
     for (std::int64_t channel = 0; channel < channels; ++channel) {
       const double inverse = means[2 * channels + channel];
       const double ofDy = frame.data(scale)[channel] * inverse;
@@ -231,38 +263,20 @@ bool batchNormGradient(Lowering& lowering, const Call& call) {
           static_cast<float>(-ofDy * sums[channel] / static_cast<double>(rows) - ofX * means[channel]);
     }
   };
-  lowering.append({{dy, x, scale, statistics}, {ofScale, ofShift, factors}, sum, 16 * channels});
+  lowering.append({{dy, x, scale, statistics, gated.norm.factors, gated.norm.bias},
+                   {ofScale, ofShift, factors},
+                   sum,
+                   16 * channels});
   const Slot dx = lowering.addResult(node.output(0), shape, ChannelOrder::Last);
-  lowering.append({{dy, x, factors},
-                   {dx},
-                   [=, threads = lowering.threadsFor(8 * elementCount(shape))](const Frame& frame) {
-                     const float* numbers = frame.data(factors);
-                     combineRows(frame, {frame.data(dy), numbers}, {frame.data(x), numbers + channels},
-                                 {numbers + 2 * channels}, dx, threads);
-                   }});
-  return true;
-}
-
-/// The gradient of a Clip, without a tensor of truth values between.
-bool passWhereEqual(Lowering& lowering, const Call& call) {
-  const Node& node = call.node();
-  const Node* equal = lowering.pending(node.input(0), "Equal");
-  const Tensor* otherwise = lowering.constantOf(node.input(2));
-  if (!equal || !otherwise || *otherwise != Tensor::scalar(0.0F)) return false;
-  const std::array values{node.input(1), equal->input(0), equal->input(1)};
-  const Shape shape = lowering.resultShape();
-  if (!std::ranges::all_of(
-          values, [&](ValueId id) { return lowering.isFloats(id, 1, 8) && lowering.shapeOf(id) == shape; }))
-    return false;
-  const ChannelOrder layout =
-      lowering.prefersChannelsLast(values[1]) ? ChannelOrder::Last : ChannelOrder::Plain;
-  const std::vector reads{lowering.slotOf(values[0], layout), lowering.slotOf(values[1], layout),
-                          lowering.slotOf(values[2], layout)};
-  const Slot y = lowering.addResult(node.output(0), shape, layout);
-  lowering.append({reads, {y}, [=](const Frame& frame) {
-                     kernels::gwPassWhereEqual(frame.data(reads[0]), frame.data(reads[1]),
-                                               frame.data(reads[2]), frame.data(y), frame.tensor(y).count());
-                   }});
+  const auto combine = [=, threads = lowering.threadsFor(8 * elementCount(shape))](const Frame& frame) {
+    const float* numbers = frame.data(factors);
+    combineRows(frame, {frame.data(dy), numbers}, {frame.data(x), numbers + channels},
+                {numbers + 2 * channels}, dx, threads, gated.gateAt(frame));
+  };
+  lowering.append({.reads = {dy, x, factors, gated.norm.factors, gated.norm.bias},
+                   .writes = {dx},
+                   .run = combine,
+                   .inPlaceReads = 2});
   return true;
 }
 

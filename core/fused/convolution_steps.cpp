@@ -14,13 +14,35 @@ struct ConvolutionLayer {
   std::int64_t groups;
   Slot x;
   Slot weights;
+  /// The weights are (channels × taps) × filters already.
+  bool areFiltersColumns;
   Tail tail;
   Slot y;
   int threads;
+
+  Slot filtersAsColumns(Lowering& lowering) const {
+    return areFiltersColumns ? weights : transposedMatrix(lowering, weights, filters);
+  }
 };
 
+/// What a FlipFilters of one group gives, with its filters as columns. That needs no pass across the whole
+/// array.
+Slot flippedColumns(Lowering& lowering, ValueId stored) {
+  const AxisSplit split = splitAt(lowering.shapeOf(stored), 1);
+  const Slot weights = lowering.slotOf(stored);
+  if (split.inner == 1) return weights;
+  const Slot flipped = lowering.program.add({split.outer, split.inner, split.size});
+  lowering.append({{weights}, {flipped}, [=](const Frame& frame) {
+                     const auto [filters, channels, taps] = split;
+                     for (std::int64_t at = 0; at < filters * channels * taps; at += channels * taps)
+                       kernels::gwTranspose(frame.data(weights) + at, taps, channels, taps,
+                                            frame.data(flipped) + at + (taps - 1) * channels, -channels);
+                   }});
+  return flipped;
+}
+
 void addDepthwise(Lowering& lowering, const ConvolutionLayer& layer) {
-  const Slot byTap = transposedMatrix(lowering, layer.weights, layer.filters);
+  const Slot byTap = layer.filtersAsColumns(lowering);
   lowering.append(
       {{layer.x, byTap, layer.tail.bias, layer.tail.residual}, {layer.y}, [=](const Frame& frame) {
          const ImageWindow& window = layer.window;
@@ -40,7 +62,8 @@ void addDepthwise(Lowering& lowering, const ConvolutionLayer& layer) {
 void addGathered(Lowering& lowering, const ConvolutionLayer& layer) {
   const std::int64_t inputs = layer.channels / layer.groups;
   const std::int64_t outputs = layer.filters / layer.groups;
-  const Slot packed = packedWeights(lowering, layer.weights, layer.groups, outputs, layer.window.taps());
+  const Slot packed = packedWeights(lowering, layer.weights, layer.groups, outputs, layer.window.taps(),
+                                    !layer.areFiltersColumns);
   const PaddedImages padded(layer.window, layer.channels);
   const auto run = [=, starts = layer.window.isPointwise() ? Ints() : padded.windowStarts(),
                     runs = padded.runs(inputs)](const Frame& frame) {
@@ -79,7 +102,7 @@ class WinogradConvolution {
     // Few tiles stay in the cache between the three passes, and many pay for reading large weights.
     const std::int64_t most = layer.channels * layer.filters <= 8192 ? 48 : 192;
     atOnce_ = ceilDivide(tiles_, ceilDivide(tiles_, most));
-    const Slot byFilter = transposedMatrix(lowering, layer.weights, layer.filters);
+    const Slot byFilter = layer.filtersAsColumns(lowering);
     lowering.append({{byFilter},
                      {packed_},
                      [layer, byFilter, packed = packed_, stride = weightStride_](const Frame& frame) {
@@ -177,10 +200,13 @@ bool convolution(Lowering& lowering, const Call& call) {
       (isDepthwise ? window->taps() > kernels::ChannelWindows::kMostTaps : groups > 1 && y[1] / groups < 4))
     return false;
 
-  const Slot given = lowering.slotOf(node.input(1));
+  const Node* flip = lowering.pending(node.input(1), "FlipFilters");
+  const bool takesFlip = flip && groups == 1 && lowering.attributesOf(*flip).integer("group") == 1;
+  const Slot given = takesFlip ? flippedColumns(lowering, flip->input(0)) : lowering.slotOf(node.input(1));
   const bool isConstant = lowering.program.isConstant(given);
   const Slot input = lowering.slotOf(node.input(0), ChannelOrder::Last);
-  const Tail tail(lowering, node.output(0), ChannelOrder::Last, lowering.slotOf(node.input(2)), isConstant);
+  const Tail tail(lowering, node.output(0), ChannelOrder::Last, lowering.slotOf(node.input(2)),
+                  isConstant && !takesFlip);
   const ConvolutionLayer layer{
       *window,
       x[1],
@@ -188,6 +214,7 @@ bool convolution(Lowering& lowering, const Call& call) {
       groups,
       input,
       scaledFilters(lowering, given, tail.scales),
+      takesFlip,
       tail,
       lowering.addResult(tail.result, y, ChannelOrder::Last),
       lowering.threadsFor(elementCount(y) * (elementCount(kernel) / y[1]) * (isDepthwise ? 4 : 1))};

@@ -12,6 +12,18 @@ std::pair<ValueId, bool> storedMatrix(const Lowering& lowering, ValueId id, bool
   return {transpose->input(0), !isTransposed};
 }
 
+/// The gradient of a dense layer's weight, which sums over many rows.
+FusedProgram::Step deepProductStep(const TransposedProduct product, std::int64_t depth, Slot a, Slot b,
+                                   Slot y, int threads) {
+  const auto run = [=](const Frame& frame) {
+    for (std::int64_t first = 0; first < depth; first += TransposedProduct::kMostRows)
+      product.add(frame.data(a) + first * product.aWidth, frame.data(b) + first * product.bWidth,
+                  std::min(TransposedProduct::kMostRows, depth - first), first == 0, frame.data(y),
+                  reinterpret_cast<float*>(frame.scratch), threads);
+  };
+  return {{a, b}, {y}, run, 4 * product.scratchCount()};
+}
+
 struct LstmDirection {
   std::int64_t steps;
   std::int64_t batch;
@@ -81,6 +93,19 @@ bool denseLayer(Lowering& lowering, const Call& call) {
   if (columns < 4 || (!lowering.program.isConstant(weights) && rows < 48)) return false;
 
   const Slot given = lowering.slotOf(node.input(0));
+  if (call.flag("transA") && !isTransposed && !call.has(2) && depth > TransposedProduct::kMostRows) {
+    // Its transpose is the product the other way round.
+    const NodeId turn = lowering.soleReader(node.output(0), "Transpose");
+    const bool isTurned = turn && lowering.attributesOf(lowering.model.node(turn)).list("perm") != Ints{0, 1};
+    if (isTurned) lowering.absorb(turn);
+    const Shape sizes = isTurned ? Shape{columns, rows} : shape;
+    const Slot y = lowering.addResult((isTurned ? lowering.model.node(turn) : node).output(0), sizes,
+                                      ChannelOrder::Plain);
+    lowering.append(deepProductStep({sizes[0], sizes[1]}, depth, isTurned ? weights : given,
+                                    isTurned ? given : weights, y,
+                                    lowering.threadsFor(TransposedProduct::kMostRows * rows * columns)));
+    return true;
+  }
   const Slot x = call.flag("transA") ? transposedMatrix(lowering, given, depth) : given;
   const Tail tail(lowering, node.output(0), ChannelOrder::Plain, lowering.slotOf(node.input(2)), false);
   const Slot packed = packedWeights(lowering, weights, 1, columns, 1, isTransposed);

@@ -34,38 +34,6 @@ void transposeEach(const float* from, std::int64_t count, std::int64_t rows, std
                          rows);
 }
 
-/// Sums of aᵀ × b over rows that come a few at a time.
-struct TransposedProduct {
-  static constexpr std::int64_t kMostRows = 256;
-
-  std::int64_t scratchCount() const { return aWidth * (kMostRows + 16) + packedCount(kMostRows, bWidth); }
-
-  void add(const float* a, const float* b, std::int64_t rows, bool isFirst, float* sums, float* scratch,
-           int threads) const {
-    const std::int64_t pitch = kMostRows + 16;
-    float* packed = scratch + aWidth * pitch;
-    kernels::gwTranspose(a, aWidth, rows, aWidth, scratch, pitch);
-    const kernels::Operand<float> operand{b, bWidth};
-    kernels::gwPackColumns(&operand, 1, rows, bWidth, packed);
-    const kernels::DepthRun run{0, rows};
-    multiply({scratch,
-              nullptr,
-              pitch,
-              aWidth,
-              {&run, 1},
-              packed,
-              0,
-              bWidth,
-              sums,
-              bWidth,
-              {.residual = isFirst ? nullptr : sums}},
-             threads);
-  }
-
-  std::int64_t aWidth;
-  std::int64_t bWidth;
-};
-
 struct FilterGradientLayer {
   ImageWindow window;
   std::int64_t channels;

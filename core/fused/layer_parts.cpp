@@ -254,6 +254,37 @@ void multiply(const kernels::LayerProduct& product, int threads) {
   });
 }
 
+void TransposedProduct::add(const float* a, const float* b, std::int64_t rows, bool isFirst, float* sums,
+                            float* scratch, int threads) const {
+  // Only the narrower operand is copied whole.
+  constexpr std::int64_t kPiece = 192;
+  const bool dividesA = aWidth > bWidth;
+  const std::int64_t wide = std::max(aWidth, bWidth);
+  float* packed = scratch + aWidth * kPitch;
+  const kernels::DepthRun run{0, rows};
+  for (std::int64_t first = 0; first < wide; first += kPiece * threads) {
+    const std::int64_t count = std::min(kPiece * threads, wide - first);
+    const std::int64_t height = dividesA ? count : aWidth;
+    const std::int64_t width = dividesA ? bWidth : count;
+    if (dividesA || first == 0) kernels::gwTranspose(a + first, aWidth, rows, height, scratch, kPitch);
+    const kernels::Operand<float> operand{b + first, bWidth};
+    if (!dividesA || first == 0) kernels::gwPackColumns(&operand, 1, rows, width, packed);
+    float* c = sums + (dividesA ? first * bWidth : first);
+    multiply({scratch,
+              nullptr,
+              kPitch,
+              height,
+              {&run, 1},
+              packed,
+              0,
+              width,
+              c,
+              bWidth,
+              {.residual = isFirst ? nullptr : c}},
+             threads);
+  }
+}
+
 void forEachBand(const ImageWindow& window, int threads,
                  const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& visit) {
   const std::int64_t height = window.down.output;

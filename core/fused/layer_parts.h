@@ -93,6 +93,20 @@ Slot transposedMatrix(Lowering& lowering, Slot matrix, std::int64_t rows);
 
 /// Divides the rows or the columns among the threads. No sum depends on how.
 void multiply(const kernels::LayerProduct& product, int threads);
+
+/// Sums of aᵀ × b over rows that come a few at a time, so that their copies stay in the cache.
+struct TransposedProduct {
+  static constexpr std::int64_t kMostRows = 256;
+  static constexpr std::int64_t kPitch = kMostRows + 16;
+
+  std::int64_t scratchCount() const { return aWidth * kPitch + packedCount(kMostRows, bWidth); }
+  void add(const float* a, const float* b, std::int64_t rows, bool isFirst, float* sums, float* scratch,
+           int threads) const;
+
+  std::int64_t aWidth;
+  std::int64_t bWidth;
+};
+
 /// Calls `visit(image, first row, end row)` for parts of a batch's output.
 void forEachBand(const ImageWindow& window, int threads,
                  const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& visit);

@@ -17,7 +17,7 @@ std::span<Lowering::Rule* const> rulesFor(const Node& node) {
       {"Conv", {integerLayer, convolution}},
       {"ConvTranspose", {transposedConvolution}},
       {"ConvFilterGrad", {filterGradient}},
-      {"MatMul", {integerLayer, denseLayer}},
+      {"MatMul", {integerLayer, denseLayer, batchedProduct}},
       {"Gemm", {integerLayer, denseLayer}},
       {"LSTM", {lstm}},
       {"QLinearConv", {integerLayer}},
@@ -28,8 +28,7 @@ std::span<Lowering::Rule* const> rulesFor(const Node& node) {
       {"MaxPoolGrad", {largestPoolGradient}},
       {"GlobalAveragePool", {globalAverage}},
       {"BatchNormalization", {batchNorm}},
-      {"BatchNormGrad", {batchNormGradient}},
-      {"Where", {passWhereEqual}}};
+      {"BatchNormGrad", {batchNormGradient}}};
   const auto found = kRules.find(node.opType);
   if (found == kRules.end() || !(node.isStandard() || node.domain == kTrainingDomain)) return {};
   return found->second;
@@ -46,8 +45,13 @@ bool isSameInBothLayouts(const Shape& shape) {
 }
 
 /// Its readers may do its work in passing.
-bool isWorthPuttingOff(const Node& node, const Shape& result) {
-  return node.is("DequantizeLinear") || node.is("Equal") || (node.is("Transpose") && result.size() == 2);
+bool isWorthPuttingOff(const Model& model, const Node& node, const Shape& result) {
+  if (node.domain == kTrainingDomain)
+    return node.opType == "ReluGrad" || node.opType == "ClipGrad" || node.opType == "FlipFilters";
+  const auto isProduct = [&](const Use& use) { return model.node(use.node).is("MatMul"); };
+  return node.is("DequantizeLinear") ||
+         (node.is("Transpose") &&
+          (result.size() == 2 || std::ranges::all_of(model.value(node.output(0)).uses, isProduct)));
 }
 
 }  // namespace
@@ -93,7 +97,9 @@ bool Lowering::isFloats(ValueId id, std::size_t leastRank, std::size_t mostRank)
 bool Lowering::prefersChannelsLast(ValueId id) const {
   if (!id) return false;
   if (const NodeId producer = model.value(id).producer; pending_.contains(producer))
-    return prefersChannelsLast(model.node(producer).input(0));
+    return !model.node(producer).is("Transpose") &&
+           std::ranges::any_of(model.node(producer).inputs,
+                               [this](ValueId input) { return prefersChannelsLast(input); });
   return slots_[id.index][1] && !isSameInBothLayouts(shapeOf(id));
 }
 
@@ -145,7 +151,8 @@ const Tensor* Lowering::constantOf(ValueId id) {
 
 const Node* Lowering::pending(ValueId id, std::string_view opType) const {
   const NodeId producer = id ? model.value(id).producer : NodeId();
-  return pending_.contains(producer) && model.node(producer).is(opType) ? &model.node(producer) : nullptr;
+  return pending_.contains(producer) && model.node(producer).opType == opType ? &model.node(producer)
+                                                                              : nullptr;
 }
 
 const QuantizedLayer* Lowering::quantizedLayer() const {
@@ -217,7 +224,7 @@ void Lowering::lowerNow(NodeId id, bool mayWait) {
                   program.view(slotOf(node.input(0), layout), inLayout(resultShape(), layout)));
   }
   // Those of few elements may be sizes, which shape rules must see.
-  if (first && mayWait && isWorthPuttingOff(node, resultShape()) &&
+  if (first && mayWait && isWorthPuttingOff(model, node, resultShape()) &&
       (node.is("DequantizeLinear") || elementCount(resultShape()) > Facts::kMaxElements)) {
     facts_[first.index] = {results.front().type, results.front().shape};
     pending_.insert(id);
@@ -299,7 +306,11 @@ void Lowering::keepKernel(const Node& node, const BoundOperator& op, const std::
                      }
                    });
   };
-  append({.reads = reads, .writes = writes, .run = run, .isRandom = op.isA(classes::kRandom)});
+  append({.reads = reads,
+          .writes = writes,
+          .run = run,
+          .isRandom = op.isA(classes::kRandom),
+          .inPlaceReads = op.definition->inPlaceInputs});
 }
 
 LoweredModel lower(const Model& model, const NamedTensors& inputs, const LoweringOptions& options) {

@@ -77,6 +77,17 @@ class Lowering {
   /// By input: the means and inverse deviations that a BatchNormalization found, for its gradient.
   std::map<std::pair<ValueId, float>, Slot> batchStatistics;
 
+  /// A result that is `x` times a number of its channel, plus another, and then held within bounds.
+  struct BoundedNorm {
+    ValueId x;
+    Slot factors;
+    Slot bias;
+    float low = 0;
+    float high = 0;
+  };
+  /// By result. From these a gradient tells where a bound applied, without reading the result.
+  std::map<ValueId, BoundedNorm> boundedNorms;
+
  private:
   void define(ValueId id, ChannelOrder layout, Slot slot);
   void settle(ValueId id);

@@ -29,6 +29,9 @@ Slot FusedProgram::view(Slot of, Shape shape) {
 }
 
 void FusedProgram::append(Step step) {
+  step.inPlaceReads = static_cast<int>(std::min<std::ptrdiff_t>(
+      step.inPlaceReads, std::ranges::find(step.reads, Slot()) - step.reads.begin()));
+  if (step.writes.empty() || !step.writes.front()) step.inPlaceReads = 0;
   std::erase(step.reads, Slot());
   std::erase(step.writes, Slot());
   if (step.isRandom || !std::ranges::all_of(step.reads, [this](Slot slot) { return isConstant(slot); }))
@@ -46,13 +49,14 @@ void FusedProgram::dropUnneeded(const std::vector<Slot>& outputs) {
   std::vector<bool> isNeeded(slots_.size());
   for (const Slot slot : outputs) isNeeded[rootOf(slot)] = true;
   std::vector<Step> kept;
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+  std::ranges::reverse(steps_);
+  for (Step& step : steps_) {
     // Random steps draw from one stream, so each affects those after it.
-    if (!step->isRandom &&
-        std::ranges::none_of(step->writes, [&](Slot slot) { return isNeeded[rootOf(slot)]; }))
+    if (!step.isRandom &&
+        std::ranges::none_of(step.writes, [&](Slot slot) { return isNeeded[rootOf(slot)]; }))
       continue;
-    for (const Slot slot : step->reads) isNeeded[rootOf(slot)] = true;
-    kept.push_back(std::move(*step));
+    for (const Slot slot : step.reads) isNeeded[rootOf(slot)] = true;
+    kept.push_back(std::move(step));
   }
   std::ranges::reverse(kept);
   steps_ = std::move(kept);
@@ -61,9 +65,36 @@ void FusedProgram::dropUnneeded(const std::vector<Slot>& outputs) {
   }
 }
 
+/// Memory that has just been read is in the cache, and need not be fetched again to be written.
+void FusedProgram::shareInPlace(const std::vector<Slot>& outputs) {
+  std::vector<const Step*> lastReader(slots_.size());
+  for (const Step& step : steps_) {
+    for (const Slot slot : step.reads) lastReader[rootOf(slot)] = &step;
+  }
+  for (const Slot slot : outputs) lastReader[rootOf(slot)] = nullptr;
+  std::vector<Slot> hosts(slots_.size());
+  const auto hostOf = [&](Slot slot) {
+    return hosts[rootOf(slot)] ? hosts[rootOf(slot)] : slots_[slot.index].root;
+  };
+  for (const Step& step : steps_) {
+    for (const Slot read : std::span(step.reads).first(step.inPlaceReads)) {
+      const Slot result = step.writes.front();
+      const auto isSame = [&](Slot other) { return rootOf(other) == rootOf(read); };
+      if (slots_[read.index].isHeld || lastReader[rootOf(read)] != &step || typeOf(read) != typeOf(result) ||
+          elementCount(shapeOf(read)) != elementCount(shapeOf(result)) ||
+          std::ranges::any_of(std::span(step.reads).subspan(step.inPlaceReads), isSame))
+        continue;
+      hosts[rootOf(result)] = hostOf(read);
+      break;
+    }
+  }
+  for (std::size_t index = 0; index < slots_.size(); ++index) slots_[index].root = hostOf(Slot::at(index));
+}
+
 void FusedProgram::finish(const std::vector<Slot>& inputs, const std::vector<Slot>& outputs) {
   constexpr std::int64_t kLine = 64;
   dropUnneeded(outputs);
+  shareInPlace(outputs);
   std::vector<Buffer> buffers;
   std::vector<std::optional<std::size_t>> bufferOf(slots_.size());
   const auto reserve = [&](std::int64_t bytes, std::int64_t time) {

@@ -40,6 +40,8 @@ class FusedProgram {
     /// The nodes whose work it does, or prepares.
     std::vector<NodeId> covers;
     bool isRandom = false;
+    /// The first result may lie over any of this many leading reads that has its size and no later reader.
+    int inPlaceReads = 0;
   };
 
   using AfterStep = std::function<void(const Step&, double seconds)>;
@@ -76,6 +78,7 @@ class FusedProgram {
 
   std::size_t rootOf(Slot slot) const { return slots_[slot.index].root.index; }
   void dropUnneeded(const std::vector<Slot>& outputs);
+  void shareInPlace(const std::vector<Slot>& outputs);
 
   std::deque<SlotEntry> slots_;
   std::vector<Step> steps_;

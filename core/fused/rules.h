@@ -6,8 +6,8 @@
 namespace gw::fused {
 
 Lowering::Rule convolution, transposedConvolution, filterGradient;
-Lowering::Rule denseLayer, lstm;
-Lowering::Rule largestPool, largestPoolGradient, globalAverage, batchNorm, batchNormGradient, passWhereEqual;
+Lowering::Rule denseLayer, batchedProduct, lstm;
+Lowering::Rule largestPool, largestPoolGradient, globalAverage, batchNorm, batchNormGradient;
 Lowering::Rule integerLayer, quantize, dequantize;
 
 }  // namespace gw::fused

@@ -57,6 +57,25 @@ template <class Visit>
       channels, [&]<class T>(T one, Index at) { visit(one, at, std::integral_constant<int, 1>()); }, first);
 }
 
+template <class T>
+[[gnu::always_inline]] inline void addTo(double* sums, T values) {
+  std::array<float, sizeof(T) / sizeof(float)> lanes;
+  store(lanes.data(), values);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) sums[lane] += lanes[lane];
+}
+
+/// Calls `visit(valueOf)`, where `valueOf(T(), place, channel)` loads from `a` through its gate.
+template <class Visit>
+[[gnu::always_inline]] inline void withGatedValues(ByChannel a, ByChannel b, const Visit& visit) {
+  if (!a.gate) return visit([=]<class T>(T, Index place, Index) { return load<T>(a.values + place); });
+  visit([=, gate = *a.gate]<class T>(T, Index place, Index channel) {
+    const T before =
+        load<T>(b.values + place) * load<T>(gate.factors + channel) + load<T>(gate.shifts + channel);
+    const T above = before > gate.low ? load<T>(a.values + place) : spread<T>(0);
+    return before < gate.high ? above : spread<T>(0);
+  });
+}
+
 template <class Byte>
 void dequantizeAs(const Byte* __restrict x, std::int32_t zero, float scale, float* __restrict y,
                   Index count) {
@@ -155,47 +174,40 @@ void gwUnpoolLargest(const ChannelWindows* windows, const float* x, const float*
 }
 
 void gwSumByChannel(ByChannel a, ByChannel b, Index rows, Index channels, double* sums, double* products) {
-  // Floats sum some rows, and doubles those sums.
-  constexpr Index kRowsAtOnce = 128;
-  constexpr Index kWidth = 1024;
-  std::array<float, kWidth> partSums;
-  std::array<float, kWidth> partProducts;
-  for (Index first = 0; first < rows; first += kRowsAtOnce) {
-    for (Index left = 0; left < channels; left += kWidth) {
-      const Index width = std::min(kWidth, channels - left);
-      std::fill_n(partSums.begin(), width, 0.0F);
-      std::fill_n(partProducts.begin(), width, 0.0F);
-      for (Index row = first; row < std::min(first + kRowsAtOnce, rows); ++row) {
-        const Index start = row * channels + left;
-        overLanes(width, [&]<class T>(T, Index at) {
-          const T own = load<T>(a.values + start + at) - load<T>(a.numbers + left + at);
-          store<T>(&partSums[at], load<T>(&partSums[at]) + own);
-          if (!products) return;
-          store<T>(&partProducts[at], load<T>(&partProducts[at]) + own * (load<T>(b.values + start + at) -
-                                                                          load<T>(b.numbers + left + at)));
-        });
-      }
-      for (Index at = 0; at < width; ++at) sums[left + at] += partSums[at];
-      for (Index at = 0; products && at < width; ++at) products[left + at] += partProducts[at];
+  // Floats sum some rows, and doubles those sums. So few rows stay in the first-level cache.
+  const Index rowsAtOnce = std::clamp<Index>(2048 / channels, 8, 64);
+  withGatedValues(a, b, [=](const auto& valueOf) {
+    for (Index first = 0; first < rows; first += rowsAtOnce) {
+      const Index count = std::min(rowsAtOnce, rows - first);
+      overLanes(channels, [=]<class T>(T one, Index at) {
+        T sum = spread<T>(0);
+        T product = spread<T>(0);
+        for (Index place = first * channels + at; place < (first + count) * channels; place += channels) {
+          __builtin_prefetch(a.values + place + count * channels);
+          const T own = valueOf(one, place, at) - load<T>(a.numbers + at);
+          sum += own;
+          if (!products) continue;
+          __builtin_prefetch(b.values + place + count * channels);
+          product += own * (load<T>(b.values + place) - load<T>(b.numbers + at));
+        }
+        addTo(sums + at, sum);
+        if (products) addTo(products + at, product);
+      });
     }
-  }
+  });
 }
 
 void gwCombineByChannel(ByChannel a, ByChannel b, const Finish* finish, Index rows, Index channels,
                         float* y) {
   const Finish own = *finish;
-  for (Index start = 0; start < rows * channels; start += channels) {
-    overLanes(channels, [=]<class T>(T, Index at) {
-      T sum = load<T>(a.values + start + at) * load<T>(a.numbers + at);
-      if (b.values) sum += load<T>(b.values + start + at) * load<T>(b.numbers + at);
-      store(y + start + at, finished(sum, own, at, start + at));
-    });
-  }
-}
-
-void gwPassWhereEqual(const float* x, const float* a, const float* b, float* y, Index count) {
-  overLanes(count, [=]<class T>(T, Index at) {
-    store<T>(y + at, load<T>(a + at) == load<T>(b + at) ? load<T>(x + at) : spread<T>(0));
+  withGatedValues(a, b, [=](const auto& valueOf) {
+    for (Index start = 0; start < rows * channels; start += channels) {
+      overLanes(channels, [=]<class T>(T one, Index at) {
+        T sum = valueOf(one, start + at, at) * load<T>(a.numbers + at);
+        if (b.values) sum += load<T>(b.values + start + at) * load<T>(b.numbers + at);
+        store(y + start + at, finished(sum, own, at, start + at));
+      });
+    }
   });
 }
 

@@ -6,7 +6,7 @@
 /// the interface is plain C and everything else in it is hidden: Eigen's symbols would otherwise collide.
 namespace gw::kernels {
 
-enum class Unary : std::uint8_t { Relu, Sigmoid, Tanh, Exp, Erf, Gelu, Sqrt, ErfSlope, GeluSlope };
+enum class Unary : std::uint8_t { Relu, Sigmoid, Tanh, Exp, Erf, Gelu, Sqrt };
 enum class Binary : std::uint8_t { Add, Subtract, Multiply, Divide };
 
 /// Row-major. `stride` is the distance between stored rows, before any transposition.
@@ -49,6 +49,9 @@ void gwAddProduct(const Product<float>* product);
 void gwTranspose(const float* from, std::int64_t fromStride, std::int64_t rows, std::int64_t columns,
                  float* to, std::int64_t toStride);
 void gwMapUnary(Unary function, const float* x, float* y, std::int64_t count);
+/// The result may lie over either input.
+void gwMultiplyByErfSlope(const float* dy, const float* x, float* dx, std::int64_t count);
+void gwMultiplyByGeluSlope(const float* dy, const float* x, float* dx, std::int64_t count);
 
 /// A step is 1, or 0 to repeat one element.
 void gwMapBinary(Binary function, const float* a, std::int64_t aStep, const float* b, std::int64_t bStep,
@@ -58,14 +61,18 @@ void gwScaleAndShift(const float* x, float scale, float shift, float* y, std::in
 /// y = a × aFactor + b × bFactor + shift
 void gwCombine(const float* a, float aFactor, const float* b, float bFactor, float shift, float* y,
                std::int64_t count);
-/// y is x where the gate is above zero, and zero elsewhere.
-void gwPassWherePositive(const float* x, const float* gate, float* y, std::int64_t count);
+/// y is x where the gate lies strictly between the bounds, and zero elsewhere.
+void gwPassWhereBetween(const float* x, const float* gate, float low, float high, float* y,
+                        std::int64_t count);
 float gwDot(const float* a, const float* b, std::int64_t count);
 float gwSum(const float* x, std::int64_t count);
 void gwSoftmax(const float* x, float* y, std::int64_t count);
 
 /// Without `centers` the mean is taken as zero, which gives RMS normalization.
 Moments gwMoments(const float* x, std::int64_t count, bool centers, double epsilon);
+/// One row of a layer norm's way back. It adds to the gradients of the scale and of the shift.
+void gwLayerNormGradient(const float* dy, const float* x, const float* scale, Moments moments, bool centers,
+                         std::int64_t count, float* dx, float* ofScale, float* ofShift);
 }
 #pragma GCC visibility pop
 

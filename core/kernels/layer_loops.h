@@ -101,10 +101,20 @@ struct WinogradTiles {
   std::int64_t planeStride;
 };
 
+/// Open where b × factor + shift, each by channel, lies strictly between the bounds.
+struct Gate {
+  const float* factors;
+  const float* shifts;
+  float low;
+  float high;
+};
+
 /// A matrix of rows × channels, and a number for each channel.
 struct ByChannel {
   const float* values;
   const float* numbers;
+  /// Only for the first operand, whose values count as zero where it is closed.
+  const Gate* gate = nullptr;
 };
 
 extern "C" {
@@ -145,8 +155,6 @@ void gwSumByChannel(ByChannel a, ByChannel b, std::int64_t rows, std::int64_t ch
 /// a × its number + b × its number, and then the finish. `b` may be null.
 void gwCombineByChannel(ByChannel a, ByChannel b, const Finish* finish, std::int64_t rows,
                         std::int64_t channels, float* y);
-/// y is x where a equals b, and zero elsewhere.
-void gwPassWhereEqual(const float* x, const float* a, const float* b, float* y, std::int64_t count);
 
 /// Bytes are signed or not. These give (x − zero) × scale, x − zero, and the rounding of x ÷ scale.
 void gwDequantize(const void* x, bool isSigned, std::int32_t zero, float scale, float* y, std::int64_t count);

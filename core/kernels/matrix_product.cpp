@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include <Eigen/Core>
 
@@ -16,7 +17,7 @@ constexpr int kTileRows = 6;
 constexpr int kTilePackets = kLanes == 16 ? 4 : 2;
 constexpr Index kPanelWidth = kTilePackets * kLanes;
 // A panel of b this deep stays in the first-level cache, and that many rows of a in the second.
-constexpr Index kPanelDepth = kLanes == 16 ? 80 : 192;
+constexpr Index kPanelDepth = kLanes == 16 ? 160 : 192;
 constexpr Index kBlockRows = 384;
 
 template <class Use>
@@ -82,28 +83,33 @@ template <int Packets>
   }
 }
 
+/// In squares of one packet a side. The last overlaps the one before it.
+template <int Side, class Block>
+void transposeSquares(const float* from, Index fromStride, Index rows, Index columns, float* to,
+                      Index toStride) {
+  using namespace Eigen::internal;
+  for (Index nextRow = 0; nextRow < rows; nextRow += Side) {
+    for (Index nextColumn = 0; nextColumn < columns; nextColumn += Side) {
+      const Index row = std::min(nextRow, rows - Side);
+      const Index column = std::min(nextColumn, columns - Side);
+      Block block;
+      for (Index n = 0; n < Side; ++n)
+        std::memcpy(&block.packet[n], from + (row + n) * fromStride + column, Side * sizeof(float));
+      ptranspose(block);
+      for (Index n = 0; n < Side; ++n) pstoreu(to + (column + n) * toStride + row, block.packet[n]);
+    }
+  }
+}
+
 }  // namespace
 
 void gwTranspose(const float* from, Index fromStride, Index rows, Index columns, float* to, Index toStride) {
-  using namespace Eigen::internal;
-  if (rows < kLanes || columns < kLanes) {
-    for (Index row = 0; row < rows; ++row) {
-      for (Index column = 0; column < columns; ++column)
-        to[column * toStride + row] = from[row * fromStride + column];
-    }
-    return;
-  }
-  for (Index nextRow = 0; nextRow < rows; nextRow += kLanes) {
-    for (Index nextColumn = 0; nextColumn < columns; nextColumn += kLanes) {
-      // The last block overlaps the one before it.
-      const Index row = std::min(nextRow, rows - kLanes);
-      const Index column = std::min(nextColumn, columns - kLanes);
-      Square block;
-      for (Index n = 0; n < kLanes; ++n)
-        block.packet[n] = ploadu<Packet>(from + (row + n) * fromStride + column);
-      ptranspose(block);
-      for (Index n = 0; n < kLanes; ++n) pstoreu(to + (column + n) * toStride + row, block.packet[n]);
-    }
+  const Index side = std::min(rows, columns);
+  if (side >= kLanes) return transposeSquares<kLanes, Square>(from, fromStride, rows, columns, to, toStride);
+  if (side >= 4) return transposeSquares<4, SmallSquare>(from, fromStride, rows, columns, to, toStride);
+  for (Index row = 0; row < rows; ++row) {
+    for (Index column = 0; column < columns; ++column)
+      to[column * toStride + row] = from[row * fromStride + column];
   }
 }
 

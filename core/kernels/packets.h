@@ -15,6 +15,7 @@ inline constexpr Index kLanes = Eigen::internal::packet_traits<float>::size;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-attributes"
 using Square = Eigen::internal::PacketBlock<Packet, kLanes>;
+using SmallSquare = Eigen::internal::PacketBlock<Eigen::internal::Packet4f, 4>;
 #pragma GCC diagnostic pop
 
 }  // namespace gw::kernels

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -5,7 +6,7 @@
 #include <Eigen/Core>
 #include <unsupported/Eigen/SpecialFunctions>
 
-#include "core/kernels/kernels.h"
+#include "core/kernels/lanes.h"
 
 namespace gw::kernels {
 namespace {
@@ -13,21 +14,23 @@ namespace {
 using Input = Eigen::Map<const Eigen::ArrayXf>;
 using Output = Eigen::Map<Eigen::ArrayXf>;
 
-/// Eigen finishes an array's unaligned ends with the C library, which rounds differently. Whole aligned
-/// blocks give every element the same result wherever it lies, so reordering a tensor cannot change its
-/// values.
+/// The last elements go through a packet too, so that each has the same result wherever it lies, and
+/// reordering a tensor cannot change its values. `factors` may be null.
 template <class Function>
-void mapBlocks(const float* x, float* y, std::int64_t count, const Function& function) {
-  constexpr std::int64_t kBlock = 64;
-  using Block = Eigen::Array<float, kBlock, 1>;
-  Block in = Block::Zero();
-  Block out;
-  for (std::int64_t at = 0; at < count; at += kBlock) {
-    const std::int64_t size = std::min(kBlock, count - at);
-    in.head(size) = Input(x + at, size);
-    out = function(in);
-    Output(y + at, size) = out.head(size);
+void mapPackets(const float* x, const float* factors, float* y, Index count, const Function& function) {
+  constexpr Index kAhead = 512;
+  Index at = 0;
+  for (; at + kLanes <= count; at += kLanes) {
+    __builtin_prefetch(x + at + kAhead);
+    __builtin_prefetch(y + at + kAhead, 1);
+    const Packet result = function(load<Packet>(x + at));
+    store<Packet>(y + at, factors ? result * load<Packet>(factors + at) : result);
   }
+  if (at == count) return;
+  std::array<float, kLanes> rest{};
+  std::copy(x + at, x + count, rest.begin());
+  store<Packet>(rest.data(), function(load<Packet>(rest.data())));
+  for (Index lane = 0; at < count; ++at, ++lane) y[at] = factors ? rest[lane] * factors[at] : rest[lane];
 }
 
 template <class Function>
@@ -44,14 +47,14 @@ void mapPairs(const float* a, std::int64_t aStep, const float* b, std::int64_t b
   }
 }
 
-/// Eigen's exponential stops a little above zero, which would let masked scores leak into a softmax.
-void exponentials(const float* x, float shift, float* y, std::int64_t count) {
-  mapBlocks(x, y, count, [shift](const auto& in) {
-    auto out = (in + shift).exp().eval();
-    for (Eigen::Index index = 0; index < out.size(); ++index)
-      out[index] = in[index] + shift < -103.0F ? 0 : out[index];
-    return out;
-  });
+/// Eigen's stops a little above zero, which would let masked scores leak into a softmax.
+[[gnu::always_inline]] inline Packet exponential(Packet x) {
+  return x < -103.0F ? spread<Packet>(0) : Eigen::internal::pexp(x);
+}
+
+/// The standard normal distribution's share below x.
+[[gnu::always_inline]] inline Packet normalShare(Packet x) {
+  return 0.5F + 0.5F * Eigen::internal::perf<Packet>(x * (std::numbers::sqrt2_v<float> / 2));
 }
 
 }  // namespace
@@ -75,29 +78,28 @@ void gwMapUnary(Unary function, const float* x, float* y, std::int64_t count) {
       std::transform(x, x + count, y, [](float value) { return std::sqrt(value); });
       return;
     case Unary::Exp:
-      return exponentials(x, 0, y, count);
+      return mapPackets(x, nullptr, y, count, [](Packet in) { return exponential(in); });
     case Unary::Sigmoid:
-      return mapBlocks(x, y, count, [](const auto& in) { return (1 + (-in).exp()).inverse(); });
+      return mapPackets(x, nullptr, y, count,
+                        [](Packet in) { return 1 / (1 + Eigen::internal::pexp<Packet>(-in)); });
     case Unary::Tanh:
-      return mapBlocks(x, y, count, [](const auto& in) { return in.tanh(); });
+      return mapPackets(x, nullptr, y, count, [](Packet in) { return Eigen::internal::ptanh(in); });
     case Unary::Erf:
-      return mapBlocks(x, y, count, [](const auto& in) { return in.erf(); });
+      return mapPackets(x, nullptr, y, count, [](Packet in) { return Eigen::internal::perf(in); });
     case Unary::Gelu:
-      return mapBlocks(x, y, count, [](const auto& in) {
-        return 0.5F * in * (1 + (in * (std::numbers::sqrt2_v<float> / 2)).erf());
-      });
-    case Unary::ErfSlope:
-      return mapBlocks(x, y, count, [](const auto& in) {
-        return 2 * std::numbers::inv_sqrtpi_v<float> * (-in * in).exp();
-      });
-    case Unary::GeluSlope:
-      return mapBlocks(x, y, count, [](const auto& in) {
-        const auto scaled = in * (std::numbers::sqrt2_v<float> / 2);
-        // Eigen's exponential never reaches zero, so a huge x would outweigh it.
-        const auto near = scaled.max(-16.0F).min(16.0F);
-        return 0.5F * (1 + scaled.erf()) + std::numbers::inv_sqrtpi_v<float> * near * (-near * near).exp();
-      });
+      return mapPackets(x, nullptr, y, count, [](Packet in) { return in * normalShare(in); });
   }
+}
+
+void gwMultiplyByErfSlope(const float* dy, const float* x, float* dx, std::int64_t count) {
+  mapPackets(x, dy, dx, count,
+             [](Packet in) { return 2 * std::numbers::inv_sqrtpi_v<float> * exponential(-in * in); });
+}
+
+void gwMultiplyByGeluSlope(const float* dy, const float* x, float* dx, std::int64_t count) {
+  constexpr float kDensity = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+  mapPackets(x, dy, dx, count,
+             [](Packet in) { return normalShare(in) + kDensity * in * exponential(-0.5F * in * in); });
 }
 
 void gwMapBinary(Binary function, const float* a, std::int64_t aStep, const float* b, std::int64_t bStep,
@@ -124,8 +126,10 @@ void gwCombine(const float* a, float aFactor, const float* b, float bFactor, flo
     y[index] = a[index] * aFactor + b[index] * bFactor + shift;
 }
 
-void gwPassWherePositive(const float* x, const float* gate, float* y, std::int64_t count) {
-  std::transform(x, x + count, gate, y, [](float value, float open) { return open > 0 ? value : 0; });
+void gwPassWhereBetween(const float* x, const float* gate, float low, float high, float* y,
+                        std::int64_t count) {
+  std::transform(x, x + count, gate, y,
+                 [=](float value, float at) { return at > low && at < high ? value : 0; });
 }
 
 float gwDot(const float* a, const float* b, std::int64_t count) {
@@ -141,7 +145,8 @@ float gwSum(const float* x, std::int64_t count) {
 }
 
 void gwSoftmax(const float* x, float* y, std::int64_t count) {
-  exponentials(x, -Input(x, count).maxCoeff(), y, count);
+  mapPackets(x, nullptr, y, count,
+             [most = Input(x, count).maxCoeff()](Packet in) { return exponential(in - most); });
   Output(y, count) *= 1 / gwSum(y, count);
 }
 
@@ -152,6 +157,25 @@ Moments gwMoments(const float* x, std::int64_t count, bool centers, double epsil
   for (std::int64_t at = 0; at < count; at += kChunk)
     squares += (Input(x + at, std::min(kChunk, count - at)) - mean).square().sum();
   return {mean, 1 / std::sqrt(squares / static_cast<double>(count) + epsilon)};
+}
+
+void gwLayerNormGradient(const float* dy, const float* x, const float* scale, Moments moments, bool centers,
+                         std::int64_t count, float* dx, float* ofScale, float* ofShift) {
+  const auto inverse = static_cast<float>(moments.inverseDeviation);
+  const auto standardized = (Input(x, count) - static_cast<float>(moments.mean)) * inverse;
+  const auto scaled = Input(dy, count) * Input(scale, count);
+  for (Index at = 0; at < count; at += 16) {
+    for (const float* row : {dy, x, static_cast<const float*>(dx)}) __builtin_prefetch(row + 2 * count + at);
+  }
+  const float along = (scaled * standardized).mean();
+  const float mean = centers ? scaled.mean() : 0;
+  overLanes(count, [&]<class T>(T, Index at) {
+    const T own = (load<T>(x + at) - static_cast<float>(moments.mean)) * inverse;
+    const T gradient = load<T>(dy + at);
+    store<T>(ofScale + at, load<T>(ofScale + at) + gradient * own);
+    store<T>(ofShift + at, load<T>(ofShift + at) + gradient);
+    store<T>(dx + at, (gradient * load<T>(scale + at) - mean - own * along) * inverse);
+  });
 }
 
 }  // namespace gw::kernels

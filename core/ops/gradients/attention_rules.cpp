@@ -64,11 +64,7 @@ ValueId gradients::attention(const Backward& b) {
   const ValueId values = heads.ofKeys(b.x(2));
   const auto turned = [&](ValueId x) { return tape.transpose(x, {0, 1, 2, 4, 3}); };
   if (b.input == 2) return heads.like(b("MatMul", {turned(weights), dy}), values, b.wantedShape());
-  Shape rows = tape.shapeOf(weights);
-  rows.back() = 1;
-  const ValueId ofWeights = b("MatMul", {dy, turned(values)});
-  const ValueId ofScores =
-      b("Mul", {weights, b("Sub", {ofWeights, tape.sumTo(b("Mul", {ofWeights, weights}), rows)})});
+  const ValueId ofScores = b("SoftmaxGrad", {b("MatMul", {dy, turned(values)}), weights});
   if (b.input == 3) return tape.reshape(ofScores, tape.shapeOf(weightsByHead));
   const ValueId queries = heads.ofQueries(b.x(0));
   const ValueId keys = heads.ofKeys(b.x(1));

@@ -1,6 +1,31 @@
+#include <cmath>
+
 #include "core/ops/gradients/rules.h"
+#include "core/tensor/convert.h"
 
 namespace gw {
+namespace {
+
+/// Of a Clip with constant bounds that follows a layer or a norm. Like PyTorch's ReLU6, it passes nothing
+/// back from a result that lies on a bound, so its input need not be kept.
+std::optional<std::vector<Attribute>> boundsOfActivation(const Backward& b) {
+  const Model& model = b.tape.model();
+  const NodeId producer = model.value(b.x()).producer;
+  if (b.input > 0 || b.call.opset() < 11 || !producer ||
+      !(model.node(producer).is("BatchNormalization") ||
+        operatorOf(model, model.node(producer)).isA(classes::kLayer)))
+    return std::nullopt;
+  std::vector<Attribute> bounds{{"min", -INFINITY}, {"max", INFINITY}};
+  for (const int input : {1, 2}) {
+    if (!b.x(input)) continue;
+    const std::optional<Tensor>& given = b.tape.facts().of(b.x(input)).constant;
+    if (!given) return std::nullopt;
+    bounds[input - 1] = {input == 1 ? "min" : "max", static_cast<float>(toScalar(*given))};
+  }
+  return bounds;
+}
+
+}  // namespace
 
 ValueId gradients::quotient(const Backward& b) {
   const ValueId ofDividend = b("Div", {b.dy(), b.x(1)});
@@ -61,6 +86,8 @@ ValueId gradients::mean(const Backward& b) {
 
 /// A bound gets the gradient where it took the input's place.
 ValueId gradients::clip(const Backward& b) {
+  if (const std::optional<std::vector<Attribute>> bounds = boundsOfActivation(b))
+    return b("ClipGrad", {b.dy(), b.y()}, *bounds);
   const ValueId isKept = b("Equal", {b.x(), b.y()});
   if (b.input == 0) return b.tape.onlyWhere(isKept, b.dy());
   return b.tape.onlyWhere(b("And", {b("Not", {isKept}), b("Equal", {b.x(b.input), b.y()})}), b.dy());

@@ -12,6 +12,12 @@ struct NormLayout {
   Shape shift;
 };
 
+std::vector<Attribute> standardizingOf(const Backward& b) {
+  return {{"centers",
+           std::int64_t{!b.node().is("RMSNormalization") && !b.node().is("SimplifiedLayerNormalization")}},
+          {"epsilon", b.call.real("epsilon")}};
+}
+
 ValueId normGradient(const Backward& b, ValueId x, ValueId dy, const NormLayout& layout) {
   Tape& tape = b.tape;
   dy = tape.reshape(dy, layout.scaled);
@@ -20,9 +26,7 @@ ValueId normGradient(const Backward& b, ValueId x, ValueId dy, const NormLayout&
   const ValueId beforeScale = b("Mul", {dy, tape.reshape(b.x(1), layout.scale)});
   const std::vector<ValueId> results = tape.addWithOutputs(
       2, tape.draft("StandardizeGrad", {tape.reshape(beforeScale, rows), tape.reshape(x, rows)},
-                    {{"centers", std::int64_t{!b.node().is("RMSNormalization") &&
-                                              !b.node().is("SimplifiedLayerNormalization")}},
-                     {"epsilon", b.call.real("epsilon")}}));
+                    standardizingOf(b)));
   if (b.input == 0) return tape.reshape(results[0], tape.shapeOf(x));
   return tape.reshape(tape.sumTo(b("Mul", {dy, tape.reshape(results[1], layout.scaled)}), layout.scale),
                       b.wantedShape());
@@ -54,9 +58,17 @@ ValueId sumOverClasses(const Backward& b, ValueId x) {
 
 ValueId gradients::layerNorm(const Backward& b) {
   const Shape shape = b.shapeOf(0);
-  return normGradient(
-      b, b.x(), b.dy(),
-      {splitAt(shape, b.call.axis(std::ssize(shape))).outer, shape, b.shapeOf(1), b.wantedShape()});
+  const std::int64_t axis = b.call.axis(std::ssize(shape));
+  const Shape row(shape.begin() + axis, shape.end());
+  const Shape rows{splitAt(shape, axis).outer, elementCount(row)};
+  if (b.shapeOf(1) != row || (b.input == 2 && b.wantedShape() != row))
+    return normGradient(b, b.x(), b.dy(), {rows[0], shape, b.shapeOf(1), b.wantedShape()});
+  Tape& tape = b.tape;
+  const std::vector inputs{tape.reshape(b.dy(), rows), tape.reshape(b.x(), rows),
+                           tape.reshape(b.x(1), {rows[1]})};
+  return tape.reshape(
+      tape.addWithOutputs(3, tape.draft("LayerNormGrad", inputs, standardizingOf(b)))[b.input],
+      b.wantedShape());
 }
 
 ValueId gradients::groupNorm(const Backward& b) {
@@ -83,6 +95,8 @@ ValueId gradients::batchNorm(const Backward& b) {
 }
 
 ValueId gradients::softmax(const Backward& b) {
+  if (const auto rank = std::ssize(b.shapeOf(0)); b.call.axis(rank) == rank - 1)
+    return b("SoftmaxGrad", {b.dy(), b.y()});
   return b("Mul", {b.y(), b("Sub", {b.dy(), sumOverClasses(b, b("Mul", {b.dy(), b.y()}))})});
 }
 

@@ -38,21 +38,14 @@ float logistic(float x) {
 }
 
 void reluGradient(Execution& op) {
-  kernels::gwPassWherePositive(op.input(0).values<float>().data(), op.input(1).values<float>().data(),
-                               op.output().writable<float>().data(), op.input(0).count());
+  kernels::gwPassWhereBetween(op.input(0).values<float>().data(), op.input(1).values<float>().data(), 0,
+                              INFINITY, op.output().writable<float>().data(), op.input(0).count());
 }
 
-/// In blocks, since the slope is quick only on many numbers at once, and the result may lie over either
-/// input.
-Step vectorSlopeStep(kernels::Unary slope) {
-  return [slope](Execution& op) {
-    std::array<float, 1024> slopes{};
-    for (std::int64_t at = 0; at < op.input(0).count(); at += std::ssize(slopes)) {
-      const std::int64_t count = std::min(std::ssize(slopes), op.input(0).count() - at);
-      kernels::gwMapUnary(slope, op.input(1).values<float>().data() + at, slopes.data(), count);
-      kernels::gwMapBinary(kernels::Binary::Multiply, op.input(0).values<float>().data() + at, 1,
-                           slopes.data(), 1, op.output().writable<float>().data() + at, count);
-    }
+Step vectorSlopeStep(decltype(&kernels::gwMultiplyByErfSlope) multiply) {
+  return [multiply](Execution& op) {
+    multiply(op.input(0).values<float>().data(), op.input(1).values<float>().data(),
+             op.output().writable<float>().data(), op.input(0).count());
   };
 }
 
@@ -64,7 +57,26 @@ Step geluGradient(const Preparation& node) {
       return (1 + gate) / 2 + x * (1 - gate * gate) * kDensity * (1 + 3 * 0.044715F * x * x);
     });
   }
-  return vectorSlopeStep(kernels::Unary::GeluSlope);
+  return vectorSlopeStep(kernels::gwMultiplyByGeluSlope);
+}
+
+Step clipGradient(const Preparation& node) {
+  return [low = node.real("min"), high = node.real("max")](Execution& op) {
+    kernels::gwPassWhereBetween(op.input(0).values<float>().data(), op.input(1).values<float>().data(), low,
+                                high, op.output().writable<float>().data(), op.input(0).count());
+  };
+}
+
+/// Along the last axis.
+void softmaxGradient(Execution& op) {
+  const float* dy = op.input(0).values<float>().data();
+  const float* y = op.input(1).values<float>().data();
+  float* dx = op.output().writable<float>().data();
+  const std::int64_t length = op.input(0).rank() > 0 ? op.input(0).shape().back() : 1;
+  for (std::int64_t at = 0, count = op.input(0).count(); at < count; at += length) {
+    kernels::gwScaleAndShift(dy + at, 1, -kernels::gwDot(dy + at, y + at, length), dx + at, length);
+    kernels::gwMapBinary(kernels::Binary::Multiply, dx + at, 1, y + at, 1, dx + at, length);
+  }
 }
 
 Step seluGradient(const Preparation& node) {
@@ -88,16 +100,21 @@ void addActivationGradients(OperatorRegistry& ops) {
   };
   // These read the activation's output, which lets it work in place.
   add("ReluGrad", reluGradient);
+  family.add("ClipGrad", {kTrainingOpset}, {.attributes = "min = 0.0, max = 6.0", .kernel = clipGradient});
   add("SigmoidGrad", slopeStep([](float y) { return y * (1 - y); }));
   add("TanhGrad", slopeStep([](float y) { return 1 - y * y; }));
   add("HardSigmoidGrad", withAlpha([](float y, float alpha) { return y > 0 && y < 1 ? alpha : 0; }));
+
+  Family{ops, {.bases = {&classes::kNormalization}}, kTrainingDomain}.add(
+      "SoftmaxGrad", {kTrainingOpset},
+      {.inputs = "gradient y", .shapeRule = inferSlope, .kernel = softmaxGradient, .inPlaceInputs = 1});
 
   add("GeluGrad", geluGradient);
   add("SeluGrad", seluGradient);
   add("SoftplusGrad", slopeStep(logistic));
   add("SoftsignGrad", slopeStep([](float x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); }));
   add("HardSwishGrad", slopeStep([](float x) { return x <= -3 ? 0 : (x >= 3 ? 1 : x / 3 + 0.5F); }));
-  add("ErfGrad", vectorSlopeStep(kernels::Unary::ErfSlope));
+  add("ErfGrad", vectorSlopeStep(kernels::gwMultiplyByErfSlope));
   add("TanGrad", slopeStep([](float x) { return 1 + std::tan(x) * std::tan(x); }));
   add("AsinGrad", slopeStep([](float x) { return 1 / std::sqrt(1 - x * x); }));
   add("AcosGrad", slopeStep([](float x) { return -1 / std::sqrt(1 - x * x); }));

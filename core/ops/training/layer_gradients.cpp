@@ -143,10 +143,10 @@ void flipFilters(Execution& op) {
   const auto [filters, inputs, taps] = splitAt(op.input(0).shape(), 1);
   const std::int64_t outputs = op.outputShape()[1];
   if (op.output().count() != op.input(0).count()) fail("the filters do not divide into groups");
+  const float* from = floatsIn(op, 0);
   float* flipped = floatsOut(op);
   for (std::int64_t filter = 0; filter < filters; ++filter) {
-    for (std::int64_t input = 0; input < inputs; ++input) {
-      const float* from = floatsIn(op, 0) + (filter * inputs + input) * taps;
+    for (std::int64_t input = 0; input < inputs; ++input, from += taps) {
       std::reverse_copy(from, from + taps,
                         flipped + ((filter / outputs * inputs + input) * outputs + filter % outputs) * taps);
     }
@@ -233,6 +233,34 @@ Step standardizeGradient(const Preparation& node) {
       const float along = kernels::gwDot(dy + at, row, length) / count;
       const float mean = centers ? kernels::gwSum(dy + at, length) / count : 0;
       kernels::gwCombine(dy + at, inverse, row, -inverse * along, -inverse * mean, dx + at, length);
+    }
+  };
+}
+
+void inferLayerNormGradient(Inference& op) {
+  const Dims* rows = op.shapeOfRank(1, 2, 2);
+  if (!rows) return;
+  requireShape(op, 0, *rows);
+  requireShape(op, 2, {rows->back()});
+  op.setShape(0, *rows);
+  for (const int output : {1, 2}) op.setShape(output, Dims{rows->back()});
+}
+
+/// For rows with a scale for each column, in one pass: by the rows, by the scale and by the shift.
+Step layerNormGradient(const Preparation& node) {
+  return [length = node.sizes(1).back(), centers = node.flag("centers"),
+          epsilon = node.real("epsilon")](Execution& op) {
+    std::vector<float> own(3 * length);
+    const float* dy = floatsIn(op, 0);
+    const float* x = floatsIn(op, 1);
+    const float* scale = floatsIn(op, 2);
+    float* dx = op.wants(0) ? floatsOut(op) : nullptr;
+    for (std::int64_t at = 0; at < op.input(1).count(); at += length)
+      kernels::gwLayerNormGradient(dy + at, x + at, scale,
+                                   kernels::gwMoments(x + at, length, centers, epsilon), centers, length,
+                                   dx ? dx + at : own.data(), own.data() + length, own.data() + 2 * length);
+    for (const int output : {1, 2}) {
+      if (op.wants(output)) std::copy_n(own.data() + output * length, length, floatsOut(op, output));
     }
   };
 }
@@ -351,6 +379,12 @@ void addLayerGradients(OperatorRegistry& ops) {
       {.attributes = "centers = 1, epsilon = 1e-5",
        .shapeRule = inferStandardizeGradient,
        .kernel = standardizeGradient});
+  add("LayerNormGrad", kNormalization,
+      {.inputs = "gradient x scale",
+       .attributes = "centers = 1, epsilon = 1e-5",
+       .shapeRule = inferLayerNormGradient,
+       .kernel = layerNormGradient,
+       .inPlaceInputs = 1});
   add("BatchNormGrad", kNormalization,
       {.inputs = "gradient x scale",
        .attributes = "epsilon = 1e-5",

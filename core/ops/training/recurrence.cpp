@@ -291,7 +291,7 @@ class BackwardPass : Pass {
   void passBack(std::int64_t index, const float* y, float* gradient, std::int64_t parts = 1) const {
     const std::int64_t count = parts * size;
     if (activation(index) == kernels::Unary::Relu)
-      return kernels::gwPassWherePositive(gradient, y, gradient, count);
+      return kernels::gwPassWhereBetween(gradient, y, 0, INFINITY, gradient, count);
     const float lowest = activation(index) == kernels::Unary::Tanh ? -1 : 0;
     for (std::int64_t at = 0; at < count; ++at) gradient[at] *= (1 - y[at]) * (y[at] - lowest);
   }

@@ -79,6 +79,19 @@ void allowTrainingOperators(Editor& editor) {
   if (versionOf(header.opsets, "") >= kOldestOpset) raiseOpset(editor, 9);
 }
 
+/// From opset 20, GELUs and norms that were exported as formulas become single nodes, whose gradients take
+/// far fewer passes.
+Model withFusedOperators(const Model& model) {
+  Model raised = model;
+  try {
+    Editor editor(raised);
+    raiseOpset(editor, 20);
+  } catch (const Error&) {
+    return model;
+  }
+  return raised;
+}
+
 /// An input's default that is not trained is a constant here, which shapes may depend on.
 void freezeDefault(Editor& editor, ValueId input) {
   const ValueId constant = editor.addValue(Model::kMainGraph, editor.value(input).name + ".default");
@@ -132,9 +145,9 @@ TrainableModel::TrainableModel(const Model& opened, const Progress& progress, bo
   Editor preparing(prepared);
   allowTrainingOperators(preparing);
   keepOneOutput(preparing, notes);
-  forward =
-      reduce(prepared, {inliningSet(), deadCodeSet()}, {.level = Level::Essential}, {.progress = progress})
-          .model;
+  forward = reduce(withFusedOperators(prepared), {inliningSet(), deadCodeSet()}, {.level = Level::Essential},
+                   {.progress = progress})
+                .model;
   Editor editor(forward);
   computeInFloat32(editor);
   trainables = findTrainables(forward, stored,

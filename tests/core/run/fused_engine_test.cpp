@@ -259,6 +259,50 @@ class FusedEngineTest : public QObject {
     }
   }
 
+  void batchedProductsReadAndWriteThroughTransposes() {
+    for (std::uint64_t seed = 0; seed < 120; ++seed) {
+      Random random(seed);
+      const auto size = [&] { return random.pick(Ints{1, 5, 18, 40}); };
+      const Shape sizes{size(), size(), size()};
+      std::array<Ints, 3> orders;
+      for (Ints& order : orders) {
+        order = {0, 1, 2, 3};
+        std::swap(order[random.integer(0, 3)], order[random.integer(0, 3)]);
+        std::swap(order[random.integer(1, 3)], order[random.integer(1, 3)]);
+      }
+      std::array<Shape, 2> stored{Shape(4), Shape(4)};
+      for (const std::size_t side : {0, 1}) {
+        const Shape seen{2, 3, sizes[side], sizes[side + 1]};
+        for (std::size_t axis = 0; axis < 4; ++axis) stored.at(side)[orders.at(side)[axis]] = seen[axis];
+      }
+      const auto text = LayerText::listOf;
+      const Model model = modelOf(
+          fmt::format("g (float[{}] a, float[{}] b) => (y) {{ l = Transpose <perm = [{}]> (a) r = Transpose "
+                      "<perm = [{}]> (b) "
+                      "p = MatMul(l, r) y = Transpose <perm = [{}]> (p) }}",
+                      text(stored[0]), text(stored[1]), text(orders[0]), text(orders[1]), text(orders[2])));
+      QCOMPARE(complaintAbout(model, trialInputs(model, {}, seed)), "");
+    }
+  }
+
+  void productsOverManyRowsAgree() {
+    for (const auto& [left, right] : {std::pair(5, 7), {200, 9}, {9, 450}}) {
+      for (const char* ending : {"Identity", "Transpose"}) {
+        const Model model = modelOf(fmt::format(
+            "g (float[600,{}] a, float[600,{}] b) => (y) {{ p = Gemm <transA = 1> (a, b) y = {}(p) }}", left,
+            right, ending));
+        const NamedTensors inputs = trialInputs(model, {}, 0);
+        QVERIFY(largestGap(Engine(model).run(inputs, {.threads = 2}), Executor(model).run(inputs)) < 1e-3);
+      }
+    }
+  }
+
+  void aResultLiesOverAnInputOnlyWhenNothingElseReadsThat() {
+    const Model model = modelOf(
+        "g (float[99] x) => (y, b) { a = Neg(x) b = Abs(a) c = Exp(b) d = Tanh(a) y = Sum(c, d, c) }");
+    QCOMPARE(complaintAbout(model, trialInputs(model, {}, 0)), "");
+  }
+
   void integerLayersAreWithinOneStepOfTheirFloats() {
     for (std::uint64_t seed = 0; seed < 150; ++seed) {
       LayerText net(seed);

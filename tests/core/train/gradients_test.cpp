@@ -135,6 +135,11 @@ std::vector<GradientCase> normalizationCases() {
       {"a[2,4,3] b[4] c[4]", "y = GroupNormalization <num_groups = 2> (a, b, c)", 21},
       {"a[2,3,4]", "y = Softmax <axis = 1> (a)"},
       {"a[2,3,4]", "y = Softmax(a)", 11},
+      {"a[3,19]", "y = Softmax(a)"},
+      {"a[2,3,21] b[21] c[21]", "y = LayerNormalization(a, b, c)"},
+      {"a[4,3] b[3,5]",
+       "t = MatMul(a, b) l = Constant <value = T {-0.2}> () h = Constant <value = T {0.4}> () y = Clip(t, l, "
+       "h)"},
       {"a[2,3,4]", "y = LogSoftmax(a)"},
       {"a[2,3]", "y = ReduceMean(a)", 13}};
   for (const char* op : {"ReduceL1", "ReduceL2", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",

@@ -232,6 +232,18 @@ class TrainingTest : public QObject {
     QVERIFY(largest > 0.2 && largest < std::sqrt(3.0 / 32));
   }
 
+  void anOldExportsGeluIsDifferentiatedAsOneNodeAndSavedAsItWas() {
+    const Model model = modelOf(fmt::format(R"(g (float[n,4] x) => (float[n,3] y)
+        <{}, float root = {{1.4142135}}, float one = {{1}}, float half = {{0.5}}> {{
+        s = MatMul(x, w) d = Div(s, root) e = Erf(d) a = Add(e, one) m = Mul(s, a) y = Mul(m, half) }})",
+                                            weightText("w", {4, 3})),
+                                11);
+    TrainingLoop loop(taskOf(model, randomData(40, {4}, 3), settings_), atRate(0.01));
+    QVERIFY(listing(buildTrainingGraph(loop.task(), 8, true).model).contains("GeluGrad"));
+    finish(loop);
+    QCOMPARE(listing(modelOfRun(loop)), listing(model));
+  }
+
   void aMissingGradientIsNamedBeforeTheRunAndFreezingGetsAroundIt() {
     VERIFY_CONTAINS(errorOf([&] { taskOf(smallCnn("n", "m = Hardmax(c)"), smallImages(), {}); }),
                     "no gradient for Hardmax");
