@@ -140,7 +140,7 @@ void gwAddProduct(const Product<float>* product) {
         const Panel panel = panelAt(k, column);
         const Panel next = k + step < p.depth ? panelAt(k + step, column) : panelAt(0, column + kPanelWidth);
         const Index share = next.storedRows() / tiles + 1;
-        if (panel.width < kPanelWidth) packed.fill(0);
+        if (panel.width % kLanes != 0) std::fill_n(packed.begin(), panel.depth * kPanelWidth, 0.0F);
         panel.packInto(packed.data(), kPanelWidth);
         for (Index row = first, fetched = 0; row < end; row += kTileRows, fetched += share) {
           next.prefetch(fetched, share);
