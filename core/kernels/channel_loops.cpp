@@ -59,7 +59,7 @@ template <class Visit>
 
 template <class T>
 [[gnu::always_inline]] inline void addTo(double* sums, T values) {
-  std::array<float, sizeof(T) / sizeof(float)> lanes;
+  std::array<float, std::is_same_v<T, float> ? 1 : kLanes> lanes;
   store(lanes.data(), values);
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) sums[lane] += lanes[lane];
 }

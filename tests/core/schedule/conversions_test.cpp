@@ -167,7 +167,7 @@ class ScheduleConversionsTest : public QObject {
     QTest::addColumn<QString>("name");
     for (const ScheduleKind& kind : scheduleKinds()) {
       if (kind.family >= ScheduleKind::Family::Nd4j && kind.parts == ScheduleKind::Parts::None)
-        QTest::newRow(kind.name.data()) << QString(kind.name.data());
+        QTest::newRow(std::string(kind.name).c_str()) << QString::fromStdString(std::string(kind.name));
     }
   }
 
