@@ -17,7 +17,7 @@ from onnxruntime import quantization
 
 from networks import NETWORKS, mobilenet_v2
 
-ROUNDS, RUNS = 5, 10
+ROUNDS, RUNS = 21, 10
 Feeds = dict[str, np.ndarray]
 
 
@@ -58,10 +58,11 @@ def compare(name: str, model: onnx.ModelProto, folder: Path) -> float:
     # In turns, so that both meet the same load.
     rounds = [(own_seconds(path, inputs, 1), their_seconds(path, feeds, 1), own_seconds(path, inputs, 2),
                their_seconds(path, feeds, 2)) for _ in range(ROUNDS)]
-    ours, theirs, ours_on_two, theirs_on_two = map(statistics.median, zip(*rounds))
-    print(f"{name}: {1000 * ours:.1f} ms, {ours / theirs:.2f} times ONNX Runtime's; "
-          f"two threads gain {ours / ours_on_two:.2f} against {theirs / theirs_on_two:.2f}", flush=True)
-    return ours / theirs
+    ours, theirs, ours_on_two, theirs_on_two = np.transpose(rounds)
+    ratio, gain, their_gain = np.median([ours / theirs, ours / ours_on_two, theirs / theirs_on_two], axis=1)
+    print(f"{name}: {1000 * np.median(ours):.1f} ms, {ratio:.2f} times ONNX Runtime's; "
+          f"two threads gain {gain:.2f} against {their_gain:.2f}", flush=True)
+    return ratio
 
 
 if __name__ == "__main__":
