@@ -53,15 +53,14 @@ Slot statisticsOf(Lowering& lowering, ValueId input, float epsilon) {
 }
 
 void combineRows(const Frame& frame, kernels::ByChannel a, kernels::ByChannel b, kernels::Finish finish,
-                 Slot y, int threads, const std::optional<kernels::Gate>& gate = {}) {
+                 Slot y, int threads) {
   const std::int64_t channels = frame.tensor(y).shape().back();
   parallelFor(frame.tensor(y).count() / channels, threads, [&](std::int64_t first, std::int64_t end) {
     const auto from = [&](const float* values) { return values ? values + first * channels : nullptr; };
     kernels::Finish own = finish;
     own.residual = from(finish.residual);
-    kernels::gwCombineByChannel({from(a.values), a.numbers, gate ? &*gate : nullptr},
-                                {from(b.values), b.numbers}, &own, end - first, channels,
-                                frame.data(y) + first * channels);
+    kernels::gwCombineByChannel({from(a.values), a.numbers, a.gate}, {from(b.values), b.numbers}, &own,
+                                end - first, channels, frame.data(y) + first * channels);
   });
 }
 
@@ -270,8 +269,9 @@ bool batchNormGradient(Lowering& lowering, const Call& call) {
   const Slot dx = lowering.addResult(node.output(0), shape, ChannelOrder::Last);
   const auto combine = [=, threads = lowering.threadsFor(8 * elementCount(shape))](const Frame& frame) {
     const float* numbers = frame.data(factors);
-    combineRows(frame, {frame.data(dy), numbers}, {frame.data(x), numbers + channels},
-                {numbers + 2 * channels}, dx, threads, gated.gateAt(frame));
+    const std::optional<kernels::Gate> gate = gated.gateAt(frame);
+    combineRows(frame, {frame.data(dy), numbers, gate ? &*gate : nullptr},
+                {frame.data(x), numbers + channels}, {numbers + 2 * channels}, dx, threads);
   };
   lowering.append({.reads = {dy, x, factors, gated.norm.factors, gated.norm.bias},
                    .writes = {dx},

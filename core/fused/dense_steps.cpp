@@ -13,15 +13,25 @@ std::pair<ValueId, bool> storedMatrix(const Lowering& lowering, ValueId id, bool
 }
 
 /// The gradient of a dense layer's weight, which sums over many rows.
-FusedProgram::Step deepProductStep(const TransposedProduct product, std::int64_t depth, Slot a, Slot b,
-                                   Slot y, int threads) {
+void addDeepProduct(Lowering& lowering, ValueId result, Slot a, Slot b, std::int64_t depth) {
+  TransposedProduct product{lowering.resultShape()[0], lowering.resultShape()[1]};
+  // Its transpose is the product the other way round.
+  if (const NodeId turn = lowering.soleReader(result, "Transpose");
+      turn && lowering.attributesOf(lowering.model.node(turn)).list("perm") != Ints{0, 1}) {
+    lowering.absorb(turn);
+    result = lowering.model.node(turn).output(0);
+    std::swap(a, b);
+    std::swap(product.aWidth, product.bWidth);
+  }
+  const Slot y = lowering.addResult(result, {product.aWidth, product.bWidth}, ChannelOrder::Plain);
+  const int threads = lowering.threadsFor(TransposedProduct::kMostRows * product.aWidth * product.bWidth);
   const auto run = [=](const Frame& frame) {
     for (std::int64_t first = 0; first < depth; first += TransposedProduct::kMostRows)
       product.add(frame.data(a) + first * product.aWidth, frame.data(b) + first * product.bWidth,
                   std::min(TransposedProduct::kMostRows, depth - first), first == 0, frame.data(y),
                   reinterpret_cast<float*>(frame.scratch), threads);
   };
-  return {{a, b}, {y}, run, 4 * product.scratchCount()};
+  lowering.append({{a, b}, {y}, run, 4 * product.scratchCount()});
 }
 
 struct LstmDirection {
@@ -94,16 +104,7 @@ bool denseLayer(Lowering& lowering, const Call& call) {
 
   const Slot given = lowering.slotOf(node.input(0));
   if (call.flag("transA") && !isTransposed && !call.has(2) && depth > TransposedProduct::kMostRows) {
-    // Its transpose is the product the other way round.
-    const NodeId turn = lowering.soleReader(node.output(0), "Transpose");
-    const bool isTurned = turn && lowering.attributesOf(lowering.model.node(turn)).list("perm") != Ints{0, 1};
-    if (isTurned) lowering.absorb(turn);
-    const Shape sizes = isTurned ? Shape{columns, rows} : shape;
-    const Slot y = lowering.addResult((isTurned ? lowering.model.node(turn) : node).output(0), sizes,
-                                      ChannelOrder::Plain);
-    lowering.append(deepProductStep({sizes[0], sizes[1]}, depth, isTurned ? weights : given,
-                                    isTurned ? given : weights, y,
-                                    lowering.threadsFor(TransposedProduct::kMostRows * rows * columns)));
+    addDeepProduct(lowering, node.output(0), given, weights, depth);
     return true;
   }
   const Slot x = call.flag("transA") ? transposedMatrix(lowering, given, depth) : given;

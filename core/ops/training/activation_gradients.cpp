@@ -37,9 +37,11 @@ float logistic(float x) {
   return 1 / (1 + std::exp(-x));
 }
 
-void reluGradient(Execution& op) {
-  kernels::gwPassWhereBetween(op.input(0).values<float>().data(), op.input(1).values<float>().data(), 0,
-                              INFINITY, op.output().writable<float>().data(), op.input(0).count());
+Step passingBetween(float low, float high) {
+  return [=](Execution& op) {
+    kernels::gwPassWhereBetween(op.input(0).values<float>().data(), op.input(1).values<float>().data(), low,
+                                high, op.output().writable<float>().data(), op.input(0).count());
+  };
 }
 
 Step vectorSlopeStep(decltype(&kernels::gwMultiplyByErfSlope) multiply) {
@@ -61,10 +63,7 @@ Step geluGradient(const Preparation& node) {
 }
 
 Step clipGradient(const Preparation& node) {
-  return [low = node.real("min"), high = node.real("max")](Execution& op) {
-    kernels::gwPassWhereBetween(op.input(0).values<float>().data(), op.input(1).values<float>().data(), low,
-                                high, op.output().writable<float>().data(), op.input(0).count());
-  };
+  return passingBetween(node.real("min"), node.real("max"));
 }
 
 /// Along the last axis.
@@ -99,7 +98,7 @@ void addActivationGradients(OperatorRegistry& ops) {
     family.add(name, {kTrainingOpset}, {.attributes = activation.attributes, .kernel = std::move(kernel)});
   };
   // These read the activation's output, which lets it work in place.
-  add("ReluGrad", reluGradient);
+  add("ReluGrad", passingBetween(0, INFINITY));
   family.add("ClipGrad", {kTrainingOpset}, {.attributes = "min = 0.0, max = 6.0", .kernel = clipGradient});
   add("SigmoidGrad", slopeStep([](float y) { return y * (1 - y); }));
   add("TanhGrad", slopeStep([](float y) { return 1 - y * y; }));

@@ -293,6 +293,7 @@ class FusedEngineTest : public QObject {
             right, ending));
         const NamedTensors inputs = trialInputs(model, {}, 0);
         QVERIFY(largestGap(Engine(model).run(inputs, {.threads = 2}), Executor(model).run(inputs)) < 1e-3);
+        QCOMPARE(complaintAbout(model, inputs), "");
       }
     }
   }
