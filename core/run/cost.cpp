@@ -15,15 +15,6 @@ namespace {
 constexpr int kMostRuns = 3;
 constexpr double kEnoughSeconds = 1;
 
-/// NaN if they are unknown.
-double flopsOf(const Node& node, const BoundOperator& op, const FactTable& facts) {
-  if (!op.definition) return std::nan("");
-  FlopsRule rule = op.definition->flops;
-  for (const OperatorClass* base : op.operatorClass->lineage()) rule = rule ? rule : base->usualFlops;
-  const std::vector<const Facts*> inputs = facts.inputsOf(node);
-  return rule ? rule({Call(node, op, inputs), facts.of(node.output(0))}) : std::nan("");
-}
-
 /// An input's default counts too, as the weights of a training graph are such.
 std::int64_t storedCountOf(const Model& model, const FactTable& facts, ValueId id) {
   if (facts.of(id).constant) return facts.of(id).constant->count();
@@ -89,6 +80,24 @@ void measureTimes(const Model& model, const Bindings& sizes, const Progress& pro
 
 }  // namespace
 
+std::optional<double> flopsOf(const Model& model, NodeId id, const FactTable& facts) {
+  const Node& node = model.node(id);
+  const BoundOperator op = operatorOf(model, node);
+  if (!op.definition || facts.contradictions().contains(id)) return std::nullopt;
+  FlopsRule rule = op.definition->flops;
+  for (const OperatorClass* base : op.operatorClass->lineage()) rule = rule ? rule : base->usualFlops;
+  if (!rule) return std::nullopt;
+  const std::vector<const Facts*> inputs = facts.inputsOf(node);
+  const double flops = rule({Call(node, op, inputs), facts.of(node.output(0))});
+  return std::isfinite(flops) ? std::optional(flops) : std::nullopt;
+}
+
+double knownFlopsOf(const Model& model, const FactTable& facts) {
+  double flops = 0;
+  for (const NodeId id : sortedNodes(model)) flops += flopsOf(model, id, facts).value_or(0);
+  return flops;
+}
+
 ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress& progress) {
   FactTable facts(model, sizes);
   facts.inferAll(progress.slice(0, 0.1));
@@ -96,7 +105,6 @@ ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress&
   std::set<ValueId> counted;
   for (const NodeId id : sortedNodes(model)) {
     const Node& node = model.node(id);
-    const BoundOperator op = operatorOf(model, node);
     Cost& own = cost.nodes[id];
     for (const ValueId input : dependencies(model, node)) {
       const ValueId parameter = parameterBehind(model, facts, input);
@@ -106,10 +114,9 @@ ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress&
       if (counted.insert(parameter).second) cost.total.parameters += storedCountOf(model, facts, parameter);
     }
     own.bytes = bytesOf(node, facts);
-    const double flops = facts.contradictions().contains(id) ? std::nan("") : flopsOf(node, op, facts);
-    if (std::isfinite(flops)) {
-      own.flops = flops;
-      cost.total.flops = cost.total.flops.value_or(0) + flops;
+    own.flops = flopsOf(model, id, facts);
+    if (own.flops) {
+      cost.total.flops = cost.total.flops.value_or(0) + *own.flops;
     } else {
       ++cost.nodesWithUnknownFlops;
     }

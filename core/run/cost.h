@@ -28,6 +28,14 @@ struct ModelCost {
   std::int64_t nodesWithUnknownFlops = 0;
 };
 
+class FactTable;
+
+/// Nothing if they are unknown.
+std::optional<double> flopsOf(const Model& model, NodeId id, const FactTable& facts);
+
+/// Over the main graph's nodes, as far as theirs are known.
+double knownFlopsOf(const Model& model, const FactTable& facts);
+
 /// At sizes that fix every input. Times are the best of a few runs on one thread, if the model runs.
 ModelCost measureCost(const Model& model, const Bindings& sizes, const Progress& progress = {});
 

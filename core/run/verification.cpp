@@ -300,6 +300,8 @@ class Verifier {
 }  // namespace
 
 std::string Verification::summary() const {
+  if (verdict == Verdict::Measured)
+    return fmt::format("measured on {}: {}", formatCount(measured->samples, "sample"), measured->summary());
   if (verdict == Verdict::NotVerified) return "not verified: " + reason;
   if (verdict == Verdict::Verified) {
     return fmt::format("verified, largest difference {} in {}",

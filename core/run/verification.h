@@ -8,6 +8,7 @@
 #include "core/base/progress.h"
 #include "core/graph/bindings.h"
 #include "core/reduce/driver.h"
+#include "core/run/fidelity.h"
 #include "core/tensor/npz.h"
 
 namespace gw {
@@ -27,7 +28,8 @@ struct VerifyOptions {
       runSecond;
 };
 
-enum class Verdict : std::uint8_t { Verified, Differs, NotVerified };
+/// A model that is not meant to be exact is measured.
+enum class Verdict : std::uint8_t { Verified, Differs, NotVerified, Measured };
 
 struct Verification {
   Verdict verdict = Verdict::NotVerified;
@@ -46,6 +48,7 @@ struct Verification {
   /// index of the rewrite that made the outputs differ.
   std::string firstDifferingTensor;
   std::optional<std::size_t> culprit;
+  std::optional<Fidelity> measured;
 
   /// "verified, largest difference 2e-6 in 4 runs"
   std::string summary() const;

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/data/table_survey.h"
 #include "core/edit/last_layer.h"
+#include "core/ops/integer_ports.h"
 #include "core/ops/training_domain.h"
 #include "core/run/engine.h"
 #include "core/tensor/convert.h"
@@ -238,8 +239,15 @@ std::shared_ptr<const Dataset> loadForPrediction(const Model& model, const DataS
   return std::make_shared<const Dataset>(loadDataset(source, needs, decodeImage, progress));
 }
 
-Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Ints samples, int threads,
-                    const Progress& progress) {
+Predictions predict(const Model& given, std::shared_ptr<const Dataset> data, Ints samples, int threads,
+                    const Progress& progress, const ImageSettings& images) {
+  std::set<std::string> asFloats;
+  for (const Port& port : given.graph().outputs) asFloats.insert(given.value(port.value).name);
+  for (const Port& port : given.graph().inputs) {
+    if (port.declared.element != data->inputs.front().values.type())
+      asFloats.insert(given.value(port.value).name);
+  }
+  const Model model = withFloatPorts(given, asFloats);
   constexpr std::int64_t kUsualBatch = 32;
   Predictions result{std::move(data), std::move(samples)};
   if (result.samples.empty()) {
@@ -251,7 +259,7 @@ Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Int
                        [&](const Port& port) { return !model.value(port.value).weight; });
   if (inputs.empty() || model.graph().outputs.empty())
     failUnsupported("the model needs an input for data, and an output");
-  const std::vector<Feed> feeds = fitFeeds(model, inputs, *result.data, {}, result.notes);
+  const std::vector<Feed> feeds = fitFeeds(model, inputs, *result.data, images, result.notes);
   const std::optional<Dims>& declared = inputs.front().declared.shape;
   const std::int64_t fixed = declared ? declared->front().number().value_or(0) : 0;
   const std::int64_t batch = fixed > 0 ? fixed : kUsualBatch;

@@ -4,6 +4,7 @@
 
 #include "core/data/dataset.h"
 #include "core/graph/model.h"
+#include "core/train/settings.h"
 
 namespace gw {
 
@@ -38,8 +39,9 @@ std::shared_ptr<const Dataset> loadForPrediction(const Model& model, const DataS
                                                  const ImageDecoder& decodeImage,
                                                  const Progress& progress = {});
 
-/// Runs the model as it is. Without `samples`, on all of them.
+/// Runs the model as it is, with quantized ports as the numbers that they stand for. Without `samples`, on
+/// all of them.
 Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Ints samples = {},
-                    int threads = 1, const Progress& progress = {});
+                    int threads = 1, const Progress& progress = {}, const ImageSettings& images = {});
 
 }  // namespace gw
