@@ -47,6 +47,7 @@ Command editCommand();
 Command embedCommand();
 Command memoryCommand();
 Command predictCommand();
+Command quantizeCommand();
 Command reduceCommand();
 Command renderCommand();
 Command runCommand();

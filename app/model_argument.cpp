@@ -5,6 +5,7 @@
 #include "core/edit/review.h"
 #include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
+#include "ui/common/image_decoder.h"
 
 namespace gw {
 
@@ -18,6 +19,8 @@ ModelArgument::ModelArgument(const std::string& path, FileGate& gate, const Edit
   std::ranges::copy(more, std::back_inserter(choices.recipe.edits));
   gate.reads(choices.recipe.inputsFile, FileRole::Inputs);
   declareReading(gate, choices.recipe.edits);
+  if (const std::optional<DataSource>& data = choices.recipe.quantize.settings.data)
+    gate.reads(data->path, FileRole::TrainingData);
   const StagedModelPtr opened = openModel(choices.source);
   declareReading(gate, opened->model);
   edited_ = runStages(opened, choices.recipe.upTo(StageId::Edited));
@@ -34,7 +37,11 @@ StagedModelPtr ModelArgument::edited() const {
 }
 
 StagedModelPtr ModelArgument::last() const {
-  return isProject ? runStages(edited(), recipe) : edited();
+  return isProject ? run(recipe) : edited();
+}
+
+StagedModelPtr ModelArgument::run(const Recipe& changed, const StagedModelPtr& known) const {
+  return runStages(known ? known : edited(), changed, {}, standardSets(), decodeImage);
 }
 
 void ModelArgument::reviewEdits(int threads) const {

@@ -13,6 +13,8 @@ struct ModelArgument {
   /// These throw if an edit cannot be applied or leaves the model invalid. A file is taken as it is.
   StagedModelPtr edited() const;
   StagedModelPtr last() const;
+  /// Under another recipe with the same edits. `known` is an earlier result.
+  StagedModelPtr run(const Recipe& changed, const StagedModelPtr& known = nullptr) const;
   /// Also runs the checks of the edits, and prints them.
   void reviewEdits(int threads) const;
   /// Those that are given go before the project's.

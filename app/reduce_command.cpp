@@ -58,7 +58,7 @@ void run(const ReduceArguments& arguments, FileGate& gate) {
   const ModelArgument model(arguments.model, gate);
   const StagedModelPtr edited = model.edited();
   VerifyOptions verifyOptions = arguments.engine.verifyOptions(edited->model);
-  Recipe recipe = model.recipe;
+  Recipe recipe = model.recipe.upTo(StageId::Reduced);
   recipe.reduce = withArguments(recipe.reduce, arguments);
   verifyOptions.bindings = model.bindingsOr(verifyOptions.bindings);
   if (arguments.engine.inputs.empty() && !recipe.inputsFile.empty())

@@ -52,10 +52,12 @@ void run(const RenderArguments& arguments, FileGate& gate) {
   gate.writes(arguments.output, FileRole::Export);
   const ModelArgument model(arguments.model, gate);
   const Bindings sizes = model.bindingsOr(given);
-  const StagedModelPtr opened = isDiff && arguments.against.empty() ? model.edited() : model.last();
+  const StagedModelPtr opened = isDiff && arguments.against.empty()
+                                    ? model.run(model.recipe.upTo(stageBeforeLast(model.recipe)))
+                                    : model.last();
   Recipe recipe = model.recipe;
   recipe.comparedWith = arguments.against;
-  if (opened->id() == StageId::Reduced) recipe.comparedStage = StageId::Reduced;
+  if (opened->id() >= StageId::Reduced) recipe.comparedStage = opened->id();
   if (lowerCase(arguments.view) == "memory") {
     const auto planned = mapPlan({opened->source.displayName(), modelIn(opened), sizes}, {});
     if (const std::vector<std::string> dims = planned->plan().dimsToBind(); !dims.empty())
@@ -63,7 +65,7 @@ void run(const RenderArguments& arguments, FileGate& gate) {
     return exportMaps({MapScene(planned, std::nullopt)}, arguments.output);
   }
   std::shared_ptr<const Moment> moment;
-  if (isDiff) moment = std::make_shared<const Moment>(runStages(opened, recipe));
+  if (isDiff) moment = std::make_shared<const Moment>(model.run(recipe, opened));
   if (moment) declareDataFiles(gate, moment->model());
   const View view{.collapsed = arguments.overview ? overviewOf(outlineOf(opened->model)) : Collapsed(),
                   .isOverlay = isDiff,

@@ -63,12 +63,6 @@ struct TrainArguments : TrainingArguments {
   bool flips = false;
 };
 
-void setNumbers(std::vector<double>& numbers, const std::string& text, std::string_view option) {
-  if (!text.empty()) numbers.clear();
-  for (const std::string_view part : splitText(text, ','))
-    numbers.push_back(*numberOption(std::string(part), option));
-}
-
 TrainingSettings settingsOf(const TrainArguments& given, const Checkpoint* resumed,
                             const Transports& transports) {
   TrainingSettings settings = resumed ? resumed->settings : TrainingSettings();

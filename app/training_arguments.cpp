@@ -154,6 +154,12 @@ std::optional<double> numberOption(const std::string& text, std::string_view opt
   return number;
 }
 
+void setNumbers(std::vector<double>& numbers, const std::string& text, std::string_view option) {
+  if (!text.empty()) numbers.clear();
+  for (const std::string_view part : splitText(text, ','))
+    numbers.push_back(*numberOption(std::string(part), option));
+}
+
 std::filesystem::path dataOption(const std::string& text) {
   return text == "built-in" && !std::filesystem::exists(text) ? "" : text;
 }

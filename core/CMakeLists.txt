@@ -16,11 +16,12 @@ graphwright_library(schedule USES gw_base HIDES Eigen3::Eigen ${json})
 graphwright_library(data USES gw_graph HIDES ZLIB::ZLIB ${json})
 graphwright_library(train EXCEPT mpi_calls.cpp USES gw_data gw_edit gw_schedule
                     HIDES gw_kernels ${json} ${CMAKE_DL_LIBS})
+graphwright_library(quantize USES gw_train HIDES Eigen3::Eigen ZLIB::ZLIB ${json})
 graphwright_library(samples LIGHT USES gw_graph)
 graphwright_library(compare LIGHT USES gw_reduce)
 graphwright_library(extraction LIGHT USES gw_ops)
 graphwright_library(search LIGHT USES gw_ops)
-graphwright_library(stages LIGHT USES gw_compare gw_data gw_edit gw_samples HIDES ${json})
+graphwright_library(stages LIGHT USES gw_compare gw_quantize gw_samples HIDES ${json})
 graphwright_library(pictures LIGHT USES gw_layout gw_stages)
 graphwright_library(project LIGHT USES gw_stages gw_train HIDES ${json})
 

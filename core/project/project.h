@@ -59,7 +59,7 @@ struct Training {
 
 /// Everything that the user chose or made, in all four workspaces.
 struct Project {
-  static constexpr int kVersion = 2;
+  static constexpr int kVersion = 3;
   static constexpr const char* kExtension = ".gwproject";
 
   ModelChoices model;

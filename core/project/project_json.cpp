@@ -3,6 +3,7 @@
 #include "core/data/source_fields.h"
 #include "core/edit/edit_list.h"
 #include "core/memory/planner.h"
+#include "core/quantize/study.h"
 #include "core/run/difference.h"
 #include "core/samples/samples.h"
 #include "core/schedule/json_document.h"
@@ -18,7 +19,7 @@ constexpr std::string_view kProjectFormat = "graphwright-project";
 constexpr std::size_t kMostObjections = 1'000'000;
 
 // Each is indexed by its enum.
-constexpr std::array kStageNames{"opened"sv, "edited"sv, "reduced"sv};
+
 constexpr std::array kLevels{"essential"sv, "normal"sv, "expensive"sv};
 constexpr std::array kPlacements{"append"sv, "greedy"sv, "search"sv};
 constexpr std::array kAlternatives{"other_model"sv, "best"sv,       "greedy"sv, "append"sv,     "views"sv,
@@ -90,6 +91,11 @@ void describe(JsonFields& root, ModelChoices& model) {
     if (recipe.reduce.foldLimitBytes < 0) fail("the fold limit cannot be negative");
   });
   root.object("memory", [&](JsonFields& fields) { describe(fields, recipe.memory); });
+  root.object("quantization", [&](JsonFields& fields) { describe(fields, recipe.quantize); });
+  root.object("fitting", [&](JsonFields& fields) {
+    fields.value("capacity", recipe.capacity);
+    if (recipe.capacity.value_or(0) < 0) fail("the capacity cannot be negative");
+  });
 }
 
 void describeSchedules(JsonFields& fields, std::optional<ScheduleSet>& set) {

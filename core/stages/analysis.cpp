@@ -4,10 +4,13 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/memory/planner.h"
 #include "core/onnx/model_file.h"
+#include "core/quantize/judge.h"
 #include "core/run/executor.h"
 #include "core/run/inner_values.h"
 #include "core/run/trial_inputs.h"
+#include "core/stages/memory_study.h"
 #include "core/stages/sample_inputs.h"
 
 namespace gw {
@@ -21,7 +24,66 @@ Bindings likelySizes(const Model& model, const Bindings& bindings) {
   }
 }
 
+Footprint footprintOf(const StagedModel& staged, const Bindings& sizes, const Progress& progress) {
+  constexpr std::int64_t kLargestToEncode = std::int64_t{256} << 20U;
+  FactTable facts(staged.model, sizes);
+  facts.inferAll(progress);
+  const Plan plan = planMemory(staged.model, facts, {}, progress);
+  Footprint footprint;
+  if (staged.statistics.weightBytes <= kLargestToEncode)
+    footprint.fileBytes = std::ssize(serializeModel(staged.model));
+  if (plan.unplanned.empty()) footprint.arenaBytes = plan.arenaBytes();
+  return footprint;
+}
+
+Verification verifyStage(const StagedModel& staged, const Recipe& recipe, const ImageDecoder& decodeImage,
+                         const Progress& progress) {
+  const Model& before = staged.input->model;
+  requireDataUnchanged(before);
+  requireDataUnchanged(staged.model);
+  if (staged.id() == StageId::Quantized || (staged.isComparison() && isNarrowerThan(staged.model, before)))
+    return measureModels(before, staged.model, recipe.quantize.settings, recipe.bindings, decodeImage,
+                         progress);
+  // One core is left for whoever is waiting.
+  VerifyOptions options{.bindings = recipe.bindings,
+                        .tolerance = recipe.tolerance,
+                        .threads = std::max(availableThreads() - 1, 1)};
+  if (!recipe.inputsFile.empty())
+    options.inputs = sampleInputs(before, recipe.inputsFile, recipe.bindings, decodeImage);
+  if (staged.isComparison()) return compareModels(before, staged.model, options, progress);
+  return verifyReduction(before, staged, options, progress);
+}
+
 }  // namespace
+
+bool isNarrowerThan(const Model& model, const Model& original) {
+  const auto narrowBytesOf = [](const Model& one) {
+    std::int64_t bytes = 0;
+    for (const ValueId id : one.graph().values) {
+      const StoredTensorPtr& weight = one.value(id).weight;
+      if (weight && weight->tensor.type() != ElementType::Bool && bitsOf(weight->tensor.type()) <= 16)
+        bytes += weight->tensor.byteSize();
+    }
+    return bytes;
+  };
+  return narrowBytesOf(model) > 0 && narrowBytesOf(original) == 0;
+}
+
+Verification measureModels(const Model& original, const Model& other, const StudySettings& settings,
+                           const Bindings& sizes, const ImageDecoder& decodeImage, const Progress& progress) {
+  const SampleSet samples(original, settings, sizes, decodeImage, progress.slice(0, 0));
+  const Judge judge(original, samples, settings.images, availableThreads(), progress.slice(0, 0.5));
+  Verification result{.verdict = Verdict::Measured,
+                      .notes = samples.warnings,
+                      .measured = judge.measureAndScore(other, progress.slice(0.5, 1))};
+  if (const std::optional<Bindings> usual = suggestedSizes(original, sizes)) result.sizes = {*usual};
+  for (const PartFidelity& part : result.measured->parts) {
+    if (std::isfinite(part.noise)) continue;
+    result.verdict = Verdict::Differs;
+    result.reason = fmt::format("the output '{}' has NaNs, infinite values or another shape", part.name);
+  }
+  return result;
+}
 
 std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>& model,
                                              const Bindings& bindings, const Progress& progress) {
@@ -38,16 +100,16 @@ Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe,
   if (reduced.id() == StageId::Edited)
     return {.reason = "each edit has a check of its own, in the list of edits"};
   try {
-    requireDataUnchanged(reduced.input->model);
-    requireDataUnchanged(reduced.model);
-    // One core is left for whoever is waiting.
-    VerifyOptions options{.bindings = recipe.bindings,
-                          .tolerance = recipe.tolerance,
-                          .threads = std::max(availableThreads() - 1, 1)};
-    if (!recipe.inputsFile.empty())
-      options.inputs = sampleInputs(reduced.input->model, recipe.inputsFile, recipe.bindings, decodeImage);
-    if (reduced.isComparison()) return compareModels(reduced.input->model, reduced.model, options, progress);
-    return verifyReduction(reduced.input->model, reduced, options, progress);
+    const StagedModel* reduction = reduced.isComparison() ? nullptr : reduced.input->at(StageId::Reduced);
+    if (!reduction) return verifyStage(reduced, recipe, decodeImage, progress);
+    const Verification earlier =
+        verifyWithRecipe(*reduced.input, recipe, decodeImage, progress.slice(0, 0.5));
+    if (earlier.verdict == Verdict::Differs)
+      return {.verdict = Verdict::Differs, .reason = "at an earlier stage, " + earlier.reason};
+    Verification own = verifyStage(reduced, recipe, decodeImage, progress.slice(0.5, 1));
+    if (earlier.verdict != Verdict::Verified)
+      own.notes.push_back(fmt::format("The stage before is {}.", earlier.summary()));
+    return own;
   } catch (const Error& error) {
     return {.reason = error.what()};
   }
@@ -89,8 +151,12 @@ Costs measureCosts(const StagedModel& reduced, const Bindings& bindings,
             measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
   }
   const Bindings sizes = verifiedSizes.empty() ? likelySizes(original, bindings) : verifiedSizes.front();
-  return {sizes, measureCost(original, sizes, progress.slice(0, 0.5)),
-          measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
+  Costs costs{sizes, measureCost(original, sizes, progress.slice(0, 0.5)),
+              measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
+  if (reduced.id() > StageId::Reduced)
+    costs.footprints = {footprintOf(*reduced.input, sizes, progress.slice(1, 1)),
+                        footprintOf(reduced, sizes, progress.slice(1, 1))};
+  return costs;
 }
 
 }  // namespace gw

@@ -16,7 +16,17 @@ namespace gw {
 std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>& model,
                                              const Bindings& bindings, const Progress& progress = {});
 
-/// A problem with the recipe's inputs file gives "not verified".
+/// Whether a model has narrower numbers than another, so that it cannot be expected to give the same outputs.
+bool isNarrowerThan(const Model& model, const Model& original);
+
+/// On the settings' data, or on made-up inputs. Outputs that are not finite give "differs". Throws if either
+/// model cannot run on the data.
+Verification measureModels(const Model& original, const Model& other, const StudySettings& settings,
+                           const Bindings& sizes, const ImageDecoder& decodeImage,
+                           const Progress& progress = {});
+
+/// Of a stage against its input. A problem with the recipe's files gives "not verified". The reduction behind
+/// a later stage is verified too.
 Verification verifyWithRecipe(const StagedModel& reduced, const Recipe& recipe,
                               const ImageDecoder& decodeImage = {}, const Progress& progress = {});
 
@@ -30,11 +40,19 @@ struct SampleRun {
   RunOptions options;
 };
 
+/// What a model takes on a device. What is not known is empty.
+struct Footprint {
+  std::optional<std::int64_t> fileBytes;
+  std::optional<std::int64_t> arenaBytes;
+};
+
 struct Costs {
   /// What both models were measured at.
   Bindings sizes;
   ModelCost before;
   ModelCost after;
+  /// Before and after, for the stages that follow the reduction.
+  std::array<Footprint, 2> footprints;
 };
 
 /// At the first sizes that the verification ran, or else at likely ones.

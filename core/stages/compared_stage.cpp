@@ -8,11 +8,9 @@ constexpr Stage kComparedStage{
     .id = StageId::Compared,
     .isAskedFor = [](const Recipe& recipe) { return !recipe.comparedWith.empty(); },
     .isAskedTheSame = [](const Recipe& a, const Recipe& b) { return a.comparedWith == b.comparedWith; },
-    .run =
-        [](const StageCall& call) {
-          return differenceBetween(call.input,
-                                   loadModel(call.recipe.comparedWith, call.progress.slice(0, 0.5)),
-                                   call.progress.slice(0.5, 1));
-        }};
+    .run = [](const StageCall& call) -> StageResult {
+      return {differenceBetween(call.input, loadModel(call.recipe.comparedWith, call.progress.slice(0, 0.5)),
+                                call.progress.slice(0.5, 1))};
+    }};
 
 }  // namespace gw

@@ -10,7 +10,7 @@ namespace gw {
 
 namespace {
 
-constexpr std::array kStages{&kEditedStage, &kReducedStage, &kComparedStage};
+constexpr std::array kStages{&kEditedStage, &kReducedStage, &kQuantizedStage, &kComparedStage};
 
 bool runs(const Stage& stage, const Recipe& recipe) {
   return stage.id <= recipe.stopsAfter && stage.isAskedFor(recipe);
@@ -28,13 +28,13 @@ std::filesystem::path ModelSource::pathWithoutEnding() const {
 }
 
 StagedModel::StagedModel(ModelSource from, Model opened)
-    : Derivation{.model = std::move(opened)},
+    : StageResult{{.model = std::move(opened)}},
       source(std::move(from)),
       statistics(statisticsOf(model)),
       provenance(model, *this) {}
 
-StagedModel::StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, Derivation result)
-    : Derivation(std::move(result)),
+StagedModel::StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, StageResult result)
+    : StageResult(std::move(result)),
       source(from->source),
       input(from),
       stage(&by),
@@ -45,7 +45,7 @@ StagedModel::StagedModel(const StagedModelPtr& from, const Stage& by, Recipe cho
 std::string StagedModel::title() const {
   if (isComparison()) return recipe.comparedWith.filename();
   return source.displayName() +
-         (id() == StageId::Opened ? "" : (id() == StageId::Edited ? ", edited" : ", reduced"));
+         (id() == StageId::Opened ? "" : ", " + std::string(kStageNames.at(static_cast<std::size_t>(id()))));
 }
 
 std::map<std::string, std::int64_t> StagedModel::rewritesByRule() const {
@@ -62,7 +62,7 @@ StagedModelPtr openModel(const ModelSource& source, const Progress& progress) {
 }
 
 StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, const Progress& progress,
-                         const std::vector<OptimizerSet>& ruleSets) {
+                         const std::vector<OptimizerSet>& ruleSets, const ImageDecoder& decodeImage) {
   std::map<const Stage*, StagedModelPtr> earlier;
   for (StagedModelPtr one = known; one; one = one->input) earlier[one->stage] = one;
 
@@ -79,12 +79,23 @@ StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, cons
       made = std::make_shared<const StagedModel>(
           current, *stage, recipe,
           stage->run({current->model, recipe, ruleSets, progress.slice(done, done + share),
-                      made && made->input == current ? made.get() : nullptr}));
+                      made && made->input == current ? made.get() : nullptr, decodeImage}));
     }
     current = std::move(made);
     done += share;
   }
   return current;
+}
+
+StageId lastStageOf(const Recipe& recipe) {
+  StageId last = StageId::Edited;
+  for (const Stage* stage : kStages) last = runs(*stage, recipe) ? stage->id : last;
+  return last;
+}
+
+StageId stageBeforeLast(const Recipe& recipe) {
+  if (recipe.isComparing()) return recipe.comparedStage;
+  return lastStageOf(recipe.upTo(static_cast<StageId>(static_cast<int>(lastStageOf(recipe)) - 1)));
 }
 
 bool askTheSameOfStages(const Recipe& first, const Recipe& second) {

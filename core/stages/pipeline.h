@@ -33,9 +33,9 @@ using StagedModelPtr = std::shared_ptr<const StagedModel>;
 
 /// A model as it was opened, or as a stage left it. It is immutable and keeps the earlier ones alive, so it
 /// can be handed between threads.
-struct StagedModel : Derivation {
+struct StagedModel : StageResult {
   StagedModel(ModelSource from, Model opened);
-  StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, Derivation result);
+  StagedModel(const StagedModelPtr& from, const Stage& by, Recipe choices, StageResult result);
   StagedModel(const StagedModel&) = delete;
   StagedModel& operator=(const StagedModel&) = delete;
 
@@ -50,6 +50,10 @@ struct StagedModel : Derivation {
 
   StageId id() const { return stage ? stage->id : StageId::Opened; }
   bool isComparison() const { return id() == StageId::Compared; }
+  /// This one or an earlier one; null if the model did not pass that stage.
+  const StagedModel* at(StageId wanted) const {
+    return id() == wanted ? this : (input ? input->at(wanted) : nullptr);
+  }
   /// "bert.onnx, reduced", or the name of the second model.
   std::string title() const;
   /// How often each rule applied; rules that never did are absent.
@@ -65,7 +69,12 @@ StagedModelPtr openModel(const ModelSource& source, const Progress& progress = {
 /// Takes a model through the stages that the recipe asks for. `known` is the opened model or an earlier
 /// result for it, whose stages are used again as far as the recipe asks the same of them.
 StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, const Progress& progress = {},
-                         const std::vector<OptimizerSet>& ruleSets = standardSets());
+                         const std::vector<OptimizerSet>& ruleSets = standardSets(),
+                         const ImageDecoder& decodeImage = {});
+
+/// The last stage that the recipe asks for, and the one whose model that starts from, or else Edited.
+StageId lastStageOf(const Recipe& recipe);
+StageId stageBeforeLast(const Recipe& recipe);
 bool askTheSameOfStages(const Recipe& first, const Recipe& second);
 
 }  // namespace gw

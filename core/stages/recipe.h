@@ -4,13 +4,16 @@
 
 #include "core/edit/edit.h"
 #include "core/graph/bindings.h"
+#include "core/quantize/options.h"
 #include "core/reduce/driver.h"
 #include "core/stages/memory_recipe.h"
 
 namespace gw {
 
 /// In the order in which a model passes them.
-enum class StageId : std::uint8_t { Opened, Edited, Reduced, Compared };
+enum class StageId : std::uint8_t { Opened, Edited, Reduced, Quantized, Fitted, Compared };
+inline constexpr std::array<std::string_view, 5> kStageNames{"opened", "edited", "reduced", "quantized",
+                                                             "fitted"};
 
 /// A node that no rewrite may remove, known by its first result.
 struct Pin {
@@ -39,8 +42,13 @@ struct Recipe {
   /// For whoever wants an earlier stage's model. It is not stored.
   StageId stopsAfter = StageId::Compared;
   MemoryRecipe memory;
+  QuantizeOptions quantize;
+  /// The bytes of arena that the model is rewritten to fit, as `memory` plans it. Nothing to leave it alone.
+  std::optional<std::int64_t> capacity;
 
   bool isComparing() const { return !comparedWith.empty() || comparedStage == StageId::Opened; }
+  /// Whether a comparison, if there is one, starts no earlier than that stage.
+  bool reaches(StageId stage) const { return !isComparing() || comparedStage >= stage; }
   /// Without any comparison.
   Recipe upTo(StageId stage) const;
   std::set<NodeId> pinnedIn(const Model& model) const;

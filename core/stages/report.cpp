@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "core/quantize/study.h"
+
 namespace gw {
 namespace {
 
@@ -20,7 +22,7 @@ OrderedJson describe(const ModelStatistics& statistics) {
 }
 
 OrderedJson describe(const Verification& verification) {
-  constexpr std::array kVerdicts = {"verified", "differs", "not verified"};
+  constexpr std::array kVerdicts = {"verified", "differs", "not verified", "measured"};
   const bool isVerified = verification.verdict == Verdict::Verified;
   return {{"verdict", kVerdicts.at(static_cast<std::size_t>(verification.verdict))},
           {"reason", verification.reason},
@@ -42,6 +44,39 @@ OrderedJson describe(const Model& model, const std::vector<ValueId>& weights) {
   return list;
 }
 
+/// JSON has no infinity, so an exact output has null.
+OrderedJson decibelsOf(double noise) {
+  return -10 * std::log10(noise);
+}
+
+OrderedJson describe(const Fidelity& fidelity) {
+  OrderedJson outputs = OrderedJson::array();
+  for (const PartFidelity& part : fidelity.parts)
+    outputs.push_back({{"name", part.name},
+                       {"snr_db", decibelsOf(part.noise)},
+                       {"error", part.error},
+                       {"agreement", part.agreement ? OrderedJson(*part.agreement) : OrderedJson()}});
+  return {{"samples", fidelity.samples},
+          {"outputs", outputs},
+          {"score_before", fidelity.scoreBefore},
+          {"score_after", fidelity.scoreAfter}};
+}
+
+OrderedJson describe(const QuantizationStudy& study, const QualityBar& bar) {
+  OrderedJson ranking = OrderedJson::array();
+  for (const LayerNoise& one : study.ranking)
+    ranking.push_back({{"layer", one.layer}, {"snr_db", decibelsOf(one.noise)}});
+  OrderedJson series = OrderedJson::array();
+  for (const SeriesPoint& point : study.series)
+    series.push_back({{"in_float", point.floatCount},
+                      {"weight_bytes", point.weightBytes},
+                      {"of_bar", point.damage.strainOn(bar)}});
+  return {{"to", kPrecisionNames.at(static_cast<std::size_t>(study.settings.precision))},
+          {"corrects_biases", study.correctsBiases},
+          {"sensitivity", ranking},
+          {"series", series}};
+}
+
 OrderedJson describeNearMisses(const Derivation& reduction) {
   OrderedJson list = OrderedJson::array();
   for (const auto& [id, misses] : std::map(reduction.nearMisses.begin(), reduction.nearMisses.end())) {
@@ -55,9 +90,20 @@ OrderedJson describeNearMisses(const Derivation& reduction) {
 
 }  // namespace
 
-std::string explainDifference(const Derivation& reduction, const Verification& verification) {
-  std::string text = fmt::format("The reduced model {}.", verification.summary());
-  if (!verification.culprit) return text;
+std::string formatMeasurement(const Fidelity& fidelity) {
+  std::string text = "signal/noise      error  agreement  output\n";
+  for (const PartFidelity& part : fidelity.parts)
+    text += fmt::format("{:>12} {:>10} {:>10}  {}\n", formatNoise(part.noise), formatShare(part.error),
+                        part.agreement ? formatShare(*part.agreement) : "-", part.name);
+  if (!fidelity.scoreBefore.empty())
+    text += fmt::format("before: {}\nafter:  {}\n", fidelity.scoreBefore, fidelity.scoreAfter);
+  return text;
+}
+
+std::string explainDifference(const StagedModel& reduction, const Verification& verification) {
+  std::string text = fmt::format("The {} model {}.", kStageNames.at(static_cast<std::size_t>(reduction.id())),
+                                 verification.summary());
+  if (!verification.culprit || reduction.id() != StageId::Reduced) return text;
   const Rewrite& rewrite = reduction.journal[*verification.culprit];
   const Subject subject = rewrite.subject;
   return fmt::format(
@@ -77,17 +123,19 @@ std::string formatReport(const StagedModel& reduced, const Verification& verific
                         {"removed_weights", describe(reduction.model, rewrite.removedWeights())},
                         {"added_weights", describe(reduction.model, rewrite.addedWeights())}});
   }
-  const OrderedJson report{{"format", "graphwright-report"},
-                           {"version", kReportVersion},
-                           {"model", reduced.source.displayName()},
-                           {"before", describe(reduced.input->statistics)},
-                           {"after", describe(reduced.statistics)},
-                           {"verification", describe(verification)},
-                           {"converged", reduction.converged},
-                           {"warnings", reduction.warnings},
-                           {"rules", reduced.rewritesByRule()},
-                           {"rewrites", std::move(rewrites)},
-                           {"near_misses", describeNearMisses(reduction)}};
+  OrderedJson report{{"format", "graphwright-report"},
+                     {"version", kReportVersion},
+                     {"model", reduced.source.displayName()},
+                     {"before", describe(reduced.input->statistics)},
+                     {"after", describe(reduced.statistics)},
+                     {"verification", describe(verification)},
+                     {"converged", reduction.converged},
+                     {"warnings", reduction.warnings},
+                     {"rules", reduced.rewritesByRule()},
+                     {"rewrites", std::move(rewrites)},
+                     {"near_misses", describeNearMisses(reduction)}};
+  if (verification.measured) report["measurement"] = describe(*verification.measured);
+  if (reduced.study) report["quantization"] = describe(*reduced.study, reduced.recipe.quantize.bar);
   // Names in a model need not be valid UTF-8.
   return report.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }

@@ -6,6 +6,11 @@ namespace gw {
 
 struct StagedModel;
 
+struct StageResult : Derivation {
+  /// What the Quantized stage measured.
+  std::shared_ptr<const QuantizationStudy> study;
+};
+
 struct StageCall {
   const Model& input;
   const Recipe& recipe;
@@ -13,6 +18,7 @@ struct StageCall {
   Progress progress;
   /// What this stage made of the same input under another recipe; may be null.
   const StagedModel* earlier;
+  const ImageDecoder& decodeImage;
 };
 
 /// One step from the opened model towards the one that is saved.
@@ -22,11 +28,12 @@ struct Stage {
   bool (*isAskedFor)(const Recipe&);
   /// Whether it would make the same of one input under both recipes.
   bool (*isAskedTheSame)(const Recipe&, const Recipe&);
-  Derivation (*run)(const StageCall&);
+  StageResult (*run)(const StageCall&);
 };
 
 extern const Stage kEditedStage;
 extern const Stage kReducedStage;
+extern const Stage kQuantizedStage;
 /// Its model is another file, and its journal only the difference from that.
 extern const Stage kComparedStage;
 

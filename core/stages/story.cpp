@@ -120,7 +120,7 @@ class Storyteller {
     const std::string name = subjectOf(staged_.model, rewrite);
     const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
     int row = -1;
-    if (staged_.id() == StageId::Edited) {
+    if (staged_.id() == StageId::Edited || (staged_.id() == StageId::Quantized && !rewrite.subject.node)) {
       row = addRow(-1, {rewrite.rule, effect});
     } else if (staged_.isComparison()) {
       const bool isBookkeeping = withoutConstants(staged_.model, rewrite.removedNodes()).empty() &&
@@ -133,7 +133,9 @@ class Storyteller {
       row = addRow(rowFor(rowFor(-1, titleOfRule(rewrite.rule)), effect, withoutNumbers(name)), {{}, name});
     }
     story_.rows[row].rewrite = index;
-    const std::int64_t saved = std::ssize(rewrite.removedNodes()) - std::ssize(rewrite.addedNodes());
+    const std::int64_t saved = staged_.id() == StageId::Quantized
+                                   ? 0
+                                   : std::ssize(rewrite.removedNodes()) - std::ssize(rewrite.addedNodes());
     for (; row >= 0; row = story_.rows[row].parent) {
       ++story_.rows[row].count;
       story_.rows[row].savedNodes += saved;
@@ -200,6 +202,9 @@ std::string subjectOf(const Model& model, const Rewrite& rewrite) {
 std::string effectOf(const StagedModel& staged, const Rewrite& rewrite) {
   if (rewrite.subject.weight) return "Weight";
   const Model& model = staged.model;
+  // What converts between types comes and goes with every layer.
+  if (staged.id() == StageId::Quantized)
+    return rewrite.subject.node ? model.node(rewrite.subject.node).opType : "";
   std::vector<NodeId> removed = withoutConstants(model, rewrite.removedNodes());
   std::vector<NodeId> added = withoutConstants(model, rewrite.addedNodes());
   if (removed.empty() && added.empty())
