@@ -237,9 +237,9 @@ class MemoryWorkspaceTest : public QObject {
   void anotherSizePlansAgainAndThePlotBindsOne() {
     typeAfter(Qt::Key_B, "2");
     QCOMPARE(plan().arenaBytes(), 10304);
-    auto& plot = user_->find<SizePlot>();
+    auto& plot = user_->find<ChoicePlot>("sizePlot");
     QVERIFY(plot.isVisible());
-    QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.pixelOf({10, 51264}).toPoint());
+    QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.toPixel({10, 50}).toPoint());
     user_->waitUntilIdle();
     QCOMPARE(plan().arenaBytes(), 51264);
     QCOMPARE(user_->find<QTreeWidget>("sizes").topLevelItem(0)->text(1), "10");
@@ -249,7 +249,8 @@ class MemoryWorkspaceTest : public QObject {
     const int height = map().height();
     user_->openText("g (float[8] x) => (y) { y = Sin(x) }");
     user_->press(Qt::Key_2, Qt::ControlModifier);
-    QVERIFY(!user_->find<SizePlot>().isVisible() && !user_->find<QTreeWidget>("memorySizes").isVisible());
+    QVERIFY(!user_->find<ChoicePlot>("sizePlot").isVisible() &&
+            !user_->find<QTreeWidget>("memorySizes").isVisible());
     QVERIFY(map().height() > height + 100);
   }
 

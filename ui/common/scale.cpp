@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "ui/common/painting.h"
+#include "ui/common/text.h"
 
 namespace gw {
 
@@ -41,6 +42,16 @@ std::vector<double> Scale::ticks(double count, bool areWhole) const {
 
 Scale Scale::zoomed(double factor, double fraction) const {
   return {valueAt(fraction - fraction / factor), valueAt(fraction + (1 - fraction) / factor), isLog};
+}
+
+double byteUnitFor(double largest) {
+  double unit = 1;
+  while (largest >= 4096 * unit) unit *= 1024;
+  return unit;
+}
+
+QString unitNameOf(double bytes) {
+  return qt(formatBytes(static_cast<std::int64_t>(bytes))).section(' ', 1);
 }
 
 Scale roundScale(double low, double high) {

@@ -22,6 +22,10 @@ struct Scale {
   bool operator==(const Scale&) const = default;
 };
 
+/// What an axis of up to that many bytes counts in, and its name: "KiB" for 1024.
+double byteUnitFor(double largest);
+QString unitNameOf(double bytes);
+
 /// From a round number to a round number, around those two. Any scale if they are no range of numbers.
 Scale roundScale(double low, double high);
 

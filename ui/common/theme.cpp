@@ -113,6 +113,9 @@ constexpr const char* kStyleSheet = R"(
   QPushButton[role="card"]:hover, QPushButton[role="card"]:focus { border-color: @accent; }
   QPushButton[role="link"] { border: none; border-radius: 4px; color: @accent; padding: 4px 6px; text-align: left; }
   QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: @hover; }
+  QPushButton[role="stage"] { border: none; border-radius: 4px; padding: 4px 6px; text-align: left; }
+  QPushButton[role="stage"]:hover, QPushButton[role="stage"]:focus { background: @hover; }
+  QPushButton[role="stage"]:checked { background: @selection; }
   QHeaderView::section { background: @panel; color: @muted; border: none; border-bottom: 1px solid @border; padding: 4px 6px; }
   QScrollBar { background: transparent; border: none; }
   QScrollBar:vertical { width: 11px; }

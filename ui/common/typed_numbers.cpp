@@ -26,6 +26,14 @@ double typedNumber(const QString& text) {
   return *number;
 }
 
+std::vector<double> typedNumbers(const QString& text) {
+  // A comma parts numbers only beside points or before a space, since it may be a decimal mark.
+  const QRegularExpression gaps(text.contains('.') ? R"([\s,;\[\]()]+)" : R"(,?[\s;\[\]()]+)");
+  std::vector<double> numbers;
+  for (const QString& part : text.split(gaps, Qt::SkipEmptyParts)) numbers.push_back(typedNumber(part));
+  return numbers;
+}
+
 std::int32_t typedCount(const QString& text) {
   static const QRegularExpression kGrouped(R"(^\s*[1-9]\d{0,2}([,. '_]\d{3})+\s*$)");
   static const QRegularExpression kSeparator(R"(\D)");

@@ -25,6 +25,7 @@
 #include "ui/graph/panels/cost_panel.h"
 #include "ui/graph/panels/rewrites_panel.h"
 #include "ui/graph/panels/side_panels.h"
+#include "ui/graph/panels/stage_list.h"
 #include "ui/graph/panels/verification_panel.h"
 #include "ui/graph/panes/comparison_view.h"
 #include "ui/graph/panes/find_bar.h"
@@ -32,6 +33,9 @@
 #include "ui/graph/panes/timeline_bar.h"
 #include "ui/graph/panes/view_actions.h"
 #include "ui/graph/panes/view_bar.h"
+#include "ui/graph/quantizing/quantize_actions.h"
+#include "ui/graph/quantizing/quantize_settings.h"
+#include "ui/graph/quantizing/sensitivity_panel.h"
 #include "ui/graph/values/tensor_panel.h"
 #include "ui/graph/values/value_actions.h"
 
@@ -44,9 +48,11 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
       findBar_(new FindBar(document_)),
       timeline_(new TimelineBar(document_)),
       values_(new ValueActions(document_, *this)),
+      quantizing_(new QuantizeActions(document_, *this)),
       inspector_(new Inspector(document_)),
       details_(new DetailsTabs(document_, inspector_)),
-      verification_(new VerificationPanel(document_, values_->chooseSample())),
+      verification_(new VerificationPanel(document_, values_->chooseSample(),
+                                          quantizing_->dataButton("comparisonData"))),
       costs_(new CostPanel(document_)) {
   // Connected first, so that the panes have their sizes when they choose where to look.
   connect(&document_, &GraphDocument::modelChanged, this,
@@ -61,6 +67,7 @@ GraphWorkspace::GraphWorkspace(QWidget* welcome)
 
 GraphWorkspace::~GraphWorkspace() {
   delete values_;
+  delete quantizing_;
   delete pages_->widget(1);  // Its widgets read the document, which as a member would go first.
 }
 
@@ -71,10 +78,7 @@ QList<Job*> GraphWorkspace::jobs() {
 void GraphWorkspace::createActions() {
   save_ = actions_.add(
       actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
-      [this] {
-        askForModelName(tr("Save Reduced Model"), ".reduced.onnx", FileRole::Model, &ModelFiles::save);
-      },
-      [this] { return document_.files().canSave(); });
+      [this] { askToSaveShownModel(); }, [this] { return document_.files().canSave(); });
   createEditActions();
   QAction* extract = actions_.add(
       actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E,
@@ -117,11 +121,11 @@ void GraphWorkspace::createActions() {
   QAction* veto = actions_.add(
       actions_.edit, "vetoRewrite", tr("&Veto Rewrite"), Qt::Key_V,
       [this] { vetoRewrite(document_, *rewriteInQuestion(document_)); },
-      [this] { return !document_.isComparing() && rewriteInQuestion(document_); });
+      [this] { return canVeto(document_); });
   pin_ = actions_.add(
       actions_.edit, "pinNodes", tr("&Pin"), Qt::Key_P,
       [this] { togglePins(document_, selectedOriginals(document_)); },
-      [this] { return !document_.isComparing() && document_.selection().node; });
+      [this] { return document_.shownStage() == StageId::Reduced && document_.selection().node; });
   actions_.add(actions_.edit, "bindSizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B, [this] {
     rightPanel_->setChecked(true);
     details_->editSizes();
@@ -139,15 +143,19 @@ void GraphWorkspace::createActions() {
   actions_.add(actions_.run, "reduce", tr("&Reduce and Verify Again"), Qt::Key_F5,
                [this] { document_.reduce(); });
   actions_.run += values_->forMenu();
+  actions_.edit += quantizing_->forMenus().edit;
+  actions_.run += quantizing_->forMenus().run;
 
   viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
   rewrites_->addAction(veto);
   inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop,
-                          values_->showValues(), stages, [this] { return editActions_->forSelection(); }});
+                          values_->showValues(), quantizing_->keepInFloat(), stages,
+                          [this] { return editActions_->forSelection(); }});
   const QList<QAction*> forCanvas =
       QList{values_->showValues()} + viewActions_->forCanvas() +
-      QList{separator(this), pin_, veto, extract, separator(this), name, image, picture};
+      QList{separator(this), quantizing_->keepInFloat(), pin_, veto, extract, separator(this), name, image,
+            picture};
   for (const Side side : {Side::Before, Side::After}) {
     GraphCanvas& canvas = comparison_->canvas(side);
     canvas.addActions(forCanvas);
@@ -233,17 +241,21 @@ QWidget* GraphWorkspace::createPage() {
   save->setProperty("role", "primary");
   connect(save, &QPushButton::clicked, save_, &QAction::trigger);
   connect(save_, &QAction::enabledChanged, save, &QWidget::setEnabled);
+  connect(save_, &QAction::changed, save, [this, save] { save->setText(save_->text().remove('&')); });
   auto* footer = new QWidget;
   (new QHBoxLayout(footer))->addWidget(save);
 
-  QWidget* left =
-      column({new EditsPanel(document_, editActions_->menu()), new ChangesTabs(document_, rewrites_)});
+  auto* stages = new StageList(document_, quantizing_->start());
+  auto* settings = new QuantizeSettings(document_, quantizing_->dataButton("quantizeData"));
+  connect(settings, &QuantizeSettings::refused, this, &Workspace::failed);
+  QWidget* left = column({new EditsPanel(document_, editActions_->menu()), stages,
+                          new ChangesTabs(document_, rewrites_, settings)});
   QSplitter* middle =
       splitter("graphAndCosts", Qt::Vertical,
                {column({new ViewBar(document_, viewActions_->forBar() + QList{leftPanel_, rightPanel_}),
                         findBar_, comparison_, new Legend(document_, values_->openProfile()), timeline_}),
-                values_->panel(), costs_});
-  middle->setSizes({680, 320, 320});
+                values_->panel(), costs_, new SensitivityPanel(document_)});
+  middle->setSizes({680, 320, 320, 300});
   costs_->hide();
   QWidget* right = column({details_, verification_, footer});
   qobject_cast<QBoxLayout*>(right->layout())->setStretchFactor(details_, 1);
@@ -296,6 +308,8 @@ void GraphWorkspace::connectDocument() {
 
 void GraphWorkspace::updateActions() {
   actions_.update();
+  save_->setText(tr("&Save %1 Model…")
+                     .arg(titleOfStage(document_.isComparing() ? StageId::Reduced : document_.shownStage())));
   pin_->setText(arePinned(document_, selectedOriginals(document_)) ? tr("Un&pin") : tr("&Pin"));
   emit summaryChanged();
 }
@@ -333,6 +347,21 @@ void GraphWorkspace::askForModelName(const QString& title, const QString& suffix
                                      void (ModelFiles::*write)(const QString&)) {
   askToSave(this, title, tr("ONNX models (*.onnx)"), document_.files().suggestedPath(suffix), role,
             [this, write](const QString& path) { (document_.files().*write)(path); });
+}
+
+void GraphWorkspace::askToSaveShownModel() {
+  const StageId stage = document_.shownStage();
+  const std::string_view word =
+      stage == StageId::Quantized
+          ? kPrecisionNames.at(static_cast<std::size_t>(document_.recipe().quantize.settings.precision))
+          : kStageNames.at(static_cast<std::size_t>(stage));
+  // Only a reduction may take the place of its original, since it loses nothing.
+  askForModelName(tr("Save %1 Model").arg(titleOfStage(stage)), '.' + qt(word) + ".onnx",
+                  stage == StageId::Reduced ? FileRole::Model : FileRole::DerivedModel, &ModelFiles::save);
+}
+
+void GraphWorkspace::setTrainingData(std::function<DataSource()> source) {
+  quantizing_->setTrainingData(std::move(source));
 }
 
 void GraphWorkspace::exportPicture(const QString& path) {
@@ -382,7 +411,9 @@ QString GraphWorkspace::summary() const {
   return tr("%1 → %2      Weights %3 → %4      %5")
       .arg(qt(formatCount(before.nodes)), qt(formatCount(after.nodes, "node")),
            qt(formatBytes(before.weightBytes)), qt(formatBytes(after.weightBytes)),
-           (document_.isComparing() || document_.recipe().edits.empty() ? QString() : tr("Reduction: ")) +
+           (document_.shownStage() != StageId::Reduced || document_.recipe().edits.empty()
+                ? QString()
+                : tr("Reduction: ")) +
                verdictText(document_));
 }
 

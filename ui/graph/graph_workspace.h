@@ -13,6 +13,7 @@ class DetailsTabs;
 class EditActions;
 class FindBar;
 class Inspector;
+class QuantizeActions;
 class RewritesPanel;
 class TimelineBar;
 class VerificationPanel;
@@ -29,6 +30,8 @@ class GraphWorkspace : public Workspace {
   ~GraphWorkspace() override;
 
   GraphDocument& document() { return document_; }
+  /// What Train reads, which is offered for calibrating.
+  void setTrainingData(std::function<DataSource()> source);
 
   QUndoStack& history() override { return document_.history(); }
   MenuActions menuActions() const override;
@@ -52,6 +55,7 @@ class GraphWorkspace : public Workspace {
   void showEditObstacle();
   void askForModelName(const QString& title, const QString& suffix, FileRole role,
                        void (ModelFiles::*write)(const QString&));
+  void askToSaveShownModel();
   void exportPicture(const QString& path);
   void copyName();
   void copyPicture();
@@ -64,6 +68,7 @@ class GraphWorkspace : public Workspace {
   FindBar* findBar_;
   TimelineBar* timeline_;
   ValueActions* values_;
+  QuantizeActions* quantizing_;
   Inspector* inspector_;
   DetailsTabs* details_;
   VerificationPanel* verification_;

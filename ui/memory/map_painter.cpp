@@ -6,6 +6,7 @@
 #include <QPainter>
 
 #include "core/base/text.h"
+#include "ui/common/scale.h"
 #include "ui/common/short_names.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"

@@ -37,10 +37,6 @@ QString titleOf(Alternative alternative, const MemoryRecipe& recipe, bool isComp
   }
 }
 
-QString unitNameOf(double bytes) {
-  return qt(formatBytes(static_cast<std::int64_t>(bytes))).section(' ', 1);
-}
-
 QString describeTensor(const MappedPlan& planned, std::size_t tensor) {
   const PlannedTensor& shown = planned.plan().tensors[tensor];
   QStringList lines{qt(shown.name)};

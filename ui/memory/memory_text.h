@@ -12,9 +12,6 @@ QString titleOf(Strategy strategy);
 QString titleOf(Alternative alternative, const MemoryRecipe& recipe, bool isComparing);
 QString titleOfModel(bool isOriginal, bool isComparing);
 
-/// "KiB" for 1024.
-QString unitNameOf(double bytes);
-
 /// Several lines: its name, type, size, place and lifetime.
 QString describeTensor(const MappedPlan& planned, std::size_t tensor);
 /// "Step 12: Conv '/layer1/Conv'"

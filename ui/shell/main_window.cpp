@@ -88,6 +88,7 @@ MainWindow::MainWindow()
 
   new FieldShortcuts(*this);
   linkSchedulesToTraining(*schedules_, *train_);
+  graph_->setTrainingData([this] { return train_->setup().choices().data; });
   createProject();
   addWorkspace(graph_, "graph", tr("&Graph"));
   addWorkspace(memory_, "memory", tr("&Memory"));

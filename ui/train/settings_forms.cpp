@@ -4,7 +4,6 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
-#include <QRegularExpression>
 #include <QToolButton>
 
 #include "core/base/text.h"
@@ -86,11 +85,7 @@ void addChannelNumbers(ChoiceForm& form, const char* name, const QString& label,
         return qt(join(choices.network.images.*field, ", ", formatNumber));
       },
       [field](TrainChoices& choices, const QString& text) {
-        // A comma parts numbers only beside points or before a space, since it may be a decimal mark.
-        const QRegularExpression gaps(text.contains('.') ? R"([\s,;\[\]()]+)" : R"(,?[\s;\[\]()]+)");
-        (choices.network.images.*field).clear();
-        for (const QString& part : text.split(gaps, Qt::SkipEmptyParts))
-          (choices.network.images.*field).push_back(typedNumber(part));
+        choices.network.images.*field = typedNumbers(text);
       });
   line->setToolTip(QObject::tr("For each channel, of pixels that lie from 0 to 1"));
   form.follow([=, &form] {

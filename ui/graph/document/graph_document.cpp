@@ -24,8 +24,9 @@ void freeInBackground(T old) {
 }
 
 bool askTheSameBase(const Recipe& a, const Recipe& b) {
-  return a.edits == b.edits && a.comparedStage == b.comparedStage &&
-         askTheSameOfStages(a.upTo(a.comparedStage), b.upTo(b.comparedStage));
+  const StageId stage = stageBeforeLast(a);
+  return a.edits == b.edits && stage == stageBeforeLast(b) &&
+         askTheSameOfStages(a.upTo(stage), b.upTo(stage));
 }
 
 /// Less what it names that the model no longer has.
@@ -40,15 +41,27 @@ View viewOn(const Model& model, View view) {
 
 }  // namespace
 
+QString titleOfWork(StageId stage) {
+  return std::array{QObject::tr("Editing"),    QObject::tr("Editing"), QObject::tr("Reducing"),
+                    QObject::tr("Quantizing"), QObject::tr("Fitting"), QObject::tr("Comparing")}
+      .at(static_cast<std::size_t>(stage));
+}
+
+QString titleOfStage(StageId stage) {
+  return std::array{QObject::tr("Opened"),    QObject::tr("Edited"), QObject::tr("Reduced"),
+                    QObject::tr("Quantized"), QObject::tr("Fitted"), QObject::tr("Compared")}
+      .at(static_cast<std::size_t>(stage));
+}
+
 GraphDocument::Base GraphDocument::EditingKey::derive(const Progress& progress) const {
-  const StagedModelPtr edited = runStages(known, recipe.upTo(StageId::Edited), progress.slice(0, 0.4));
+  const StagedModelPtr edited = runStages(known, recipe.upTo(StageId::Edited), progress.slice(0, 0.2));
   const StagedModelPtr before =
-      runStages(recipe.comparedStage == StageId::Reduced && known->input == edited ? known : edited,
-                recipe.upTo(recipe.comparedStage), progress.slice(0.4, 0.5));
+      runStages(known->at(edited->id()) == edited.get() ? known : edited,
+                recipe.upTo(stageBeforeLast(recipe)), progress.slice(0.2, 0.7), standardSets(), decodeImage);
   View alone = viewOn(before->model, view);
   alone.isOverlay = false;
   return {recipe, edited, before,
-          drawPictures(before->model, nullptr, std::move(alone), metrics, {}, progress.slice(0.5, 1))};
+          drawPictures(before->model, nullptr, std::move(alone), metrics, {}, progress.slice(0.7, 1))};
 }
 
 bool GraphDocument::EditingKey::operator==(const EditingKey& other) const {
@@ -56,8 +69,8 @@ bool GraphDocument::EditingKey::operator==(const EditingKey& other) const {
 }
 
 Pictures GraphDocument::StagingKey::derive(const Progress& progress) const {
-  const auto last =
-      std::make_shared<const Moment>(runStages(known, recipe, progress.slice(0, 0.75), *ruleSets));
+  const auto last = std::make_shared<const Moment>(
+      runStages(known, recipe, progress.slice(0, 0.75), *ruleSets, decodeImage));
   return drawPictures(before->model, last, view, metrics, previous, progress.slice(0.75, 1));
 }
 
@@ -77,14 +90,53 @@ GraphDocument::GraphDocument(BoxMetrics metrics) : metrics_(std::move(metrics)) 
   }
 }
 
+Recipe GraphDocument::shownRecipe() const {
+  Recipe shown = recipe();
+  if (!shown.isComparing())
+    shown.stopsAfter = shown.quantize.isOn && shown.quantize.settings.needsData()
+                           ? std::min(wantedStage_, StageId::Quantized)
+                           : wantedStage_;
+  return shown;
+}
+
+bool GraphDocument::awaitsData() const {
+  return shownStage() == StageId::Quantized && recipe().quantize.settings.needsData();
+}
+
+QString GraphDocument::obstacle() const {
+  if (awaitsData())
+    return tr(
+        "int8 needs data to measure each tensor's range on.\nChoose some on the left, or another type.");
+  return shownStage() > StageId::Reduced ? staging_.failure().value_or("") : QString();
+}
+
+void GraphDocument::showStage(StageId stage) {
+  wantedStage_ = stage;
+  followRecipe();
+}
+
+std::shared_ptr<const QuantizationStudy> GraphDocument::ownStudy() const {
+  const StagedModelPtr& known = own_ ? own_->known : known_;
+  const StagedModel* quantized = known ? known->at(StageId::Quantized) : nullptr;
+  return quantized ? quantized->study : ownRecipe().quantize.stored;
+}
+
+/// The later stages stay known while an earlier one is looked at.
+void GraphDocument::remember(const StagedModelPtr& staged) {
+  if (latest(staged->id()) != staged.get()) freeInBackground(std::exchange(known_, staged));
+}
+
 /// Every change ends here before it is announced, so no result depends on the order of signals.
 void GraphDocument::update() {
+  const std::pair asked(recipe().quantize.isOn, recipe().capacity.has_value());
+  if (std::exchange(askedStages_, asked) != asked) wantedStage_ = StageId::Compared;
+  if (coloring_ == Coloring::Sensitivity && shownStage() != StageId::Quantized) coloring_ = Coloring::Class;
   editing_.follow(opened_ && !isEdited()
-                      ? std::optional(EditingKey{opened_, recipe(), known_, view_, metrics_})
+                      ? std::optional(EditingKey{opened_, shownRecipe(), known_, view_, metrics_})
                       : std::nullopt);
-  staging_.follow(isEdited() ? std::optional(StagingKey{base_.before, recipe(), known_, sets_, view_,
-                                                        pictures_, metrics_})
-                             : std::nullopt);
+  staging_.follow(isEdited() && !awaitsData() ? std::optional(StagingKey{base_.before, shownRecipe(), known_,
+                                                                         sets_, view_, pictures_, metrics_})
+                                              : std::nullopt);
   // A running drawing is left to finish, or a steady drag on the timeline would never show anything.
   if (!drawing_.isRunning())
     drawing_.follow(!opened_ || isDrawn()
@@ -95,18 +147,19 @@ void GraphDocument::update() {
 }
 
 bool GraphDocument::isEdited() const {
-  return opened_ && askTheSameBase(base_.recipe, recipe());
+  return opened_ && askTheSameBase(base_.recipe, shownRecipe());
 }
 
 void GraphDocument::followRecipe() {
   update();
+  if (awaitsData() && reduced()) replaceReduction(beforeAlone(pictures_));
   emit recipeChanged();
 }
 
 void GraphDocument::reduce(const StagedModelPtr& known) {
   // Whatever was found elsewhere has to rest on the model that is shown.
-  const StagedModelPtr& latest = recipe().comparedStage == StageId::Reduced ? base_.before : base_.edited;
-  known_ = known && known->input == latest ? known : latest;
+  const StagedModelPtr& start = base_.before->id() > base_.edited->id() ? base_.before : base_.edited;
+  known_ = known && known->input == start ? known : start;
   editing_.forget();
   staging_.forget();
   update();
@@ -137,6 +190,7 @@ void GraphDocument::replaceModel(Shown shown) {
   const StagedModelPtr old = std::exchange(opened_, nullptr);
   const Base oldBase = std::exchange(base_, {});
   selection_ = {};
+  wantedStage_ = StageId::Compared;
   profiles_.clear();
   if (coloring_ == Coloring::Profile) coloring_ = Coloring::Class;
   replaceReduction({});
@@ -159,8 +213,7 @@ void GraphDocument::takeBase() {
   if (!editing_.get()) return replaceReduction(beforeAlone(pictures_));
   Base old = std::exchange(base_, *editing_.get());
   const Selection kept = carriedOver(std::exchange(selection_, {}), old.before->model, base_.before->model);
-  freeInBackground(
-      std::exchange(known_, base_.before->id() > base_.edited->id() ? base_.before : base_.edited));
+  remember(base_.before->id() > base_.edited->id() ? base_.before : base_.edited);
   view_ = viewOn(base_.before->model, view_);
   replaceReduction(std::exchange(base_.pictures, {}));
   emit editedChanged();
@@ -171,7 +224,7 @@ void GraphDocument::takeBase() {
 // A result for other choices than those shown must not stay, or it could be saved.
 void GraphDocument::takeStaged() {
   // A comparison with the opened model leaves the edits out, which are still needed.
-  if (staging_.get() && recipe().comparedStage != StageId::Opened) known_ = staging_.get()->moment->staged();
+  if (staging_.get() && recipe().comparedStage != StageId::Opened) remember(staging_.get()->moment->staged());
   replaceReduction(staging_.get() ? *staging_.get() : beforeAlone(pictures_));
 }
 

@@ -14,7 +14,13 @@
 
 namespace gw {
 
-enum class Coloring : std::uint8_t { Class, Flops, Time, Bytes, Difference, Profile };
+enum class Coloring : std::uint8_t { Class, Flops, Time, Bytes, Difference, Profile, Sensitivity };
+
+/// "Reducing"
+QString titleOfWork(StageId stage);
+
+/// "Reduced"
+QString titleOfStage(StageId stage);
 
 /// ONNX Runtime's times for the nodes of one of the models.
 struct ShownProfile {
@@ -52,6 +58,18 @@ class GraphDocument : public QObject {
     (own_ ? asideRecipe_ : recipe_).set(std::move(recipe), description, gesture);
   }
   QUndoStack& history() { return (own_ ? asideRecipe_ : recipe_).history(); }
+
+  /// The stage that the right pane shows, or will. It is the last, unless the user went back to another.
+  StageId shownStage() const { return lastStageOf(shownRecipe()); }
+  void showStage(StageId stage);
+  /// The latest result of a stage, even if it is not shown. Null if there is none.
+  const StagedModel* latest(StageId stage) const { return known_ ? known_->at(stage) : nullptr; }
+  /// That of the user's own model, for a project to keep. May be null.
+  std::shared_ptr<const QuantizationStudy> ownStudy() const;
+  /// Null unless the Quantized stage is shown.
+  const QuantizationStudy* study() const { return reduced() ? reduced()->study.get() : nullptr; }
+  /// Why the right pane is empty, if the user has to act.
+  QString obstacle() const;
 
   /// Null until they exist. While a new reduction runs, the last one is still given.
   const StagedModel* opened() const { return opened_.get(); }
@@ -120,6 +138,7 @@ class GraphDocument : public QObject {
  signals:
   void modelChanged();
 
+  /// Also for another stage to show.
   void recipeChanged();
   /// Also for another model.
   void editedChanged();
@@ -145,7 +164,7 @@ class GraphDocument : public QObject {
     View view;
     BoxMetrics metrics;
 
-    static QString title() { return tr("Editing"); }
+    QString title() const { return titleOfWork(stageBeforeLast(recipe)); }
     Base derive(const Progress& progress) const;
     bool operator==(const EditingKey& other) const;
   };
@@ -160,7 +179,7 @@ class GraphDocument : public QObject {
     Pictures previous;
     BoxMetrics metrics;
 
-    QString title() const { return recipe.isComparing() ? tr("Comparing") : tr("Reducing"); }
+    QString title() const { return titleOfWork(lastStageOf(recipe)); }
     Pictures derive(const Progress& progress) const;
     bool operator==(const StagingKey& other) const {
       return before == other.before && askTheSameOfStages(recipe, other.recipe);
@@ -188,6 +207,9 @@ class GraphDocument : public QObject {
     Base base;
   };
 
+  Recipe shownRecipe() const;
+  bool awaitsData() const;
+  void remember(const StagedModelPtr& staged);
   void update();
   void followRecipe();
   void replaceModel(Shown shown);
@@ -207,6 +229,9 @@ class GraphDocument : public QObject {
   Base base_;
   /// The latest result whose stages may be used again.
   StagedModelPtr known_;
+  /// It holds for as long as the same stages are asked for.
+  StageId wantedStage_ = StageId::Compared;
+  std::pair<bool, bool> askedStages_;
   std::size_t wantedMoment_ = 0;
   View view_;
   Collapsed overview_;

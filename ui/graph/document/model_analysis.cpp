@@ -17,7 +17,8 @@ void ModelAnalysis::follow(const std::shared_ptr<const Model>& before,
     asked_ = {result,
               {.bindings = recipe.bindingsFor(result->input->model),
                .inputsFile = recipe.inputsFile,
-               .tolerance = recipe.tolerance}};
+               .tolerance = recipe.tolerance,
+               .quantize = {.settings = recipe.quantize.settings}}};
   const bool isOtherStory = story_.follow(result ? std::optional(StoryKey{result}) : std::nullopt);
   const bool areOtherDepartures =
       departures_.follow(result ? std::optional(DeparturesKey{

@@ -20,7 +20,9 @@ ModelFiles::ModelFiles(GraphDocument& document) : document_(document) {
 ModelChoices ModelFiles::choices() const {
   if (awaited_) return *awaited_;
   const StagedModel* own = document_.ownModel();
-  return {own ? own->source : ModelSource(), document_.ownRecipe()};
+  ModelChoices now{own ? own->source : ModelSource(), document_.ownRecipe()};
+  now.recipe.quantize.stored = document_.ownStudy();
+  return now;
 }
 
 void ModelFiles::open(const ModelSource& source, const std::function<void()>& then) {
@@ -150,7 +152,7 @@ Job::Finish ModelFiles::write(const Model& model, const QString& path, const Pro
 
 void ModelFiles::save(const QString& path) {
   if (!canSave())
-    return emit saving_.failed(tr("%1 was not saved, because the reduced model is not ready.").arg(path));
+    return emit saving_.failed(tr("%1 was not saved, because the model is not ready.").arg(path));
   saving_.start(tr("Saving"), [this, model = document_.finalModel(Side::After),
                                path](const Progress& progress) { return write(*model, path, progress); });
 }
@@ -182,6 +184,8 @@ void ModelFiles::declareReads(FileGate& gate) const {
     gate.reads(document_.ownModel()->source.path, FileRole::EditSource);
   if (document_.edited()) declareDataFiles(gate, document_.edited()->model);
   gate.reads(document_.ownRecipe().inputsFile, FileRole::Inputs);
+  if (const std::optional<DataSource>& data = document_.ownRecipe().quantize.settings.data)
+    gate.reads(data->path, FileRole::TrainingData);
   gate.reads(document_.recipe().comparedWith, FileRole::SecondModel);
   if (document_.isComparing() && document_.reduced()) declareDataFiles(gate, document_.reduced()->model);
 }

@@ -1,5 +1,6 @@
 #include "ui/graph/document/rewrite_choices.h"
 
+#include "core/quantize/conversion.h"
 #include "core/stages/story.h"
 #include "ui/common/text.h"
 
@@ -13,11 +14,25 @@ std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document) {
                                               : provenance.addedBy(selection.node);
 }
 
+bool canVeto(const GraphDocument& document) {
+  const std::optional<std::size_t> rewrite = rewriteInQuestion(document);
+  if (!rewrite || document.isComparing()) return false;
+  const StagedModel& staged = *document.reduced();
+  return staged.id() == StageId::Reduced ||
+         (staged.id() == StageId::Quantized && staged.journal[*rewrite].subject.node);
+}
+
 void vetoRewrite(GraphDocument& document, std::size_t rewrite) {
   const StagedModel& reduced = *document.reduced();
   const Rewrite& vetoed = reduced.journal[rewrite];
   Recipe recipe = document.recipe();
-  recipe.reduce.vetoes.insert(vetoOf(reduced.model, vetoed));
+  if (reduced.id() == StageId::Reduced) {
+    recipe.reduce.vetoes.insert(vetoOf(reduced.model, vetoed));
+  } else if (vetoed.rule == kEqualizingRule) {
+    recipe.quantize.unequalized.insert(vetoed.tensor);
+  } else {
+    recipe.quantize.staysInFloat[vetoed.tensor] = true;
+  }
   const std::vector<NodeId> origins =
       vetoed.subject.node ? reduced.provenance.inOriginal(vetoed.subject.node) : std::vector<NodeId>();
   document.select({.node = origins.empty() ? NodeId() : origins.back()});

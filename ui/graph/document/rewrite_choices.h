@@ -10,6 +10,8 @@ namespace gw {
 /// The selected rewrite, or the one that removed or added the selected node.
 std::optional<std::size_t> rewriteInQuestion(const GraphDocument& document);
 
+bool canVeto(const GraphDocument& document);
+
 /// Selects what the rewrite acted on, so that the inspector shows why that now stays.
 void vetoRewrite(GraphDocument& document, std::size_t rewrite);
 void liftVeto(GraphDocument& document, const Veto& veto);

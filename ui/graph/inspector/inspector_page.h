@@ -18,6 +18,7 @@ struct InspectorActions {
   QAction* extract;
   QAction* stopComparing;
   QAction* showValues;
+  QAction* keepInFloat;
   /// Those that choose the stage to compare.
   QList<QAction*> stages;
   /// The edits that suit the selection.
@@ -81,6 +82,10 @@ void writePortPage(InspectorPage& page, const std::string& name);
 void writeEdgePage(InspectorPage& page, PickedEdge edge);
 void writeNodePage(InspectorPage& page, NodeId id);
 void writeNodesPage(InspectorPage& page, const Selection& selection);
+/// A section on the selected layer, while the Quantized stage is shown.
+void writeQuantization(InspectorPage& page);
+/// A section on each output, if the verdict is a measurement.
+void writeMeasurement(InspectorPage& page);
 void writeRewritePage(InspectorPage& page, std::size_t index);
 
 }  // namespace gw

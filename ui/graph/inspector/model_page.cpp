@@ -67,6 +67,13 @@ void writeSize(Page& page) {
                     parametersText(costs->after.total));
     page.comparison(Page::tr("FLOPs"), totalFlopsText(costs->before), totalFlopsText(costs->after));
     page.comparison(Page::tr("Time"), timeText(costs->before.total), timeText(costs->after.total));
+    const auto text = [&](std::optional<std::int64_t> bytes) {
+      return bytes ? qt(formatBytes(*bytes)) : unknown;
+    };
+    const auto& [first, second] = costs->footprints;
+    if (second.fileBytes) page.comparison(Page::tr("File"), text(first.fileBytes), text(second.fileBytes));
+    if (second.arenaBytes)
+      page.comparison(Page::tr("Arena"), text(first.arenaBytes), text(second.arenaBytes));
     page.measuredSizes();
   }
 }
@@ -100,6 +107,7 @@ void writeModelPage(Page& page) {
   };
   page.title(qt(page.before.source.displayName()),
              qt(join(page.before.model.header().opsets, ", ", describe)));
+  writeMeasurement(page);
   writePorts(page, PortSide::Input);
   writePorts(page, PortSide::Output);
   if (page.document.isComparing()) {

@@ -81,12 +81,11 @@ void writeActions(Page& page) {
   if (page.actions.showValues->isEnabled())
     links.push_back(page.actionLink(Page::tr("Values"), page.actions.showValues));
   links.push_back(page.actionLink(Page::tr("Focus"), page.actions.focus));
-  if (!document.isComparing()) {
+  if (document.shownStage() == StageId::Reduced)
     links.push_back(page.actionLink(
         arePinned(document, selectedOriginals(document)) ? Page::tr("Unpin") : Page::tr("Pin"),
         page.actions.pin));
-    if (rewriteInQuestion(document)) links.push_back(page.actionLink(Page::tr("Veto"), page.actions.veto));
-  }
+  if (canVeto(document)) links.push_back(page.actionLink(Page::tr("Veto"), page.actions.veto));
   links.push_back(page.actionLink(Page::tr("Extract…"), page.actions.extract));
   page.links(links);
 }
@@ -94,7 +93,7 @@ void writeActions(Page& page) {
 void writeNewInputs(Page& page, NodeId id) {
   const Model& result = page.modelOf(Side::After);
   const Node& node = result.node(id);
-  page.section(Page::tr("After reduction"));
+  page.section(page.reduced->id() == StageId::Reduced ? Page::tr("After reduction") : Page::tr("Afterwards"));
   for (std::size_t index = 0; index < std::min(node.inputs.size(), Page::kMostListed); ++index) {
     const ValueId now = node.inputs[index];
     const bool differs = now != page.before.model.node(id).inputs[index] ||
@@ -218,6 +217,7 @@ void writeNodePage(Page& page, NodeId id) {
     page.paragraph({qt(facts->contradictions().at(id))});
   }
   page.editLinks();
+  writeQuantization(page);
   if (page.reduced) writeFate(page, id);
   writeOperator(page, model, node);
   page.list(Page::tr("Attributes"), node.attributes, [&](const Attribute& attribute) {

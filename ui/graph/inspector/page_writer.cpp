@@ -1,5 +1,7 @@
 #include "ui/graph/inspector/page_writer.h"
 
+#include <QBuffer>
+
 #include "ui/common/theme.h"
 
 namespace gw {
@@ -85,6 +87,15 @@ void PageWriter::bars(const QString& label, const Bar& before, const Bar& after)
                "<td align='right' style='padding:1px 0 1px 6px; white-space:nowrap'>%1</td>"
                "<td align='right' style='padding:1px 0 1px 8px; white-space:nowrap; color:%2'>%3</td></tr>")
                .arg(muted(before.text), theme().accent.name(), escaped(after.text));
+}
+
+void PageWriter::picture(const QImage& image) {
+  QBuffer png;
+  image.save(&png, "PNG");
+  setInTable(false);
+  html_ += QString("<p style='margin:4px 0 0 0'><img width='%1' src='data:image/png;base64,%2'></p>")
+               .arg(image.deviceIndependentSize().width())
+               .arg(QString(png.data().toBase64()));
 }
 
 void PageWriter::links(const std::vector<Cell>& cells) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <QImage>
 #include <QString>
 
 namespace gw {
@@ -32,6 +33,8 @@ class PageWriter {
   };
   void bars(const QString& label, const Bar& before, const Bar& after);
 
+  /// At the size that its pixel ratio gives it.
+  void picture(const QImage& image);
   /// Side by side on one line.
   void links(const std::vector<Cell>& cells);
 

@@ -1,6 +1,7 @@
 #include "core/reduce/rules/standard_sets.h"
 #include "core/stages/story.h"
 #include "ui/common/text.h"
+#include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/inspector/inspector_page.h"
 
 namespace gw {
@@ -13,12 +14,12 @@ void writeRewritePage(InspectorPage& page, std::size_t index) {
              Page::tr("%1 %2 of %3")
                  .arg(page.nounOfEntries(), Page::count(static_cast<std::int64_t>(index) + 1),
                       Page::count(std::ssize(reduction.journal))));
-  if (page.reduced->id() == StageId::Reduced)
-    page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
+  if (canVeto(page.document)) page.links({page.actionLink(Page::tr("Veto"), page.actions.veto)});
   page.paragraph({qt(effectOf(*page.reduced, rewrite))});
   const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
   if (rule)
     page.hint(qt(rule->description) + (rule->altersRounding ? Page::tr(" May alter rounding.") : QString()));
+  writeQuantization(page);
   page.nodes(Page::tr("Removed"), rewrite.removedNodes());
   page.nodes(Page::tr("Added"), rewrite.addedNodes());
   page.nodes(Page::tr("Given other inputs"), rewrite.rewiredNodes());

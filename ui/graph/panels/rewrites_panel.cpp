@@ -115,8 +115,11 @@ void RewritesPanel::step(int direction) {
 void RewritesPanel::showStory() {
   const std::shared_ptr<const Story> story = document_.analysis().story();
   model_->show(story);
-  empty_->setText(story ? (document_.isComparing() ? tr("Both models have the same nodes and weights.")
-                                                   : tr("No rule that is switched on applies to this model."))
+  empty_->setText(story ? (document_.isComparing()
+                               ? tr("Both models have the same nodes and weights.")
+                               : (document_.shownStage() == StageId::Reduced
+                                      ? tr("No rule that is switched on applies to this model.")
+                                      : tr("This stage changes nothing.")))
                         : tr("Rewrites appear here once the model is reduced."));
   empty_->setVisible(model_->rowCount({}) == 0);
   showSelection();

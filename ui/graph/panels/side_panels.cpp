@@ -28,13 +28,20 @@ QTabBar* fillWithTabs(QWidget& whole, const char* name, const QStringList& title
 
 }  // namespace
 
-ChangesTabs::ChangesTabs(GraphDocument& document, QWidget* rewrites) {
-  QTabBar* tabs =
-      fillWithTabs(*this, "changesTabs", {tr("Rewrites"), tr("Rules")}, {rewrites, new RulesPanel(document)});
-  connect(&document, &GraphDocument::recipeChanged, this, [&document, tabs] {
+ChangesTabs::ChangesTabs(GraphDocument& document, QWidget* rewrites, QWidget* quantizing) {
+  auto* settings = new QStackedWidget;
+  settings->addWidget(new RulesPanel(document));
+  settings->addWidget(quantizing);
+  QTabBar* tabs = fillWithTabs(*this, "changesTabs", {tr("Rewrites"), tr("Rules")}, {rewrites, settings});
+  connect(&document, &GraphDocument::recipeChanged, this, [&document, tabs, settings] {
+    const StageId stage = document.shownStage();
+    const int page = stage == StageId::Quantized ? 1 : 0;
+    const bool hasSettings = !document.isComparing() && stage != StageId::Fitted;
+    if (!hasSettings || settings->currentIndex() != page) tabs->setCurrentIndex(page);
+    settings->setCurrentIndex(page);
     tabs->setTabText(0, document.isComparing() ? tr("Differences") : tr("Rewrites"));
-    if (document.isComparing()) tabs->setCurrentIndex(0);
-    tabs->setTabEnabled(1, !document.isComparing());
+    tabs->setTabText(1, page == 1 ? tr("Settings") : tr("Rules"));
+    tabs->setTabEnabled(1, hasSettings);
   });
 }
 

@@ -10,12 +10,12 @@ namespace gw {
 
 class SizesTable;
 
-/// The rewrites, and behind them the rules.
+/// The rewrites, and behind them the rules or the settings of the stage that is shown.
 class ChangesTabs : public QWidget {
   Q_OBJECT
 
  public:
-  ChangesTabs(GraphDocument& document, QWidget* rewrites);
+  ChangesTabs(GraphDocument& document, QWidget* rewrites, QWidget* quantizing);
 };
 
 /// The inspector, and behind it the sizes. A new selection brings the inspector back.

@@ -15,9 +15,18 @@
 namespace gw {
 namespace {
 
-QString detailsOf(const Verification& verification) {
+QString detailsOf(const Verification& verification, const QualityBar& bar) {
   QStringList sentences;
-  if (verification.verdict == Verdict::Verified) {
+  if (verification.verdict == Verdict::Measured) {
+    const Fidelity& measured = *verification.measured;
+    sentences << QObject::tr("%1 on %2.")
+                     .arg(qt(measured.summary()), qt(formatCount(measured.samples, "unseen sample")));
+    if (!measured.scoreBefore.empty())
+      sentences
+          << QObject::tr("Before: %1. After: %2.").arg(qt(measured.scoreBefore), qt(measured.scoreAfter));
+    if (const std::string shortfall = measured.damage.shortfallAt(bar); !shortfall.empty())
+      sentences << QObject::tr("It misses the bar: %1.").arg(qt(shortfall));
+  } else if (verification.verdict == Verdict::Verified) {
     sentences << QObject::tr("The largest difference in %1 is %2.")
                      .arg(qt(formatCount(verification.runs, "run")),
                           qt(formatNumber(roundToDigits(verification.largestDifference, 1))));
@@ -39,6 +48,8 @@ QString verdictText(const GraphDocument& document) {
   if (!verification)
     return document.isReducing() || document.analysis().isVerifying() ? QObject::tr("Verifying…")
                                                                       : QObject::tr("Not verified");
+  if (verification->verdict == Verdict::Measured)
+    return QObject::tr("Measured: %1").arg(qt(verification->measured->summary()));
   if (verification->verdict != Verdict::Verified)
     return verification->verdict == Verdict::Differs ? QObject::tr("Outputs differ")
                                                      : QObject::tr("Not verified");
@@ -46,12 +57,13 @@ QString verdictText(const GraphDocument& document) {
       .arg(qt(formatNumber(roundToDigits(verification->largestDifference, 1))));
 }
 
-VerificationPanel::VerificationPanel(GraphDocument& document, QAction* chooseSample)
+VerificationPanel::VerificationPanel(GraphDocument& document, QAction* chooseSample, QWidget* dataChoice)
     : document_(document),
       verdict_(plainLabel()),
       details_(plainLabel({}, "muted")),
       tolerance_(new QLineEdit),
-      inputs_(new QPushButton) {
+      inputs_(new QPushButton),
+      data_(dataChoice) {
   verdict_->setObjectName("verdict");
   details_->setObjectName("verdictDetails");
   details_->setWordWrap(true);
@@ -77,7 +89,8 @@ VerificationPanel::VerificationPanel(GraphDocument& document, QAction* chooseSam
   QHBoxLayout* header = nullptr;
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(column({headerBar(tr("Verification"), &header), details_, choices}));
+  layout->addWidget(column({headerBar(tr("Verification"), &header), details_, choices, data_}));
+  data_->hide();
   header->addStretch();
   header->addWidget(verdict_);
   header->addSpacing(4);
@@ -117,9 +130,19 @@ void VerificationPanel::showVerdict() {
                                    : (verdict == Verdict::Verified
                                           ? "added"
                                           : (verdict == Verdict::Differs ? "removed" : "changed")));
+  const QualityBar& bar = document_.recipe().quantize.bar;
+  if (verdict == Verdict::Measured) {
+    const bool isWithin = verification->measured->damage.strainOn(bar) <= 1;
+    verdict_->setText(isWithin ? tr("✓ Within the bar") : tr("Misses the bar"));
+    setRole(*verdict_, isWithin ? "added" : "changed");
+  }
+  const bool isMeasured = verdict == Verdict::Measured || document_.shownStage() == StageId::Quantized;
+  tolerance_->parentWidget()->setVisible(!isMeasured);
+  data_->setVisible(isMeasured && document_.isComparing());
   constexpr int kLongest = 400;
-  QString details = verification ? detailsOf(*verification) : tr("Both models are run on the same inputs.");
-  if (!document_.isComparing() && !document_.recipe().edits.empty())
+  QString details =
+      verification ? detailsOf(*verification, bar) : tr("Both models are run on the same inputs.");
+  if (document_.shownStage() == StageId::Reduced && !document_.recipe().edits.empty())
     details = tr("The reduction is checked against the edited model.") + ' ' + details;
   details_->setText(details.size() > kLongest ? details.left(kLongest) + "…" : details);
   QStringList sizes;

@@ -15,7 +15,8 @@ class VerificationPanel : public QWidget {
   Q_OBJECT
 
  public:
-  VerificationPanel(GraphDocument& document, QAction* chooseSample);
+  /// Takes over `dataChoice`, which it shows for a second model that is quantized.
+  VerificationPanel(GraphDocument& document, QAction* chooseSample, QWidget* dataChoice);
 
  signals:
   void refused(const QString& reason);
@@ -30,6 +31,7 @@ class VerificationPanel : public QWidget {
   QLabel* details_;
   QLineEdit* tolerance_;
   QPushButton* inputs_;
+  QWidget* data_;
 };
 
 /// "Verified, largest difference 2e-6", or what is going on instead.

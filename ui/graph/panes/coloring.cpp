@@ -4,11 +4,14 @@
 
 #include "core/base/text.h"
 #include "ui/common/text.h"
+#include "ui/graph/document/quantize_choices.h"
 
 namespace gw {
 namespace {
 
 constexpr double kRange = 1000;
+/// 40 dB
+constexpr double kSensitivityRange = 1e4;
 /// Differences are shown from a ten-thousandth of the tolerance to a hundred times it.
 constexpr double kDifferenceRange = 1e6;
 constexpr double kHottestDifference = 100;
@@ -28,6 +31,7 @@ double HeatScale::largestAmount() const {
 }
 
 double HeatScale::range() const {
+  if (document_.coloring() == Coloring::Sensitivity) return kSensitivityRange;
   return document_.coloring() == Coloring::Difference ? kDifferenceRange : kRange;
 }
 
@@ -51,6 +55,8 @@ std::optional<double> HeatScale::measuredAmountOf(const Box& box, Side side) con
 
 /// A group's is the sum over its nodes, and unknown if that of any of them is.
 std::optional<double> HeatScale::amountOf(const Box& box, Side side) const {
+  if (document_.coloring() == Coloring::Sensitivity)
+    return noiseOf(document_, box.node ? std::vector{box.node} : box.inside);
   if (document_.coloring() > Coloring::Bytes) return measuredAmountOf(box, side);
   const Costs* costs = document_.analysis().costs();
   if (!costs || box.port) return std::nullopt;
@@ -91,7 +97,8 @@ std::vector<std::optional<double>> HeatScale::heatOf(Side side) const {
 std::optional<std::pair<QString, QString>> HeatScale::endLabels() const {
   const double largest = largestAmount();
   if (largest == 0) return std::nullopt;
-  return std::pair("≤ " + format(largest / range()), format(largest));
+  return std::pair((document_.coloring() == Coloring::Sensitivity ? "≥ " : "≤ ") + format(largest / range()),
+                   format(largest));
 }
 
 QString HeatScale::describe(const Box& box, Side side) const {
@@ -101,6 +108,7 @@ QString HeatScale::describe(const Box& box, Side side) const {
 }
 
 QString HeatScale::format(double amount) const {
+  if (document_.coloring() == Coloring::Sensitivity) return qt(formatNoise(amount));
   if (document_.coloring() == Coloring::Difference)
     return std::isinf(amount) ? QObject::tr("Other values") : qt(formatNumber(roundToDigits(amount, 1)));
   if (document_.coloring() == Coloring::Time || document_.coloring() == Coloring::Profile)

@@ -45,7 +45,10 @@ GraphPane::GraphPane(GraphDocument& document, Side side)
 
 void GraphPane::showDocument(GraphCanvas::Transition transition) {
   const Picture& picture = document_.picture(side_);
-  const QString waiting = document_.isReducing() ? tr("Reducing…") : tr("Not reduced. Press F5 to reduce.");
+  QString waiting = document_.shownStage() == StageId::Reduced ? tr("Not reduced. Press F5 to reduce.")
+                                                               : tr("Press F5 to start again.");
+  if (!document_.obstacle().isEmpty()) waiting = document_.obstacle();
+  if (document_.isReducing()) waiting = titleOfWork(document_.shownStage()) + "…";
   canvas_->setPlaceholder(picture.problem.empty() ? waiting : qt(picture.problem));
   Scene scene = Scene::of(picture.drawing, document_.moment() ? &document_.moment()->provenance() : nullptr);
   scene.pinned =
@@ -80,8 +83,8 @@ void GraphPane::showHeader() {
   if (const StagedModelPtr staged = document_.staged(side_);
       staged && moment && document_.reduced()->isComparison()) {
     title = fontMetrics().elidedText(qt(staged->title()), Qt::ElideMiddle, 120);
-  } else if (staged && (document_.isComparing() || !document_.recipe().edits.empty())) {
-    title = std::array{tr("Opened"), tr("Edited"), tr("Reduced")}.at(static_cast<std::size_t>(staged->id()));
+  } else if (staged && (document_.shownStage() != StageId::Reduced || !document_.recipe().edits.empty())) {
+    title = titleOfStage(staged->id());
   }
   title_->setText(isOverlay ? tr("Overlay") : title);
 

@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QHBoxLayout>
 #include <QPainter>
+#include <QStandardItemModel>
 
 #include "ui/common/theme.h"
 #include "ui/graph/panes/coloring.h"
@@ -18,8 +19,10 @@ Legend::Legend(GraphDocument& document, QAction* openProfile)
   coloring_->setAccessibleName(tr("Colour by"));
   coloring_->setToolTip(
       tr("What a box's colour shows. Bytes are those of its results.\nDifference is between before and "
-         "after, and Profile is ONNX Runtime's time."));
-  coloring_->addItems({tr("Class"), tr("FLOPs"), tr("Time"), tr("Bytes"), tr("Difference"), tr("Profile…")});
+         "after, and Profile is ONNX Runtime's time.\nSensitivity is what quantizing a layer alone costs at "
+         "the outputs."));
+  coloring_->addItems({tr("Class"), tr("FLOPs"), tr("Time"), tr("Bytes"), tr("Difference"), tr("Profile…"),
+                       tr("Sensitivity")});
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(6, 3, 6, 2);
   layout->addWidget(coloring_);
@@ -37,6 +40,9 @@ Legend::Legend(GraphDocument& document, QAction* openProfile)
 
 void Legend::listEntries() {
   entries_.clear();
+  qobject_cast<QStandardItemModel*>(coloring_->model())
+      ->item(static_cast<int>(Coloring::Sensitivity))
+      ->setEnabled(document_.shownStage() == StageId::Quantized);
   coloring_->setCurrentIndex(static_cast<int>(document_.coloring()));
   if (document_.coloring() == Coloring::Class) {
     std::set<const OperatorClass*> shown;
