@@ -39,6 +39,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_program(FLATC flatc REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED) # libzip's own CMake files fail unless its tools are installed too.

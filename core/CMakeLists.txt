@@ -4,10 +4,11 @@ graphwright_library(base USES fmt::fmt Threads::Threads HIDES ${CSV_LIBRARY} ${Z
 graphwright_library(tensor USES gw_base HIDES Eigen3::Eigen)
 add_subdirectory(kernels)
 graphwright_library(graph USES gw_tensor)
-graphwright_library(onnx USES gw_graph HIDES onnx_proto)
 graphwright_library(ops USES gw_graph HIDES gw_kernels Eigen3::Eigen ${RE2_LIBRARY})
+graphwright_library(tflite LIGHT USES gw_ops HIDES tflite_schema)
+graphwright_library(onnx USES gw_graph HIDES gw_tflite onnx_proto)
 graphwright_library(reduce USES gw_ops)
-graphwright_library(memory USES gw_ops HIDES ${json})
+graphwright_library(memory USES gw_tflite HIDES ${json})
 graphwright_library(fused USES gw_memory HIDES gw_kernels)
 graphwright_library(run USES gw_fused gw_reduce)
 graphwright_library(edit LIGHT USES gw_onnx gw_run HIDES ${json})
@@ -24,6 +25,14 @@ graphwright_library(search LIGHT USES gw_ops)
 graphwright_library(stages LIGHT USES gw_compare gw_quantize gw_samples HIDES ${json})
 graphwright_library(pictures LIGHT USES gw_layout gw_stages)
 graphwright_library(project LIGHT USES gw_stages gw_train HIDES ${json})
+
+# It is generated while configuring, so that nothing has to wait for it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tflite/schema.fbs)
+execute_process(COMMAND ${FLATC} --cpp --scoped-enums -o ${PROJECT_BINARY_DIR}/flatc ${CMAKE_CURRENT_SOURCE_DIR}/tflite/schema.fbs
+                COMMAND_ERROR_IS_FATAL ANY)
+configure_file(${PROJECT_BINARY_DIR}/flatc/schema_generated.h ${PROJECT_BINARY_DIR}/generated/schema_generated.h COPYONLY)
+add_library(tflite_schema INTERFACE)
+target_include_directories(tflite_schema SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 add_library(gw_core INTERFACE)
 target_link_libraries(gw_core INTERFACE gw_extraction gw_pictures gw_project gw_search)

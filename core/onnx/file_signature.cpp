@@ -20,7 +20,7 @@ struct Signature {
 constexpr std::string_view kWebPage = "is a web page or XML, not an ONNX model; the download may have failed";
 constexpr std::string_view kUtf16 = "is UTF-16 text; save ONNX text as UTF-8";
 
-constexpr std::array<Signature, 16> kSignatures{{
+constexpr std::array<Signature, 15> kSignatures{{
     {0, "version https://git-lfs",
      "is a Git LFS pointer, not the model itself; fetch the model with 'git lfs pull'"},
     {0, "pk\x03\x04",
@@ -31,7 +31,7 @@ constexpr std::array<Signature, 16> kSignatures{{
      "is a PyTorch checkpoint in the old format, not an ONNX model; export it to ONNX first"},
     {0, "\x80\x04\x95", "is a Python pickle, not an ONNX model; export it to ONNX first"},
     {0, "gguf", "is a GGUF file, not an ONNX model"},
-    {4, "tfl3", "is a TensorFlow Lite model, not an ONNX model; convert it first"},
+
     {4, "ortm", "is in ONNX Runtime's own format; open the .onnx file that it was made from"},
     {8, "{\"", "is a safetensors file, which holds weights but no graph, not an ONNX model"},
     {0, "<!doctype", kWebPage},

@@ -6,11 +6,14 @@
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
 #include "core/base/text.h"
+#include "core/graph/editor.h"
 #include "core/onnx/file_signature.h"
 #include "core/onnx/model_file.h"
 #include "core/onnx/proto_import.h"
 #include "core/onnx/protobuf_text.h"
 #include "core/onnx/text_parser.h"
+#include "core/tflite/tflite_file.h"
+#include "core/tflite/tflite_import.h"
 
 namespace gw {
 namespace {
@@ -29,6 +32,13 @@ void parseBinary(std::string_view content, const std::filesystem::path& path, on
 }
 
 Model read(std::string_view content, ExternalDataReader data, const Progress& progress) {
+  if (isTfliteContent(content)) {
+    Model model = importTflite(content, progress);
+    ModelHeader header = model.header();
+    header.sourcePath = data.modelPath();
+    Editor(model).setHeader(std::move(header));
+    return model;
+  }
   google::protobuf::Arena arena;
   onnx::ModelProto& proto = *google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
   switch (encodingOf(content)) {

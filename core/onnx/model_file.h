@@ -10,7 +10,8 @@
 
 namespace gw {
 
-/// Reads binary ONNX, ONNX text or protobuf text, whatever the extension. Errors name the file and the cause.
+/// Reads binary ONNX, ONNX text, protobuf text or TensorFlow Lite, whatever the extension. Errors name the
+/// file and the cause.
 Model loadModel(const std::filesystem::path& path, const Progress& progress = {});
 
 /// Until the program ends, links to external data may lead there too.

@@ -60,6 +60,11 @@ class LayerSurvey {
         std::ranges::any_of(node.outputs,
                             [&](ValueId output) { return output && model_.value(output).pinned; }))
       return std::nullopt;
+    const auto isDequantized = [&](ValueId input) {
+      return input && model_.value(input).producer &&
+             model_.node(model_.value(input).producer).is("DequantizeLinear");
+    };
+    if (std::ranges::any_of(node.inputs, isDequantized)) return std::nullopt;
     if (settings_.precision == Precision::Float16) return roleInHalves(node, op);
     return isInteger() ? roleInIntegers(node, op) : roleForWeights(node);
   }

@@ -116,7 +116,7 @@ void SampleSet::formBatches(const Ints& toCalibrate, Ints toJudge) {
   constexpr std::int64_t kElementsPerBatch = 100'000;
   takesBatchesOf(fixedBatch_.value_or(1));
   const auto affordable = static_cast<std::int64_t>(
-      std::clamp<double>(kFlopsToJudge / std::max(flopsPerSample, 1.0), 64, kMostUnseen));
+      std::clamp<double>(kFlopsToJudge / std::max(flopsPerSample, 1.0), 24, kMostUnseen));
   toJudge.resize(std::min(std::ssize(toJudge), affordable));
 
   std::int64_t size =

@@ -1,6 +1,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/quantize/quantizer.h"
+#include "core/stages/advice.h"
 #include "core/stages/pipeline.h"
 #include "core/train/judge/predictions.h"
 
@@ -41,8 +42,11 @@ StageResult runQuantizing(const StageCall& call) {
   if (std::ranges::all_of(model.layers, [](const ConvertibleLayer& layer) {
         return layer.role == ConvertibleLayer::Role::Follower;
       }))
-    failUnsupported("the model's main graph has no float32 layer that {} applies to",
-                    kPrecisionNames.at(static_cast<std::size_t>(options.settings.precision)));
+    failUnsupported("the model's main graph has no float32 layer that {} applies to{}",
+                    kPrecisionNames.at(static_cast<std::size_t>(options.settings.precision)),
+                    weightsAmongInputs(call.input) > 0
+                        ? "; its weights are also inputs, which the edit 'constant-weights' changes"
+                        : "");
   const std::shared_ptr<const QuantizationStudy> study = studyFor(model, call);
   return {quantize(model, *study, options), study};
 }

@@ -95,7 +95,7 @@ void GraphWorkspace::createActions() {
                   [this](const QString& path) { exportPicture(path); });
       });
   actions_.add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
-    askToOpen(this, tr("Compare With"), tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
+    askToOpen(this, tr("Compare With"), tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)"),
               [this](const QString& path) { document_.files().compareWith(path); });
   });
   const QList<QAction*> stages = createStageActions();

@@ -68,7 +68,8 @@ constexpr std::array<FileKind, 10> kFileKinds{{
     {"*.zip *.bin", [](const Path& file, MainWindow&) { return isSurelyTable(file) || isZipFile(file); },
      openAsSchedule},
     {"*.json", nullptr, openAsSchedule},
-    {"*.onnx *.onnxtxt *.onnxtext *.pbtxt *.textproto", [](const Path&, MainWindow&) { return true; },
+    {"*.onnx *.tflite *.onnxtxt *.onnxtext *.pbtxt *.textproto",
+     [](const Path&, MainWindow&) { return true; },
      [](const QString& path, MainWindow& window) { window.openModel({.path = toPath(path)}); }},
 }};
 

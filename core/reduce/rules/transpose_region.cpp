@@ -74,10 +74,15 @@ class Region {
   }
 
  private:
-  /// Without the parameters of a Split or a Pad, and without what is absent.
+  static bool convertsIntegers(const Node& node) {
+    return node.is("QuantizeLinear") || node.is("DequantizeLinear");
+  }
+
+  /// Without the parameters of a Split, a Pad or a quantization, and without what is absent.
   static std::vector<ValueId> tensorInputs(const Node& node) {
-    std::vector<ValueId> inputs =
-        node.is("Split") || node.is("Pad") ? std::vector{node.input(0)} : node.inputs;
+    std::vector<ValueId> inputs = node.is("Split") || node.is("Pad") || convertsIntegers(node)
+                                      ? std::vector{node.input(0)}
+                                      : node.inputs;
     std::erase(inputs, ValueId());
     return inputs;
   }
@@ -89,6 +94,9 @@ class Region {
         !std::ranges::all_of(node.outputs, hasFullRank))
       return false;
     if (node.is("Pad")) return toNumbers(padsOf(graph_.call(id), rank_)).has_value();
+    if (convertsIntegers(node))
+      return isSingleElement(node.input(1)) && !graph_.attributesOf(node).flag("block_size") &&
+             !graph_.constant(node.input(0));
     const BoundOperator op = graph_.operatorOf(id);
     return node.is("Concat") || node.is("Split") ||
            (op.isA(classes::kElementwise) && !op.isA(classes::kRandom) && !node.is("CastLike"));
