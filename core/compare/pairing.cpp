@@ -183,16 +183,6 @@ Pairing pairModels(const Model& first, const Model& second, const Progress& prog
   return Matcher(first, second).run(progress);
 }
 
-StoredTensorPtr fixedTensorOf(const Model& model, ValueId id) {
-  if (!id) return nullptr;
-  const Value& value = model.value(id);
-  if (value.isConstant()) return value.weight;
-  const Node* producer = value.producer ? &model.node(value.producer) : nullptr;
-  const bool holdsOne = producer && producer->is("Constant") && producer->attributes.size() == 1 &&
-                        producer->attributes[0].refersTo.empty();
-  return holdsOne ? tensorOf(*producer) : nullptr;
-}
-
 bool areAlike(const Model& first, NodeId a, const Model& second, NodeId b) {
   const Node& x = first.node(a);
   const Node& y = second.node(b);

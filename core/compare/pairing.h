@@ -4,6 +4,7 @@
 
 #include "core/base/progress.h"
 #include "core/graph/model.h"
+#include "core/ops/parameters.h"
 
 namespace gw {
 
@@ -17,9 +18,6 @@ struct Pairing {
 
 /// Starts from ports, names and equal weights, and spreads along the edges.
 Pairing pairModels(const Model& first, const Model& second, const Progress& progress = {});
-
-/// A weight, or what a Constant node holds; otherwise null.
-StoredTensorPtr fixedTensorOf(const Model& model, ValueId id);
 
 /// The same attributes, other than subgraphs, and the same constant inputs.
 bool areAlike(const Model& first, NodeId a, const Model& second, NodeId b);

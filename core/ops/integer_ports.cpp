@@ -5,19 +5,11 @@
 
 #include "core/graph/builder.h"
 #include "core/ops/attributes.h"
+#include "core/ops/parameters.h"
 #include "core/tensor/convert.h"
 
 namespace gw {
 namespace {
-
-const Tensor* storedTensorOf(const Model& model, ValueId id) {
-  if (!id) return nullptr;
-  const Value& value = model.value(id);
-  if (value.isConstant()) return &value.weight->tensor;
-  const bool isOfNode = value.producer && model.node(value.producer).is("Constant");
-  const auto* stored = isOfNode ? model.node(value.producer).attribute<StoredTensorPtr>("value") : nullptr;
-  return stored ? &(*stored)->tensor : nullptr;
-}
 
 void giveFloatsTo(Builder& builder, PortSide side, std::size_t index, const Quantization& how) {
   Editor& editor = builder.editor();
@@ -53,8 +45,10 @@ std::int32_t Quantization::quantize(double number) const {
 
 std::optional<Quantization> quantizationAt(const Model& model, NodeId id, ElementType type) {
   const Node& node = model.node(id);
-  const Tensor* scale = storedTensorOf(model, node.input(1));
-  const Tensor* zero = storedTensorOf(model, node.input(2));
+  const StoredTensorPtr storedScale = fixedTensorOf(model, node.input(1));
+  const StoredTensorPtr storedZero = fixedTensorOf(model, node.input(2));
+  const Tensor* scale = storedScale ? &storedScale->tensor : nullptr;
+  const Tensor* zero = storedZero ? &storedZero->tensor : nullptr;
   if ((type != ElementType::Int8 && type != ElementType::UInt8) || !scale || scale->count() != 1 ||
       scale->type() != ElementType::Float32 ||
       (node.input(2) && (!zero || zero->count() != 1 || zero->type() != type)))

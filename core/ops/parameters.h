@@ -35,4 +35,7 @@ std::optional<Ints> permutationOf(const Node& transpose, std::optional<std::int6
 /// A Constant's tensor, whichever attribute holds it; null for a sparse one.
 StoredTensorPtr tensorOf(const Node& constant);
 
+/// A weight, or what a Constant node holds; otherwise null.
+StoredTensorPtr fixedTensorOf(const Model& model, ValueId id);
+
 }  // namespace gw

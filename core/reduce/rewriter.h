@@ -18,6 +18,8 @@ class KnownCall : private std::vector<const Facts*>, public Call {
  public:
   KnownCall(const Node& node, const BoundOperator& op, const FactTable& facts)
       : vector(facts.inputsOf(node)), Call(node, op, {data(), vector::size()}) {}
+  using Call::size;
+
   KnownCall(const KnownCall&) = delete;
   KnownCall& operator=(const KnownCall&) = delete;
 };

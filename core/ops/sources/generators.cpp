@@ -99,6 +99,16 @@ void inferSize(Inference& op) {
 
 }  // namespace
 
+StoredTensorPtr fixedTensorOf(const Model& model, ValueId id) {
+  if (!id) return nullptr;
+  const Value& value = model.value(id);
+  if (value.isConstant()) return value.weight;
+  const Node* producer = value.producer ? &model.node(value.producer) : nullptr;
+  const bool holdsOne = producer && producer->is("Constant") && producer->attributes.size() == 1 &&
+                        producer->attributes[0].refersTo.empty();
+  return holdsOne ? tensorOf(*producer) : nullptr;
+}
+
 StoredTensorPtr tensorOf(const Node& constant) {
   if (constant.attributes.size() != 1) fail("a Constant needs exactly one attribute");
   return std::visit(

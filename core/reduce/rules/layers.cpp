@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/ops/integer_ports.h"
 #include "core/ops/parameters.h"
 #include "core/reduce/replacement.h"
 #include "core/reduce/rules/linear_layer.h"
@@ -14,7 +15,12 @@ namespace {
 
 Outcome foldPad(Rewriter& graph, const Match& match) {
   const std::optional<ConstantPad> pad = constantPadOf(graph, match.node("pad"));
-  if (!pad || pad->value != 0)
+  // Integers are padded with the one that stands for zero.
+  const NodeId dequantize = graph.producer(graph.node(match.root()).input(0), "DequantizeLinear");
+  const std::optional<Quantization> how =
+      dequantize ? quantizationAt(graph.model(), dequantize, graph.typeOf(match["x"])) : Quantization();
+  if (!how) return Outcome::noMatch();
+  if (!pad || pad->value != how->zero)
     return Outcome::declined("the Pad before it crops, is computed or does not fill in zeros");
   Node conv = graph.node(match.root());
   const std::size_t rank = pad->amounts.size() / 2;
@@ -31,6 +37,11 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
   conv.inputs[0] = match["x"];
   conv.removeAttribute("auto_pad");
   conv.setAttribute("pads", pads);
+  if (dequantize) {
+    Node unpadded = graph.node(dequantize);
+    unpadded.inputs[0] = match["x"];
+    conv.inputs[0] = Replacement(graph, dequantize).add(std::move(unpadded));
+  }
   return Replacement(graph, match.root()).finish(std::move(conv));
 }
 
@@ -202,6 +213,12 @@ OptimizerSet layerSet() {
                 .title = "Fold Pad into Conv",
                 .description = "Turns zeros padded before a Conv into the Conv's own padding.",
                 .pattern = "Conv(pad = Pad(x))"},
+               foldPad)
+      .declare({.name = "quantized-conv-pad",
+                .title = "Fold Pad into a quantized Conv",
+                .description =
+                    "Turns the zero point, padded onto integers before a Conv, into the Conv's own padding.",
+                .pattern = "Conv(DequantizeLinear(pad = Pad(x)))"},
                foldPad)
       .declare({.name = "matmul-add",
                 .title = "Fuse MatMul and Add",
