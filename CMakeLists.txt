@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Graphwright VERSION 0.1.0 LANGUAGES CXX)
+project(Graphwright VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GRAPHWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(GRAPHWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -46,10 +46,11 @@ find_library(ZIP_LIBRARY zip REQUIRED) # libzip's own CMake files fail unless it
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX) # Only for training across machines.
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
-                    -Wnon-virtual-dtor -Woverloaded-virtual -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    "$<$<COMPILE_LANGUAGE:CXX>:-Wold-style-cast;-Wnon-virtual-dtor;-Woverloaded-virtual>"
+                    -Wno-missing-field-initializers)
 # In a batch, GCC takes each source for a header, where private types would be a mistake.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 if(GRAPHWRIGHT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -45,6 +45,7 @@ void printNote(const std::string& note);
 Command compareCommand();
 Command editCommand();
 Command embedCommand();
+Command fitCommand();
 Command memoryCommand();
 Command predictCommand();
 Command quantizeCommand();

@@ -72,6 +72,12 @@ VerifyOptions EngineArguments::verifyOptions(const Model& model) const {
   return options;
 }
 
+std::int64_t capacityOption(const std::string& text) {
+  const std::optional<std::int64_t> bytes = parseBytes(text);
+  if (!bytes) failUsage("--capacity is a size such as 65536 or 64KiB, not '{}'", text);
+  return *bytes;
+}
+
 void printNotes(const Verification& verification) {
   for (const std::string& note : verification.notes) printNote(note);
 }

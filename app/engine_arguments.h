@@ -26,6 +26,9 @@ struct EngineArguments {
   VerifyOptions verifyOptions(const Model& model) const;
 };
 
+/// Throws a usage error unless it is a size.
+std::int64_t capacityOption(const std::string& text);
+
 void printNotes(const Verification& verification);
 
 }  // namespace gw

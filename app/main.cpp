@@ -47,10 +47,10 @@ int run(int argc, char** argv) {
                   "A project, a model, a buffer list, a schedule, data, a checkpoint or metrics to open in "
                   "the window")
       ->type_name("");
-  const std::vector<Command> commands{editCommand(),   reduceCommand(),   quantizeCommand(), compareCommand(),
-                                      runCommand(),    renderCommand(),   memoryCommand(),   rulesCommand(),
-                                      sampleCommand(), scheduleCommand(), trainCommand(),    predictCommand(),
-                                      embedCommand()};
+  const std::vector<Command> commands{editCommand(),    reduceCommand(), quantizeCommand(), fitCommand(),
+                                      compareCommand(), runCommand(),    renderCommand(),   memoryCommand(),
+                                      rulesCommand(),   sampleCommand(), scheduleCommand(), trainCommand(),
+                                      predictCommand(), embedCommand()};
   for (const Command& command : commands) addTo(parser, command);
   std::vector<std::string> allowedFolders;
   for (CLI::App* taker : parser.get_subcommands({})) {

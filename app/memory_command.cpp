@@ -12,6 +12,7 @@
 #include "core/onnx/model_file.h"
 #include "core/stages/memory_study.h"
 #include "core/stages/pipeline.h"
+#include "core/train/settings.h"
 #include "ui/common/picture_file.h"
 #include "ui/memory/map_export.h"
 
@@ -24,6 +25,7 @@ struct MemoryArguments {
   std::string capacity;
   std::int64_t alignment = kNotGiven;
   std::string strategy = "best";
+  std::string runtime = "any";
   std::int64_t effort = 1;
   bool noViews = false;
   bool noInPlace = false;
@@ -54,9 +56,10 @@ PlanOptions optionsOf(const MemoryArguments& arguments) {
   options.effort = arguments.effort;
   if (isTableFile(arguments.file)) options.alignment = 1;
   if (arguments.alignment != kNotGiven) options.alignment = arguments.alignment;
-  options.capacity = parseBytes(arguments.capacity);
-  if (!arguments.capacity.empty() && !options.capacity)
-    failUsage("--capacity is a size such as 65536 or 64KiB, not '{}'", arguments.capacity);
+  if (!arguments.capacity.empty()) options.capacity = capacityOption(arguments.capacity);
+  options.runtime = static_cast<RuntimeKind>(indexNamed(kRuntimeNames, arguments.runtime, "runtime"));
+  if (isTableFile(arguments.file) && options.runtime != RuntimeKind::Any)
+    failUsage("--runtime is for a model");
   requireValid(options);
   return options;
 }
@@ -71,7 +74,9 @@ PlanSubject subjectOf(const MemoryArguments& arguments, FileGate& gate) {
     subject.list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list);
   } else {
     const ModelArgument model(path, gate);
-    subject.model = modelIn(model.last());
+    // Firmware is always made of the reduced model.
+    subject.model =
+        modelIn(lowerCase(arguments.runtime) == "firmware" ? model.run(model.recipe) : model.last());
     subject.sizes = model.bindingsOr(subject.sizes);
   }
   return subject;
@@ -121,6 +126,11 @@ void run(const MemoryArguments& arguments, FileGate& gate) {
              formatBytes(plan.arenaBytes()), plan.unplanned.empty() ? "" : " without the unplanned tensors",
              describeGap(plan));
   printPeak(planned->map);
+  if (plan.bookkeepingBytes)
+    fmt::print("beside   about {} of bookkeeping, an estimate for 32-bit pointers\n",
+               formatBytes(*plan.bookkeepingBytes));
+  if (!plan.unknownScratch.empty())
+    printNote(fmt::format("the scratch of {} is not counted", join(plan.unknownScratch, ", ")));
   if (options.capacity && fitOf(plan, *options.capacity) != Fit::Fits) {
     std::fflush(stdout);
     throw Error(ErrorKind::RequirementNotMet, fmt::format("nothing was written. {} {}", planned->subject.name,
@@ -129,7 +139,7 @@ void run(const MemoryArguments& arguments, FileGate& gate) {
 
   ArenaRun arenaRun{.reason = "the run was switched off"};
   if (model) {
-    if (!arguments.noRun) arenaRun = runInArena(*model, plan, planned->subject.sizes);
+    if (!arguments.noRun) arenaRun = runPlan(*planned);
     fmt::print("weights  {}\nscratch  {}\nrun      {}\n", formatBytes(*plan.weightBytes),
                arenaRun.scratchBytes ? formatBytes(*arenaRun.scratchBytes) : "unknown", arenaRun.summary());
   }
@@ -163,6 +173,8 @@ Command memoryCommand() {
        arguments->engine.shapeArgument(),
        arguments->engine.dimArgument(),
        {"--strategy", &arguments->strategy, "NAME", "best (the default), greedy or append"},
+       {"--runtime", &arguments->runtime, "NAME",
+        "any (the default), tflite-micro, or firmware as 'fit' writes it"},
        {"--no-views", &arguments->noViews, "", "Reshape and its kin copy their input"},
        {"--no-in-place", &arguments->noInPlace, "", "No operator writes over its input"},
        {"--no-reorder", &arguments->noReorder, "", "Keep the nodes in the file's order"},

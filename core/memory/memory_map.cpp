@@ -84,7 +84,8 @@ MemoryMap::MemoryMap(Plan plan) : plan_(std::move(plan)), levels_(liveBytes(plan
     }
     // A model's buffer has gaps only where its tensors differ in size.
     const Buffer& buffer = plan_.buffers[tensor.buffer];
-    const bool varies = tensor.value && !buffer.gaps.empty();
+    const bool varies =
+        tensor.value && !buffer.gaps.empty() && plan_.options.runtime != RuntimeKind::Firmware;
     for (const Extent& extent :
          varies ? std::vector{Extent{buffer.lower, buffer.upper, 0, tensor.bytes}} : buffer.extents()) {
       MapArea area{static_cast<double>(extent.lower), static_cast<double>(extent.upper),

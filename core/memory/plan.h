@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,14 @@
 namespace gw {
 
 enum class Strategy : std::uint8_t { AppendOnly, GreedyBySize, Best };
+
+/// What will run the model.
+enum class RuntimeKind : std::uint8_t {
+  Any,          ///< One that does what the other options say.
+  TfliteMicro,  ///< It runs the opened .tflite file, and makes its own plan.
+  Firmware,     ///< The exported C, whose results may overlap their inputs.
+};
+inline constexpr std::array<std::string_view, 3> kRuntimeNames{"any", "tflite-micro", "firmware"};
 
 /// What the user's runtime can do. The default is the best strategy.
 struct PlanOptions {
@@ -30,6 +39,7 @@ struct PlanOptions {
   std::int64_t effort = 1;
   /// A layer between DequantizeLinear and QuantizeLinear is one step on integers, with no floats to hold.
   bool runsIntegers = true;
+  RuntimeKind runtime = RuntimeKind::Any;
 
   /// With that strategy's placement and ingredients.
   PlanOptions following(Strategy strategy) const;
@@ -87,6 +97,9 @@ struct Plan {
   std::optional<std::int64_t> weightBytes;
   /// They have no bytes. Whatever reads one reads what it is computed from, which must last until then.
   std::vector<ValueId> withinIntegerSteps;
+  /// What the runtime keeps in the arena besides, as an estimate, and the operators whose scratch is unknown.
+  std::optional<std::int64_t> bookkeepingBytes;
+  std::vector<std::string> unknownScratch;
 
   std::int64_t arenaBytes() const { return packing.height; }
   std::int64_t offsetOf(const PlannedTensor& tensor) const {

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
+#include "core/memory/c_text.h"
 
 namespace gw {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 /// Each step's node by its index in the model's file. A reduced model has no file yet, and saves in sorted
 /// order.
 Ints nodeIndices(const Plan& plan, const PlanContext& context) {
-  if (!context.model) return {};
+  // The steps of firmware are its calls.
+  if (!context.model || plan.options.runtime == RuntimeKind::Firmware) return {};
   const Model& model = *context.model;
   const std::vector<NodeId> sorted = sortedNodes(model);
   const bool isAsRead = sorted.size() == model.graph().nodes.size();
@@ -27,43 +29,6 @@ Ints nodeIndices(const Plan& plan, const PlanContext& context) {
   order.reserve(plan.order.size());
   for (const NodeId id : plan.order) order.push_back(indices.at(id));
   return order;
-}
-
-/// Capitals, digits and single underscores between them.
-std::string macroWords(std::string_view text) {
-  constexpr std::size_t kLongest = 200;
-  std::string words;
-  for (const char c : lowerCase(text.substr(0, kLongest))) {
-    if (c >= 'a' && c <= 'z') {
-      words += static_cast<char>(c - 'a' + 'A');
-    } else if (c >= '0' && c <= '9') {
-      words += c;
-    } else if (!words.empty() && words.back() != '_') {
-      words += '_';
-    }
-  }
-  if (words.ends_with('_')) words.pop_back();
-  return words;
-}
-
-std::string withPlainTimes(std::string_view text) {
-  constexpr std::string_view kTimes = "×";
-  std::string plain;
-  for (std::size_t at = 0; (at = text.find(kTimes)) != std::string_view::npos;
-       text.remove_prefix(at + kTimes.size()))
-    plain.append(text.substr(0, at)).push_back('x');
-  return plain.append(text);
-}
-
-/// Safe inside a comment too: neither its end nor a trigraph can form.
-std::string cString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char c : text) {
-    const bool isPlain = c >= ' ' && c < 0x7F &&
-                         std::string_view("\"\\?*").find(static_cast<char>(c)) == std::string_view::npos;
-    quoted += isPlain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
-  }
-  return quoted + '"';
 }
 
 }  // namespace
@@ -86,18 +51,20 @@ std::string formatPlanJson(const Plan& plan, const PlanContext& context) {
   }
   Json unplanned = Json::array();
   for (const UnplannedTensor& tensor : plan.unplanned) unplanned.push_back(tensor.name);
-  const Json whole{{"format", "graphwright-plan"},
-                   {"version", kPlanFormatVersion},
-                   {"subject", context.subject},
-                   {"arena_bytes", plan.arenaBytes()},
-                   {"lower_bound_bytes", plan.packing.lowerBound},
-                   {"alignment", plan.options.alignment},
-                   {"weight_bytes", orNull(plan.weightBytes)},
-                   {"scratch_bytes", orNull(context.scratchBytes)},
-                   {"order", nodeIndices(plan, context)},
-                   {"tensors", std::move(tensors)},
-                   {"unplanned", std::move(unplanned)},
-                   {"bind", plan.dimsToBind()}};
+  Json whole{{"format", "graphwright-plan"},
+             {"version", kPlanFormatVersion},
+             {"subject", context.subject},
+             {"arena_bytes", plan.arenaBytes()},
+             {"lower_bound_bytes", plan.packing.lowerBound},
+             {"alignment", plan.options.alignment},
+             {"weight_bytes", orNull(plan.weightBytes)},
+             {"scratch_bytes", orNull(context.scratchBytes)},
+             {"order", nodeIndices(plan, context)},
+             {"tensors", std::move(tensors)},
+             {"unplanned", std::move(unplanned)},
+             {"bind", plan.dimsToBind()}};
+  whole["runtime"] = kRuntimeNames.at(static_cast<std::size_t>(plan.options.runtime));
+  if (plan.bookkeepingBytes) whole["estimated_bookkeeping_bytes"] = *plan.bookkeepingBytes;
   return whole.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

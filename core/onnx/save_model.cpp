@@ -6,6 +6,7 @@
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
+#include "core/base/text.h"
 #include "core/graph/statistics.h"
 #include "core/onnx/encoded_model.h"
 #include "core/onnx/file_signature.h"
@@ -127,6 +128,8 @@ std::string serializeModel(const Model& model) {
 std::string saveModel(const Model& model, const fs::path& path, const Progress& progress) {
   using Policy = ExternalDataWriter::Policy;
 
+  if (lowerCase(path.extension().string()) == ".tflite")
+    failUsage("{} is not written: models are saved as ONNX, so the name should end in .onnx", path.string());
   requireDataUnchanged(model);
 
   Policy policy = model.header().dataFiles.empty() ? Policy::EmbedAll : Policy::KeepExternal;

@@ -22,8 +22,9 @@ constexpr std::size_t kMostObjections = 1'000'000;
 
 constexpr std::array kLevels{"essential"sv, "normal"sv, "expensive"sv};
 constexpr std::array kPlacements{"append"sv, "greedy"sv, "search"sv};
-constexpr std::array kAlternatives{"other_model"sv, "best"sv,       "greedy"sv, "append"sv,     "views"sv,
-                                   "in_place"sv,    "reordering"sv, "search"sv, "kept_inputs"sv};
+constexpr std::array kAlternatives{"other_model"sv, "best"sv,     "greedy"sv,       "append"sv,
+                                   "views"sv,       "in_place"sv, "reordering"sv,   "search"sv,
+                                   "kept_inputs"sv, "integer"sv,  "other_runtime"sv};
 constexpr std::array kForms{"warm_up_and_cosine"sv, "linear"sv, "constant"sv, "drops"sv, "drawn"sv};
 constexpr std::array kEnds{"stopped"sv, "finished"sv, "diverged"sv};
 
@@ -46,6 +47,7 @@ void describe(JsonFields& fields, MemoryRecipe& memory) {
   PlanOptions& options = memory.options;
   fields.value("plan_original", memory.plansOriginal);
   fields.choice("placement", options.placement, kPlacements);
+  fields.choice("runtime", options.runtime, kRuntimeNames);
   fields.value("views", options.views);
   fields.value("in_place", options.inPlace);
   fields.value("reorder", options.reorders);

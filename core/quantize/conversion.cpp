@@ -106,6 +106,11 @@ Derivation Convertible::convert(const QuantizationStudy& study, const std::set<s
   return result;
 }
 
+const Tensor* Conversion::constant(ValueId id) const {
+  if (const Tensor* stored = graph.constant(id)) return stored;
+  return from.facts.of(id).constant ? &*from.facts.of(id).constant : nullptr;
+}
+
 void Conversion::commit(std::string rule, Subject subject) {
   Rewrite& rewrite = journal.emplace_back(graph.commit());
   rewrite.rule = std::move(rule);

@@ -35,6 +35,9 @@ struct Convertible {
 
 /// One conversion under way.
 struct Conversion {
+  /// With what equalizing made of it. Null unless it is the same in every run.
+  const Tensor* constant(ValueId id) const;
+
   /// Ends an entry of the journal.
   void commit(std::string rule, Subject subject);
 

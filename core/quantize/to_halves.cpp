@@ -15,7 +15,7 @@ void convertToHalves(Conversion& conversion) {
     Node node = graph.node(layer.node);
     std::vector<std::size_t> operands = operandsOf(node, graph.facts());
     const auto isAtHand = [&](std::size_t input) {
-      return computedInHalves.contains(node.inputs[input]) || graph.constant(node.inputs[input]);
+      return computedInHalves.contains(node.inputs[input]) || conversion.constant(node.inputs[input]);
     };
     if (!conversion.chosen.contains(layer.name) ||
         (layer.role == ConvertibleLayer::Role::Follower && !std::ranges::all_of(operands, isAtHand)))
@@ -28,7 +28,7 @@ void convertToHalves(Conversion& conversion) {
       const ValueId id = node.inputs[input];
       const std::string name = graph.value(id).name + "_float16";
       ValueId& half = halves[id];
-      if (const Tensor* stored = half ? nullptr : graph.constant(id))
+      if (const Tensor* stored = half ? nullptr : conversion.constant(id))
         half = graph.addWeight(Model::kMainGraph, name, convert(*stored, ElementType::Float16));
       if (!half) half = conversion.add(layer.node, "Cast", {id}, name, castTo(ElementType::Float16));
       node.inputs[input] = half;

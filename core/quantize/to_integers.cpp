@@ -86,7 +86,7 @@ class IntegerConverter {
   const Held& heldFor(ValueId id, NodeId reader) {
     if (held_.contains(id)) return held_.at(id);
     Held held;
-    if (const Tensor* stored = graph_.constant(id)) {
+    if (const Tensor* stored = conversion_.constant(id)) {
       const auto [low, high] = std::ranges::minmax(stored->values<float>());
       held = parametersFor(id, quantizationFor({low, high}));
       const Tensor integers = Tensor::allocate(ElementType::Int8, stored->shape());
@@ -106,7 +106,7 @@ class IntegerConverter {
   /// Rounding the weights moves each filter's mean result by an amount that the bias can take back.
   void correctBias(std::vector<double>& bias, const Node& node, const WeightAxes& axes,
                    const ScaledWeights& scaled) const {
-    const Tensor& weights = *graph_.constant(node.input(1));
+    const Tensor& weights = *conversion_.constant(node.input(1));
     std::vector<double> means = conversion_.study.tensors.at(nameOf(node.input(0))).channelMeans;
     if (std::ssize(means) != weights.shape()[axes.depth] * axes.groups) return;
     if (const auto found = conversion_.equalized.find(nameOf(node.input(0)));
@@ -126,10 +126,10 @@ class IntegerConverter {
   void convertWeightsOf(Node& node, NodeId id, const WeightAxes& axes, double inputScale) {
     // With its bias, a sum must stay within 32 bits.
     constexpr double kLargestBias = 1 << 29;
-    const Tensor& weights = *graph_.constant(node.input(1));
+    const Tensor& weights = *conversion_.constant(node.input(1));
     const auto filters = static_cast<std::size_t>(weights.shape()[axes.filters]);
     std::vector<double> bias =
-        node.input(2) ? toVector<double>(*graph_.constant(node.input(2))) : std::vector<double>();
+        node.input(2) ? toVector<double>(*conversion_.constant(node.input(2))) : std::vector<double>();
     std::vector<double> leastScales(filters);
     for (std::size_t at = 0; at < bias.size(); ++at)
       leastScales[at % filters] =
@@ -158,7 +158,7 @@ class IntegerConverter {
   /// Whether the integers end where the Relu or the Clip would cut, so that it changes nothing.
   bool isImpliedBy(const Quantization& how, const Node& clamp) const {
     const auto boundAt = [&](std::size_t input, double usual) {
-      return clamp.input(input) ? toScalar(*graph_.constant(clamp.input(input))) : usual;
+      return clamp.input(input) ? toScalar(*conversion_.constant(clamp.input(input))) : usual;
     };
     return how.quantize(clamp.is("Relu") ? 0 : boundAt(1, -HUGE_VAL)) == how.least() &&
            how.quantize(boundAt(2, HUGE_VAL)) == how.greatest();
@@ -219,7 +219,7 @@ class IntegerConverter {
   bool isFloatPort(const Port& port) const {
     const Value& value = graph_.value(port.value);
     return port.declared.element == ElementType::Float32 && !value.weight && !value.pinned &&
-           !graph_.constant(port.value);
+           !conversion_.constant(port.value);
   }
 
   void convertInputs() {

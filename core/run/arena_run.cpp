@@ -24,6 +24,9 @@ std::string obstacleTo(const Model& model, const Plan& plan) {
 }  // namespace
 
 std::string ArenaRun::summary() const {
+  if (isCompiled && verdict != Verdict::NotVerified)
+    return verdict == Verdict::Verified ? "compiled, and agrees with the engine"
+                                        : "differs from the engine: " + reason;
   if (verdict == Verdict::Verified) return "identical to a run on separate buffers";
   return (verdict == Verdict::Differs ? "differs from a run on separate buffers: " : "not run: ") + reason;
 }

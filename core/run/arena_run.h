@@ -21,6 +21,8 @@ struct ArenaRun {
   /// By step. Like those, it is unknown for a plan with integer steps, which that run takes apart into
   /// floats.
   std::vector<std::int64_t> scratchByStep;
+  /// For firmware, which is compared with the engine instead.
+  bool isCompiled = false;
 
   /// "identical to a run on separate buffers", "not run: ..."
   std::string summary() const;

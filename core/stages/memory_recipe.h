@@ -17,6 +17,8 @@ enum class Alternative : std::uint8_t {
   Search,
   KeptInputs,
   IntegerSteps,
+  /// Our own best plan, beside that of a particular runtime.
+  OtherRuntime,
 };
 
 struct MemoryRecipe {

@@ -4,13 +4,18 @@
 
 #include "core/base/atomic_file.h"
 #include "core/base/checked_math.h"
+#include "core/base/mapped_file.h"
 #include "core/base/text.h"
+#include "core/firmware/export.h"
+#include "core/firmware/firmware.h"
 #include "core/memory/plan_export.h"
 #include "core/memory/planner.h"
+#include "core/memory/tflite_micro.h"
 #include "core/onnx/model_file.h"
 #include "core/ops/registry.h"
 #include "core/run/trial_inputs.h"
 #include "core/stages/analysis.h"
+#include "core/tflite/tflite_import.h"
 
 namespace gw {
 
@@ -18,6 +23,8 @@ MemoryRecipe MemoryRecipe::varied(Alternative alternative) const {
   MemoryRecipe other = *this;
   PlanOptions& changed = other.options;
   if (alternative == Alternative::OtherModel) other.plansOriginal = !plansOriginal;
+  if (alternative == Alternative::OtherRuntime)
+    changed.runtime = options.runtime == RuntimeKind::Any ? RuntimeKind::Firmware : RuntimeKind::Any;
   if (alternative == Alternative::Best) changed = options.following(Strategy::Best);
   if (alternative == Alternative::GreedyBySize) changed = options.following(Strategy::GreedyBySize);
   if (alternative == Alternative::AppendOnly) changed = options.following(Strategy::AppendOnly);
@@ -35,12 +42,49 @@ std::string PlanSubject::title() const {
   return sizes == Bindings() ? name : name + " at " + formatBindings(sizes);
 }
 
+Plan planOf(const Model& model, const FactTable& facts, const PlanOptions& options, const Progress& progress,
+            const InterimPlans& onInterim) {
+  // The usual plan says which sizes to bind.
+  const auto isFixed = [&](const Port& port) {
+    return model.value(port.value).weight || facts.of(port.value).byteSize();
+  };
+  if (options.runtime == RuntimeKind::Firmware && std::ranges::all_of(model.graph().inputs, isFixed))
+    return firmware::Firmware(model, facts, options, progress).plan;
+  return planMemory(model, facts, options, progress, onInterim);
+}
+
+bool isFromTflite(const Model& model) {
+  return model.header().producerName == kTfliteProducer && !model.header().sourcePath.empty() &&
+         lowerCase(model.header().sourcePath).ends_with(".tflite");
+}
+
+std::shared_ptr<const MappedPlan> mapPlan(const PlanSubject& subject, const PlanOptions& options,
+                                          const Progress& progress, const InterimMaps& onInterim) {
+  if (options.runtime != RuntimeKind::TfliteMicro || subject.list) {
+    const InterimPlans report = [&](Plan interim) { onInterim(mapOf(subject, std::move(interim))); };
+    return mapOf(subject, planFor(subject, options, progress, onInterim ? report : InterimPlans()));
+  }
+  if (!isFromTflite(*subject.model)) failUsage("TFLite Micro runs only .tflite files");
+  const std::filesystem::path path = subject.model->header().sourcePath;
+  const TfliteMicroArena arena = explainFailure(
+      [&] { return path.string(); }, [&] { return TfliteMicroArena(TfliteFile(MappedFile(path).bytes())); });
+  const auto list = std::make_shared<const BufferList>(arena.tensors);
+  Plan plan = planBuffers(
+      *list,
+      {.placement = Placement::Greedy, .alignment = TfliteMicroArena::kAlignment, .runtime = options.runtime},
+      progress);
+  plan.packing.leastPossible = plan.arenaBytes();
+  plan.bookkeepingBytes = arena.bookkeepingBytes;
+  plan.unknownScratch = {arena.uncounted.begin(), arena.uncounted.end()};
+  return mapOf({.name = path.filename().string(), .list = list}, std::move(plan));
+}
+
 Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress,
              const InterimPlans& onInterim) {
   requireValid(options);
   if (subject.list) return planBuffers(*subject.list, options, progress, onInterim);
-  return planMemory(*subject.model, *inferShapes(subject.model, subject.sizes, progress), options, progress,
-                    onInterim);
+  return planOf(*subject.model, *inferShapes(subject.model, subject.sizes, progress), options, progress,
+                onInterim);
 }
 
 std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan) {
@@ -55,8 +99,27 @@ std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan) {
       MappedPlan{std::move(subject), std::move(map), std::move(writers)});
 }
 
+ArenaRun runPlan(const MappedPlan& planned, const Progress& progress) {
+  const PlanSubject& subject = planned.subject;
+  const Plan& plan = planned.plan();
+  requireDataUnchanged(*subject.model);
+  if (plan.options.runtime != RuntimeKind::Firmware || !plan.unplanned.empty())
+    return runInArena(*subject.model, plan, subject.sizes, progress);
+  const firmware::Firmware code(*subject.model, *inferShapes(subject.model, subject.sizes), plan.options,
+                                progress.slice(0, 0.2));
+  const Verification verification =
+      firmware::check(*subject.model, code, {*subject.model, code, "net", subject.name},
+                      progress.slice(0.2, 1))
+          .verification;
+  return {
+      .verdict = verification.verdict, .reason = verification.reason, .scratchBytes = 0, .isCompiled = true};
+}
+
 std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel) {
   using enum Alternative;
+  if (isModel && recipe.options.runtime == RuntimeKind::TfliteMicro) return {OtherRuntime};
+  if (isModel && recipe.options.runtime == RuntimeKind::Firmware)
+    return hasOtherModel ? std::vector{OtherModel, OtherRuntime} : std::vector{OtherRuntime};
   std::vector<Alternative> alternatives;
   std::vector<MemoryRecipe> seen{recipe};
   for (const Alternative one :
@@ -120,7 +183,7 @@ std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject&
     sizes.dims[dim] = size;
     const std::shared_ptr<const FactTable> facts = inferShapes(subject.model, sizes, part);
     if (!facts->contradictions().empty()) continue;
-    const Plan plan = planMemory(*subject.model, *facts, options, part);
+    const Plan plan = planOf(*subject.model, *facts, options, part);
     const auto isOpenInput = [&](const UnplannedTensor& tensor) {
       return subject.model->value(tensor.value).isInput && !tensor.dimsToBind.empty();
     };
@@ -152,6 +215,8 @@ std::string exportPlan(const MappedPlan& planned, const ArenaRun& run, const std
   if (ending == ".csv") writeFileAtomically(path, formatBufferList(plan));
   if (ending == ".h") writeFileAtomically(path, formatPlanHeader(plan, context, path.stem().string()));
   if (ending != ".onnx") return {};
+  if (plan.options.runtime == RuntimeKind::Firmware)
+    failUsage("the plan of firmware holds only for its C; export that in place of {}", path.string());
   if (!context.model) failUsage("a buffer list has no model to write to {}", path.string());
   return saveModel(inPlannedOrder(*context.model, plan), path, progress);
 }

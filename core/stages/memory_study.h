@@ -34,12 +34,24 @@ struct MappedPlan {
   const Plan& plan() const { return map.plan(); }
 };
 
+/// For any runtime but TFLite Micro.
+Plan planOf(const Model& model, const FactTable& facts, const PlanOptions& options,
+            const Progress& progress = {}, const InterimPlans& onInterim = {});
 Plan planFor(const PlanSubject& subject, const PlanOptions& options, const Progress& progress = {},
              const InterimPlans& onInterim = {});
 std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan);
-inline std::shared_ptr<const MappedPlan> mapPlan(const PlanSubject& subject, const PlanOptions& options) {
-  return mapOf(subject, planFor(subject, options));
-}
+/// Is given the best so far of a long search, on the worker's thread.
+using InterimMaps = std::function<void(std::shared_ptr<const MappedPlan>)>;
+
+/// For TFLite Micro, the subject becomes the list of the tensors in the file that the model was read from.
+std::shared_ptr<const MappedPlan> mapPlan(const PlanSubject& subject, const PlanOptions& options,
+                                          const Progress& progress = {}, const InterimMaps& onInterim = {});
+
+/// Whether the model was read from a TensorFlow Lite file.
+bool isFromTflite(const Model& model);
+
+/// Runs a model in its planned arena. Firmware is compiled for that.
+ArenaRun runPlan(const MappedPlan& planned, const Progress& progress = {});
 
 /// Those that give another recipe, each recipe once.
 std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel);

@@ -10,7 +10,7 @@ namespace gw {
 
 namespace {
 
-constexpr std::array kStages{&kEditedStage, &kReducedStage, &kQuantizedStage, &kComparedStage};
+constexpr std::array kStages{&kEditedStage, &kReducedStage, &kQuantizedStage, &kFittedStage, &kComparedStage};
 
 bool runs(const Stage& stage, const Recipe& recipe) {
   return stage.id <= recipe.stopsAfter && stage.isAskedFor(recipe);

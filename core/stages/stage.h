@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/fit/fitter.h"
 #include "core/stages/recipe.h"
 
 namespace gw {
@@ -9,6 +10,8 @@ struct StagedModel;
 struct StageResult : Derivation {
   /// What the Quantized stage measured.
   std::shared_ptr<const QuantizationStudy> study;
+  /// What the Fitted stage reached.
+  std::optional<FitPoint> fit;
 };
 
 struct StageCall {
@@ -34,6 +37,7 @@ struct Stage {
 extern const Stage kEditedStage;
 extern const Stage kReducedStage;
 extern const Stage kQuantizedStage;
+extern const Stage kFittedStage;
 /// Its model is another file, and its journal only the difference from that.
 extern const Stage kComparedStage;
 

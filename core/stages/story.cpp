@@ -84,7 +84,7 @@ class Storyteller {
       for (const NearMiss& miss : misses) tellNearMiss(node, miss);
     }
     for (int row = 0; row < std::ssize(story_.rows); ++row) absorbSoleChild(row);
-    if (staged_.id() != StageId::Edited) {
+    if (staged_.id() != StageId::Edited && staged_.id() != StageId::Fitted) {
       std::ranges::stable_sort(story_.top, std::greater<>(), [&](int index) {
         const StoryRow& row = story_.rows[index];
         return std::tuple(row.count > 0, row.title != kBookkeeping,
@@ -120,7 +120,8 @@ class Storyteller {
     const std::string name = subjectOf(staged_.model, rewrite);
     const RuleInfo* rule = findRule(standardSets(), rewrite.rule);
     int row = -1;
-    if (staged_.id() == StageId::Edited || (staged_.id() == StageId::Quantized && !rewrite.subject.node)) {
+    if (staged_.id() == StageId::Edited || staged_.id() == StageId::Fitted ||
+        (staged_.id() == StageId::Quantized && !rewrite.subject.node)) {
       row = addRow(-1, {rewrite.rule, effect});
     } else if (staged_.isComparison()) {
       const bool isBookkeeping = withoutConstants(staged_.model, rewrite.removedNodes()).empty() &&
@@ -205,6 +206,9 @@ std::string effectOf(const StagedModel& staged, const Rewrite& rewrite) {
   // What converts between types comes and goes with every layer.
   if (staged.id() == StageId::Quantized)
     return rewrite.subject.node ? model.node(rewrite.subject.node).opType : "";
+  if (staged.id() == StageId::Fitted)
+    return fmt::format("{} into {}", formatCount(std::ssize(rewrite.removedNodes()), "node"),
+                       formatCount(std::ssize(rewrite.addedNodes())));
   std::vector<NodeId> removed = withoutConstants(model, rewrite.removedNodes());
   std::vector<NodeId> added = withoutConstants(model, rewrite.addedNodes());
   if (removed.empty() && added.empty())

@@ -34,7 +34,7 @@ class TfliteImporter {
     const bool needsGelu = std::ranges::count(file_.operations, "GELU", &TfliteFile::Operation::name) > 0;
     editor_.setHeader({.irVersion = needsGelu ? 9 : 8,
                        .opsets = {{"", needsGelu ? 20 : 18}},
-                       .producerName = "TensorFlow Lite",
+                       .producerName = kTfliteProducer,
                        .description = file_.description});
     nameTensors();
     for (const std::int64_t input : file_.inputs) {
