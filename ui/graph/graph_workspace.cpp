@@ -245,7 +245,9 @@ QWidget* GraphWorkspace::createPage() {
   auto* footer = new QWidget;
   (new QHBoxLayout(footer))->addWidget(save);
 
-  auto* stages = new StageList(document_, quantizing_->start());
+  QAction* fit =
+      actions_.add(actions_.run, "fitBudget", tr("&Fit a Budget"), {}, [this] { emit budgetRequested(); });
+  auto* stages = new StageList(document_, quantizing_->start(), fit);
   auto* settings = new QuantizeSettings(document_, quantizing_->dataButton("quantizeData"));
   connect(settings, &QuantizeSettings::refused, this, &Workspace::failed);
   QWidget* left = column({new EditsPanel(document_, editActions_->menu()), stages,

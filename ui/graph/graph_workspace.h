@@ -40,6 +40,10 @@ class GraphWorkspace : public Workspace {
   QString documentName() const override;
   QString summary() const override;
 
+ signals:
+  /// The Memory workspace sets it.
+  void budgetRequested();
+
  private:
   void createActions();
   void createEditActions();

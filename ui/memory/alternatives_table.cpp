@@ -62,7 +62,7 @@ void AlternativesTable::list() {
   std::vector<TextTableModel::Row> rows;
   for (const Alternative alternative : listed_) {
     TextTableModel::Row& row = rows.emplace_back();
-    row.cells << titleOf(alternative, document_.recipe(), document_.graph().isComparing());
+    row.cells << titleOf(alternative, document_.recipe(), document_.graph().shownStage());
     const std::optional<std::int64_t> bytes = document_.arenaBytesOf(alternative);
     if (!planned || !bytes) {
       row.cells << "…";

@@ -18,6 +18,10 @@ FiguresPanel::FiguresPanel(MemoryDocument& document)
                        tr("Holds the inputs, the outputs and every computed tensor."))),
       bound_(addFigure("lowerBound", tr("Bound"),
                        tr("The peak of live bytes, for this order and sharing. No packing can be lower."))),
+      bookkeeping_(addFigure(
+          "bookkeepingBytes", tr("Beside it"),
+          tr("TFLite Micro keeps records of tensors and operators in the same arena. Their size depends on "
+             "its kernels and on the width of pointers, so this is an estimate for 32 bits."))),
       weights_(addFigure("weightBytes", tr("Weights"),
                          tr("Initializers and Constant nodes, which stay outside the arena."))),
       scratch_(addFigure("scratchBytes", tr("Scratch"),
@@ -66,14 +70,30 @@ QLabel* FiguresPanel::addFigure(const char* name, const QString& title, const QS
   return figure;
 }
 
+QLabel* FiguresPanel::captionOf(QLabel* figure) const {
+  return qobject_cast<QLabel*>(grid_->itemAt(grid_->indexOf(figure) - 1)->widget());
+}
+
 void FiguresPanel::showPlan() {
   const Plan* plan = document_.planned() ? &document_.planned()->plan() : nullptr;
   const bool isKnown = plan && plan->dimsToBind().empty();
   for (QLabel* label : {arena_, bound_, weights_}) label->setText(tr("unknown"));
-  for (QLabel* label : {weights_, scratch_, run_}) {
-    label->setVisible(!document_.list());
-    grid_->itemAt(grid_->indexOf(label) - 1)->widget()->setVisible(!document_.list());
+  const RuntimeKind runtime = document_.recipe().options.runtime;
+  const bool isOfModel = !document_.list() && runtime != RuntimeKind::TfliteMicro;
+  for (const auto& [label, isShown] : {std::pair(weights_, isOfModel),
+                                       {run_, isOfModel},
+                                       {scratch_, isOfModel && runtime == RuntimeKind::Any},
+                                       {bookkeeping_, plan && plan->bookkeepingBytes}}) {
+    label->setVisible(isShown);
+    captionOf(label)->setVisible(isShown);
   }
+  captionOf(weights_)->setText(runtime == RuntimeKind::Firmware ? tr("Flash") : tr("Weights"));
+  if (plan && plan->bookkeepingBytes)
+    bookkeeping_->setText(
+        tr("About %1 of bookkeeping").arg(qt(formatBytes(*plan->bookkeepingBytes))) +
+        (plan->unknownScratch.empty()
+             ? QString()
+             : tr(", and unknown scratch for %1").arg(qt(join(plan->unknownScratch, ", ")))));
   if (plan && plan->weightBytes) weights_->setText(qt(formatBytes(*plan->weightBytes)));
   if (isKnown) {
     arena_->setText(
@@ -102,7 +122,8 @@ void FiguresPanel::showRun() {
   constexpr int kLongest = 160;
   const bool isVerified = run && run->verdict == Verdict::Verified;
   const QString summary = run ? qt(run->summary()) : QString(document_.planned() ? "…" : "");
-  run_->setText(isVerified ? tr("✓ Same bits in the arena")
+  run_->setText(isVerified ? (run->isCompiled ? tr("✓ Compiled, and agrees with the engine")
+                                              : tr("✓ Same bits in the arena"))
                            : summary.left(kLongest) + (summary.size() > kLongest ? "…" : ""));
   setRole(*run_, isVerified ? "added" : (run && run->verdict == Verdict::Differs ? "removed" : "muted"));
 }
@@ -113,10 +134,12 @@ void FiguresPanel::showBudget() {
   const Fit fit = plan && recipe.budget ? fitOf(*plan, *recipe.budget) : Fit::Unknown;
   const bool wasSearched =
       recipe.options.placement == Placement::Search && recipe.options.capacity == recipe.budget;
-  searchHarder_->setVisible(fit == Fit::NotFound && !wasSearched);
+  searchHarder_->setVisible(fit == Fit::NotFound && !wasSearched &&
+                            recipe.options.runtime == RuntimeKind::Any);
   QString text = plan && recipe.budget
                      ? verdictOn(*plan, *recipe.budget,
-                                 document_.arenaRun().value_or(ArenaRun()).scratchBytes.value_or(0))
+                                 plan->bookkeepingBytes.value_or(
+                                     document_.arenaRun().value_or(ArenaRun()).scratchBytes.value_or(0)))
                      : tr("none set");
   if (fit == Fit::Impossible) text += tr(". No packing of these tensors fits.");
   if (fit == Fit::NotFound) text += tr(". A tighter packing may exist.");

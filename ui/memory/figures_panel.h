@@ -19,6 +19,7 @@ class FiguresPanel : public QWidget {
 
  private:
   QLabel* addFigure(const char* name, const QString& title, const QString& help);
+  QLabel* captionOf(QLabel* figure) const;
   void showPlan();
   void showRun();
   void showBudget();
@@ -27,6 +28,7 @@ class FiguresPanel : public QWidget {
   QGridLayout* grid_;
   QLabel* arena_;
   QLabel* bound_;
+  QLabel* bookkeeping_;
   QLabel* weights_;
   QLabel* scratch_;
   QLabel* run_;

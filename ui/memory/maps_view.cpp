@@ -129,15 +129,17 @@ QStringList MapsView::captions() const {
 
 void MapsView::showPlans() {
   const MemoryRecipe& recipe = document_.recipe();
-  const bool isComparing = document_.graph().isComparing();
+  const StageId stage = document_.graph().shownStage();
   if (!document_.planned()) canvas().setZoom({});
   if (document_.isCurrent() || document_.isInterim()) {
     const std::optional<Strategy> strategy = recipe.options.strategy();
     QString title = strategy ? titleOf(*strategy) : tr("Your runtime");
+    if (recipe.options.runtime != RuntimeKind::Any && !document_.list())
+      title = titleOf(recipe.options.runtime);
     if (recipe.shownBeside == Alternative::OtherModel && document_.beside())
-      title = titleOfModel(recipe.plansOriginal, isComparing);
+      title = titleOfModel(recipe.plansOriginal, stage);
     panes_[0].title->setText(title);
-    if (recipe.shownBeside) panes_[1].title->setText(titleOf(*recipe.shownBeside, recipe, isComparing));
+    if (recipe.shownBeside) panes_[1].title->setText(titleOf(*recipe.shownBeside, recipe, stage));
   }
   for (const std::size_t side : {0, 1}) {
     const std::shared_ptr<const MappedPlan>& planned = side == 0 ? document_.planned() : document_.beside();

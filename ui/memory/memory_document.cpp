@@ -78,6 +78,7 @@ void MemoryDocument::setShowing(bool isShowing) {
 std::optional<PlanRequest> MemoryDocument::requestFor(const MemoryRecipe& choices) const {
   if (list_) {
     PlanOptions options = choices.options;
+    options.runtime = RuntimeKind::Any;
     options.alignment = 1;  // A list states its own.
     return PlanRequest{{.name = listName(), .list = choices.keepsOffsets ? list_ : unpinnedList_}, options};
   }
@@ -89,6 +90,22 @@ std::optional<PlanRequest> MemoryDocument::requestFor(const MemoryRecipe& choice
   return PlanRequest{{staged->title(), modelIn(staged), graph_.recipe().bindingsFor(staged->model)},
                      choices.options,
                      !source.sample.empty()};
+}
+
+std::optional<OffersKey> MemoryDocument::offersToFind() const {
+  const Recipe& whole = graph_.recipe();
+  const bool isFitted = graph_.shownStage() == StageId::Fitted;
+  const StagedModelPtr staged = graph_.staged(isFitted ? Side::Before : Side::After);
+  if (list_ || !recipe().budget || !planned() || !planned()->subject.model ||
+      !planned()->plan().unplanned.empty() || !staged || graph_.isComparing() || !graph_.isEdited() ||
+      graph_.shownStage() != lastStageOf(whole) ||
+      (!isFitted && (graph_.isReducing() || planned()->plan().arenaBytes() <= *recipe().budget)))
+    return std::nullopt;
+  return OffersKey{staged,
+                   {.reduce = {.keepsRounding = whole.reduce.keepsRounding},
+                    .bindings = planned()->subject.sizes,
+                    .memory = {.options = recipe().options}},
+                   *recipe().budget};
 }
 
 /// Every change ends here before it is announced, so no result depends on the order of signals.
@@ -119,6 +136,9 @@ void MemoryDocument::update() {
   const bool isOtherRun =
       running_.follow(when(holds && planned()->subject.model, ArenaRunKey{planned()}), mayStart);
 
+  const std::optional<OffersKey> offers = offersToFind();
+  isFitting_ = offers.has_value();
+  if (offering_.follow(offers, isShowing_)) emit offersChanged();
   if (isOtherRun) emit arenaRunChanged();
   if (areOtherOptions || isOtherModel) emit alternativesChanged();
   if (isOtherPlot) emit plotChanged();
@@ -175,8 +195,8 @@ void MemoryDocument::setCursor(std::optional<std::int64_t> step) {
 
 std::vector<std::size_t> MemoryDocument::selectedIn(const MappedPlan& plan) const {
   if (plan.subject.list) {
-    const bool isSelected =
-        plan.subject.name == listName() && selectedBuffer_ && *selectedBuffer_ < plan.plan().tensors.size();
+    const bool isSelected = (!list_ || plan.subject.name == listName()) && selectedBuffer_ &&
+                            *selectedBuffer_ < plan.plan().tensors.size();
     return isSelected ? std::vector{*selectedBuffer_} : std::vector<std::size_t>();
   }
   const std::optional<Side> side = graph_.sideOf(*plan.subject.model);

@@ -48,6 +48,12 @@ class MemoryDocument : public QObject {
   std::vector<Alternative> alternatives() const { return alternativesTo(recipe(), !list_, hasOtherModel()); }
   /// Nothing until it is known.
   std::optional<std::int64_t> arenaBytesOf(Alternative alternative) const;
+  /// Whether the model is over its budget, or has been tiled for one.
+  bool isFitting() const { return isFitting_; }
+  /// Null until they are known.
+  const FitOffers* offers() const { return offering_.get(); }
+  QString offersProblem() const { return offering_.failure().value_or(""); }
+
   const std::string& plottedDim() const { return plottedDim_; }
   void setPlottedDim(std::string dim);
   const std::vector<ArenaAtSize>* plot() const { return plotting_.get(); }
@@ -61,8 +67,8 @@ class MemoryDocument : public QObject {
   void selectValue(const MappedPlan& plan, ValueId value);
 
   QList<Job*> jobs() {
-    return {&opening_,         planning_.job(), otherOptions_.job(),
-            otherModel_.job(), plotting_.job(), running_.job()};
+    return {&opening_,       planning_.job(), otherOptions_.job(), otherModel_.job(),
+            plotting_.job(), running_.job(),  offering_.job()};
   }
 
  signals:
@@ -72,11 +78,13 @@ class MemoryDocument : public QObject {
   void arenaRunChanged();
   void alternativesChanged();
   void plotChanged();
+  void offersChanged();
   void cursorChanged();
   void selectionChanged();
 
  private:
   std::optional<PlanRequest> requestFor(const MemoryRecipe& choices) const;
+  std::optional<OffersKey> offersToFind() const;
   void update();
   void takeInterim(const std::optional<PlanRequest>& request, std::shared_ptr<const MappedPlan> best);
   void takePlans();
@@ -86,6 +94,7 @@ class MemoryDocument : public QObject {
   std::shared_ptr<const BufferList> list_;
   std::shared_ptr<const BufferList> unpinnedList_;
   bool isShowing_ = false;
+  bool isFitting_ = false;
   Plans shown_;
   std::string plottedDim_;
   std::optional<std::int64_t> cursor_;
@@ -96,6 +105,7 @@ class MemoryDocument : public QObject {
   Derived<AlternativesKey, ArenaSizes> otherOptions_{[this] { emit alternativesChanged(); }};
   Derived<AlternativesKey, ArenaSizes> otherModel_{[this] { emit alternativesChanged(); }};
   Derived<PlotKey, std::vector<ArenaAtSize>> plotting_{[this] { emit plotChanged(); }};
+  Derived<OffersKey, FitOffers> offering_{[this] { emit offersChanged(); }};
   Derived<ArenaRunKey, ArenaRun> running_{[this] { emit arenaRunChanged(); }};
 };
 

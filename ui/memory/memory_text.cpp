@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "ui/common/text.h"
+#include "ui/graph/document/graph_document.h"
 
 namespace gw {
 
@@ -12,16 +13,28 @@ QString titleOf(Strategy strategy) {
   return strategy == Strategy::GreedyBySize ? QObject::tr("Greedy by size") : QObject::tr("Append-only");
 }
 
-QString titleOfModel(bool isOriginal, bool isComparing) {
-  if (isComparing) return isOriginal ? QObject::tr("First model") : QObject::tr("Second model");
+QString titleOf(RuntimeKind runtime) {
+  return std::array{QObject::tr("Any runtime"), QObject::tr("TFLite Micro"), QObject::tr("Firmware")}.at(
+      static_cast<std::size_t>(runtime));
+}
+
+QString titleOfModel(bool isOriginal, StageId stage) {
+  if (stage == StageId::Compared || stage == StageId::Edited)
+    return isOriginal ? QObject::tr("First model") : QObject::tr("Second model");
+  if (stage > StageId::Reduced)
+    return (isOriginal ? QObject::tr("Before %1") : QObject::tr("After %1"))
+        .arg(titleOfWork(stage).toLower());
   return isOriginal ? QObject::tr("Before reduction") : QObject::tr("After reduction");
 }
 
-QString titleOf(Alternative alternative, const MemoryRecipe& recipe, bool isComparing) {
+QString titleOf(Alternative alternative, const MemoryRecipe& recipe, StageId stage) {
   const PlanOptions& own = recipe.options;
   switch (alternative) {
     case Alternative::OtherModel:
-      return titleOfModel(!recipe.plansOriginal, isComparing);
+      return titleOfModel(!recipe.plansOriginal, stage);
+    case Alternative::OtherRuntime:
+      return own.runtime == RuntimeKind::Any ? titleOf(RuntimeKind::Firmware)
+                                             : QObject::tr("Our plan for any runtime");
     case Alternative::Views:
       return own.views ? QObject::tr("Without views") : QObject::tr("With views");
     case Alternative::InPlace:
@@ -61,7 +74,7 @@ QString describeTensor(const MappedPlan& planned, std::size_t tensor) {
 QString describeStep(const MappedPlan& planned, std::int64_t step) {
   const QString number = QObject::tr("Step %1").arg(qt(formatCount(step)));
   const std::vector<NodeId>& order = planned.plan().order;
-  return step >= 0 && step < std::ssize(order)
+  return step >= 0 && step < std::ssize(order) && order[step]
              ? number + ": " + qt(planned.subject.model->describe(order[step]))
              : number;
 }
@@ -70,7 +83,10 @@ QString verdictOn(const Plan& plan, std::int64_t budget, std::int64_t scratch) {
   const QString gap = qt(formatBytes(std::abs(budget - plan.arenaBytes())));
   const Fit fit = fitOf(plan, budget);
   if (fit == Fit::Fits && scratch > budget - plan.arenaBytes())
-    return QObject::tr("✓ Fits, %1 to spare, but not with %2 of scratch").arg(gap, qt(formatBytes(scratch)));
+    return (plan.bookkeepingBytes
+                ? QObject::tr("? The tensors fit, %1 to spare, but not with %2 of bookkeeping")
+                : QObject::tr("✓ Fits, %1 to spare, but not with %2 of scratch"))
+        .arg(gap, qt(formatBytes(scratch)));
   if (fit == Fit::Fits) return QObject::tr("✓ Fits, %1 to spare").arg(gap);
   if (fit == Fit::Unknown) return QObject::tr("? Not all is planned");
   return plan.unplanned.empty() ? QObject::tr("✗ %1 over").arg(gap)
@@ -79,6 +95,8 @@ QString verdictOn(const Plan& plan, std::int64_t budget, std::int64_t scratch) {
 
 QString summaryOf(const Plan& plan) {
   QString arena = QObject::tr("Arena %1").arg(qt(formatBytes(plan.arenaBytes())));
+  if (plan.unplanned.empty() && plan.options.runtime == RuntimeKind::Firmware)
+    return QObject::tr("%1, flash %2").arg(arena, qt(formatBytes(*plan.weightBytes)));
   if (plan.unplanned.empty()) return arena;
   if (!plan.dimsToBind().empty()) return QObject::tr("Arena unknown until sizes are bound");
   return QObject::tr("%1, without %2")

@@ -3,14 +3,16 @@
 #include <QString>
 
 #include "core/stages/memory_study.h"
+#include "core/stages/recipe.h"
 
 /// How the Memory workspace words a plan.
 namespace gw {
 
 QString titleOf(Strategy strategy);
+QString titleOf(RuntimeKind runtime);
 /// As it differs from the recipe: "Without views", "Original model".
-QString titleOf(Alternative alternative, const MemoryRecipe& recipe, bool isComparing);
-QString titleOfModel(bool isOriginal, bool isComparing);
+QString titleOf(Alternative alternative, const MemoryRecipe& recipe, StageId stage);
+QString titleOfModel(bool isOriginal, StageId stage);
 
 /// Several lines: its name, type, size, place and lifetime.
 QString describeTensor(const MappedPlan& planned, std::size_t tensor);

@@ -4,6 +4,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QLabel>
+#include <QPushButton>
 #include <QSplitter>
 #include <QStackedLayout>
 
@@ -17,6 +18,7 @@
 #include "ui/memory/map_export.h"
 #include "ui/memory/maps_view.h"
 #include "ui/memory/memory_text.h"
+#include "ui/memory/offers_panel.h"
 #include "ui/memory/planner_panel.h"
 #include "ui/memory/size_plot.h"
 #include "ui/memory/tensor_lists.h"
@@ -60,13 +62,25 @@ void MemoryWorkspace::createActions() {
                     ".plan.json", document_.list() ? FileRole::BufferList : FileRole::Export);
       },
       [this] { return document_.isCurrent(); });
-  actions_.add(
+  save_ = actions_.add(
       actions_.file, "saveOrderedModel", tr("&Save Model in Planned Order…"), QKeySequence::Save,
       [this] {
-        askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"), ".ordered.onnx",
-                    FileRole::Model);
+        const bool isLossless = document_.graph().shownStage() == StageId::Reduced;
+        askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"),
+                    document_.graph().shownStage() == StageId::Fitted ? ".fitted.onnx" : ".ordered.onnx",
+                    isLossless ? FileRole::Model : FileRole::DerivedModel);
       },
-      [this] { return document_.isCurrent() && !document_.list(); });
+      [this] {
+        return document_.isCurrent() && !document_.list() &&
+               document_.recipe().options.runtime == RuntimeKind::Any;
+      });
+  const auto canExport = [this, isOfModel] { return isOfModel() && !document_.graph().isComparing(); };
+  exportFirmware_ = actions_.add(
+      actions_.file, "exportFirmware", tr("Export &Firmware…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E,
+      [this] { firmware_.ask(false); }, canExport);
+  actions_.add(
+      actions_.file, "exportSelfTest", tr("Export Firmware with a Self-&Test…"), {},
+      [this] { firmware_.ask(true); }, canExport);
   QAction* picture = actions_.add(
       actions_.file, "exportMap", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P,
       [this] {
@@ -85,7 +99,7 @@ void MemoryWorkspace::createActions() {
       actions_.edit, "bindMemorySizes", tr("&Bind Sizes"), Qt::CTRL | Qt::Key_B,
       [this] { sizes_->editFirst(); }, isOfModel);
   actions_.add(actions_.edit, "editBudget", tr("Set Bud&get"), Qt::CTRL | Qt::Key_L,
-               [this] { planner_->editBudget(); });
+               [this] { editBudget(); });
 
   MapCanvas& map = maps_->canvas();
   const auto zoom = [this, &map](double steps, double bytes) {
@@ -127,15 +141,41 @@ QWidget* MemoryWorkspace::createPage() {
   QWidget* left = column({headerBar(tr("Planner")), planner_, sizesPane_, alternatives_});
   left->layout()->setAlignment(Qt::AlignTop);
 
-  QSplitter* middle = splitter("memoryRows", Qt::Vertical, {maps_, plotPane_});
+  tilingPane_ = new TilingPlotPanel(document_);
+  auto* offers = new OffersPanel(document_);
+  connect(offers, &OffersPanel::dataNeeded, this, &MemoryWorkspace::graphRequested);
+  connect(&document_, &MemoryDocument::offersChanged, this, &MemoryWorkspace::refresh);
+  connect(&maps_->canvas(), &MapCanvas::budgetReleased, this, &MemoryWorkspace::refresh,
+          Qt::QueuedConnection);
+  QSplitter* middle = splitter("memoryRows", Qt::Vertical, {maps_, plotPane_, tilingPane_});
   middle->setStretchFactor(0, 1);
-  middle->setSizes({520, 200});
-  QWidget* right = column({headerBar(tr("Memory")), new FiguresPanel(document_), tensors});
+  middle->setSizes({520, 200, 260});
+  QWidget* right =
+      column({headerBar(tr("Memory")), new FiguresPanel(document_), offers, tensors, createFooter()});
   qobject_cast<QBoxLayout*>(right->layout())->setStretchFactor(tensors, 1);
   QSplitter* page = splitter("memoryColumns", Qt::Horizontal, {left, middle, right});
   page->setStretchFactor(1, 1);
   page->setSizes({290, 660, 280});
   return page;
+}
+
+QWidget* MemoryWorkspace::createFooter() {
+  auto* footer = new QWidget;
+  auto* layout = new QHBoxLayout(footer);
+  for (const auto& [action, text] :
+       {std::pair(save_, tr("Save Model…")), {exportFirmware_, tr("Export Firmware…")}}) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(action->objectName() + "Button");
+    button->setEnabled(action->isEnabled());
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+    layout->addWidget(button);
+  }
+  return footer;
+}
+
+void MemoryWorkspace::editBudget() {
+  planner_->editBudget();
 }
 
 void MemoryWorkspace::refresh() {
@@ -150,7 +190,11 @@ void MemoryWorkspace::refresh() {
                            return input.shape.has_value();
                          }));
   const bool isPlanned = document_.planned() && document_.planned()->plan().dimsToBind().empty();
-  plotPane_->setVisible(varies && isPlanned);
+  // Not during a drag, which would move the map under the pointer.
+  if (!maps_->canvas().isDraggingBudget()) {
+    tilingPane_->setVisible(tilingPane_->hasChoices());
+    plotPane_->setVisible(varies && isPlanned && !tilingPane_->hasChoices());
+  }
   alternatives_->setVisible(!document_.planned() || isPlanned);
   actions_.update();
   emit summaryChanged();
@@ -223,7 +267,7 @@ QString MemoryWorkspace::summary() const {
   if (!document_.isCurrent()) return {};
   const Plan& plan = document_.planned()->plan();
   const QString buffers = qt(formatCount(std::ssize(plan.buffers), "buffer"));
-  if (document_.list()) return tr("%1      %2").arg(buffers, summaryOf(plan));
+  if (document_.planned()->subject.list) return tr("%1      %2").arg(buffers, summaryOf(plan));
   const QString steps = qt(formatCount(std::ssize(plan.order), "step"));
   if (!plan.dimsToBind().empty()) return tr("%1      %2").arg(steps, summaryOf(plan));
   return tr("%1      %2 in %3      %4")

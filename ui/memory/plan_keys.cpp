@@ -11,8 +11,7 @@ std::shared_ptr<const MappedPlan> PlanRequest::plan(const Progress& progress,
   PlanSubject completed = subject;
   if (completesSizes)
     completed.sizes = suggestedSizes(*subject.model, subject.sizes, progress).value_or(subject.sizes);
-  const InterimPlans report = [&](Plan interim) { onInterim(mapOf(completed, std::move(interim))); };
-  return mapOf(completed, planFor(completed, options, progress, onInterim ? report : InterimPlans()));
+  return mapPlan(completed, options, progress, onInterim);
 }
 
 Plans PlansKey::derive(const Progress& progress) const {
@@ -42,8 +41,7 @@ ArenaSizes AlternativesKey::derive(const Progress& progress) const {
 }
 
 ArenaRun ArenaRunKey::derive(const Progress& progress) const {
-  requireDataUnchanged(*planned->subject.model);
-  return runInArena(*planned->subject.model, planned->plan(), planned->subject.sizes, progress);
+  return runPlan(*planned, progress);
 }
 
 }  // namespace gw

@@ -6,13 +6,11 @@
 #include <QObject>
 
 #include "core/run/arena_run.h"
+#include "core/stages/fitting.h"
 #include "core/stages/memory_study.h"
 
 /// What the Memory workspace derives in the background.
 namespace gw {
-
-/// Is called on the worker's thread.
-using InterimMaps = std::function<void(std::shared_ptr<const MappedPlan>)>;
 
 struct PlanRequest {
   PlanSubject subject;
@@ -61,6 +59,17 @@ struct PlotKey {
     return arenaAgainst(dim, planned->subject, planned->plan().options, progress);
   }
   bool operator==(const PlotKey&) const = default;
+};
+
+struct OffersKey {
+  StagedModelPtr staged;
+  /// With only what fitting reads.
+  Recipe recipe;
+  std::int64_t budget;
+
+  static QString title() { return QObject::tr("Looking for a fit"); }
+  FitOffers derive(const Progress& progress) const { return offersFor(*staged, recipe, budget, progress); }
+  bool operator==(const OffersKey&) const = default;
 };
 
 struct ArenaRunKey {

@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QStandardItemModel>
 
 #include "core/base/text.h"
 #include "ui/common/text.h"
@@ -25,16 +26,23 @@ PlannerPanel::PlannerPanel(MemoryDocument& document)
     : document_(document),
       form_(new QFormLayout(this)),
       model_(new QComboBox),
+      runtime_(new QComboBox),
       strategy_(new QComboBox),
       keepsOffsets_(new QCheckBox(tr("Keep the file's offsets"))),
       alignment_(new QComboBox),
       budget_(new QLineEdit) {
   model_->setObjectName("plannedModel");
+  runtime_->setObjectName("runtime");
+  for (const RuntimeKind runtime : {RuntimeKind::Any, RuntimeKind::TfliteMicro, RuntimeKind::Firmware})
+    runtime_->addItem(titleOf(runtime));
+  runtime_->setToolTip(
+      tr("TFLite Micro: its own plan for the opened .tflite file.\nFirmware: the C that File > Export "
+         "Firmware writes."));
   strategy_->setObjectName("strategy");
   keepsOffsets_->setObjectName("keepsOffsets");
   alignment_->setObjectName("alignment");
   budget_->setObjectName("budget");
-  model_->addItems({titleOfModel(false, false), titleOfModel(true, false)});
+  model_->addItems({QString(), QString()});
   strategy_->setPlaceholderText(tr("Your runtime"));
   for (const Strategy strategy : kStrategies) strategy_->addItem(titleOf(strategy));
   for (qint64 bytes = 1; bytes <= 4096; bytes *= 2) alignment_->addItem(qt(formatBytes(bytes)), bytes);
@@ -42,6 +50,8 @@ PlannerPanel::PlannerPanel(MemoryDocument& document)
 
   form_->setContentsMargins(10, 10, 10, 10);
   form_->addRow(tr("Model"), model_);
+  form_->addRow(tr("Runtime"), runtime_);
+  form_->addRow(tr("Budget"), budget_);
   form_->addRow(tr("Strategy"), strategy_);
   addIngredient(Alternative::Views, "views", tr("Views"),
                 tr("Reshape, Flatten, Squeeze, Unsqueeze and Identity leave the elements where they are."));
@@ -58,10 +68,17 @@ PlannerPanel::PlannerPanel(MemoryDocument& document)
                    "no room."));
   form_->addRow(keepsOffsets_);
   form_->addRow(tr("Alignment"), alignment_);
-  form_->addRow(tr("Budget"), budget_);
 
   connect(model_, &QComboBox::activated, this, [this](int index) {
     change(tr("Choose Model"), [index](MemoryRecipe& recipe) { recipe.plansOriginal = index == 1; });
+  });
+  connect(runtime_, &QComboBox::activated, this, [this](int index) {
+    change(tr("Choose Runtime"), [index](MemoryRecipe& recipe) {
+      recipe.options.runtime = static_cast<RuntimeKind>(index);
+      recipe.shownBeside = recipe.options.runtime == RuntimeKind::TfliteMicro
+                               ? std::optional(Alternative::OtherRuntime)
+                               : std::nullopt;
+    });
   });
   connect(strategy_, &QComboBox::activated, this, [this](int index) {
     change(tr("Choose Strategy"), [index](MemoryRecipe& recipe) {
@@ -120,7 +137,7 @@ void PlannerPanel::showRecipe() {
   const PlanOptions& options = recipe.options;
   const BufferList* list = document_.list();
   for (const int index : {0, 1})
-    model_->setItemText(index, titleOfModel(index == 1, document_.graph().isComparing()));
+    model_->setItemText(index, titleOfModel(index == 1, document_.graph().shownStage()));
   const bool hasChoice = document_.hasOtherModel() || document_.graph().isReducing();
   model_->setCurrentIndex(recipe.plansOriginal || !hasChoice ? 1 : 0);
   model_->setEnabled(hasChoice);
@@ -139,9 +156,19 @@ void PlannerPanel::showRecipe() {
   alignment_->setCurrentIndex(alignment_->findData(static_cast<qint64>(options.alignment)));
   if (!budget_->isModified()) budget_->setText(recipe.budget ? exactBytes(*recipe.budget) : QString());
 
-  for (const auto& [ingredient, box] : ingredients_) form_->setRowVisible(box, !list);
-  form_->setRowVisible(model_, !list);
-  form_->setRowVisible(alignment_, !list);
+  runtime_->setCurrentIndex(static_cast<int>(options.runtime));
+  const StagedModel* opened = document_.graph().opened();
+  qobject_cast<QStandardItemModel*>(runtime_->model())
+      ->item(static_cast<int>(RuntimeKind::TfliteMicro))
+      ->setEnabled(opened && isFromTflite(opened->model));
+  const bool isOpenToChoices = !list && options.runtime == RuntimeKind::Any;
+  for (const auto& [ingredient, box] : ingredients_)
+    form_->setRowVisible(box, isOpenToChoices || (!list && ingredient == Alternative::KeptInputs &&
+                                                  options.runtime == RuntimeKind::Firmware));
+  form_->setRowVisible(model_, !list && options.runtime != RuntimeKind::TfliteMicro);
+  form_->setRowVisible(runtime_, !list);
+  form_->setRowVisible(strategy_, list || isOpenToChoices);
+  form_->setRowVisible(alignment_, isOpenToChoices);
   form_->setRowVisible(keepsOffsets_, list && list->hasPinnedOffsets());
 }
 

@@ -34,6 +34,7 @@ class PlannerPanel : public QWidget {
   MemoryDocument& document_;
   QFormLayout* form_;
   QComboBox* model_;
+  QComboBox* runtime_;
   QComboBox* strategy_;
   std::map<Alternative, QCheckBox*> ingredients_;
   QCheckBox* keepsOffsets_;

@@ -96,6 +96,7 @@ MainWindow::MainWindow()
   addWorkspace(train_, "train", tr("Tr&ain"));
   menus_ =
       new Menus(this, *histories_, switches_->actions(), createProjectActions(), indicator_->cancelAction());
+  connect(graph_, &GraphWorkspace::budgetRequested, this, [this] { showing(*memory_).editBudget(); });
   connect(memory_, &MemoryWorkspace::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(&train_->commands(), &TrainCommands::graphRequested, this, [this] { showWorkspace(graph_); });
   connect(menus_, &Menus::openRequested, this, &MainWindow::askWhatToOpen);

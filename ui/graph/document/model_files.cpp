@@ -28,7 +28,11 @@ ModelChoices ModelFiles::choices() const {
 void ModelFiles::open(const ModelSource& source, const std::function<void()>& then) {
   if (const ModelChoices same = choices(); same.source == source) return load(same, then);
   // The user's runtime and its memory stay the same from one model to the next.
-  const auto proceed = [this, source, then] { load({source, {.memory = document_.recipe().memory}}, then); };
+  MemoryRecipe memory = document_.recipe().memory;
+  if (memory.options.runtime == RuntimeKind::TfliteMicro &&
+      lowerCase(source.path.extension().string()) != ".tflite")
+    memory.options.runtime = RuntimeKind::Any;
+  const auto proceed = [this, source, then, memory] { load({source, {.memory = memory}}, then); };
   guard_ ? guard_(source, proceed) : proceed();
 }
 

@@ -11,7 +11,7 @@
 
 namespace gw {
 
-StageList::StageList(GraphDocument& document, QAction* quantize) : document_(document) {
+StageList::StageList(GraphDocument& document, QAction* quantize, QAction* fit) : document_(document) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 4);
   layout->setSpacing(0);
@@ -20,6 +20,7 @@ StageList::StageList(GraphDocument& document, QAction* quantize) : document_(doc
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
   addRow(StageId::Reduced, nullptr);
   addRow(StageId::Quantized, quantize);
+  addRow(StageId::Fitted, fit);
   connect(&document, &GraphDocument::recipeChanged, this, &StageList::refresh);
   connect(&document, &GraphDocument::reductionChanged, this, &StageList::refresh);
 }
@@ -71,10 +72,12 @@ void StageList::refresh() {
     row.toggle->setText(isOn(row.stage) ? "×" : tr("+ Add"));
     row.toggle->setToolTip(isOn(row.stage) ? tr("Remove this stage") : QString());
     row.figure->clear();
-    if (result)
-      row.figure->setText(qt(row.stage == StageId::Quantized
-                                 ? formatBytes(result->statistics.weightBytes)
-                                 : formatCount(result->statistics.nodes, "node")));
+    if (!result) continue;
+    const std::int64_t bytes = result->fit ? result->fit->arenaBytes : result->statistics.weightBytes;
+    row.figure->setText(qt(row.stage == StageId::Reduced ? formatCount(result->statistics.nodes, "node")
+                                                         : formatBytes(bytes)));
+    row.figure->setToolTip(
+        row.stage == StageId::Reduced ? QString() : (result->fit ? tr("The arena") : tr("The weights")));
   }
 }
 

@@ -14,7 +14,7 @@ class StageList : public QWidget {
   Q_OBJECT
 
  public:
-  StageList(GraphDocument& document, QAction* quantize);
+  StageList(GraphDocument& document, QAction* quantize, QAction* fit);
 
  private:
   struct Row {

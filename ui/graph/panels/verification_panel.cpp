@@ -96,6 +96,7 @@ VerificationPanel::VerificationPanel(GraphDocument& document, QAction* chooseSam
   header->addSpacing(4);
 
   connect(&document.analysis(), &ModelAnalysis::verificationChanged, this, &VerificationPanel::showVerdict);
+  connect(&document, &GraphDocument::reductionChanged, this, &VerificationPanel::showVerdict);
   connect(&document, &GraphDocument::recipeChanged, this, &VerificationPanel::showRecipe);
   connect(&document, &GraphDocument::reductionChanged, this, &VerificationPanel::showRecipe);
   connect(tolerance_, &QLineEdit::editingFinished, this, &VerificationPanel::takeTolerance);

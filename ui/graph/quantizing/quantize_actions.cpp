@@ -20,7 +20,7 @@ QuantizeActions::QuantizeActions(GraphDocument& document, QWidget& owner)
           actions_.edit, "keepInFloat", tr("&Keep in Float"), Qt::Key_K,
           [&document] { toggleFloat(document, selectedLayers(document)); },
           [&document] { return !selectedLayers(document).empty(); })),
-      dataMenu_(new QMenu(tr("Calibration &Data"), &owner)) {
+      dataMenu_(new QMenu(tr("Cali&bration Data"), &owner)) {
   QList<QAction*> choices;
   const auto usePath = [this](const QString& path) { useData(DataSource{toPath(path)}); };
   actions_.add(choices, "calibrateOnFile", tr("Table or &Arrays…"), {}, [&owner, usePath] {
