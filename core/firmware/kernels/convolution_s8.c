@@ -58,6 +58,30 @@ static void fwFourEdgeSumsS8(const int8_t* input, const int8_t* weights, const s
   sums[3] = d;
 }
 
+/* The same for all filters of a window that lies inside and is one run, as that of a dense layer is. */
+static void fwOneRunS8(const int8_t* input, const int8_t* w, int32_t length, int32_t count, int32_t* sums) {
+  const int8_t* end = input + length;
+  for (const int32_t* last = sums + count; sums < last; sums += 4) {
+    int32_t a = 0;
+    int32_t b = 0;
+    int32_t c = 0;
+    int32_t d = 0;
+    const int8_t* x = input;
+    do {
+      const int32_t value = *x++;
+      a += value * w[0];
+      b += value * w[1];
+      c += value * w[2];
+      d += value * w[3];
+      w += 4;
+    } while (x != end);
+    sums[0] = a;
+    sums[1] = b;
+    sums[2] = c;
+    sums[3] = d;
+  }
+}
+
 /* Adds the biases, and rounds as fwScaled does. It is written out, since a call would cost as much as the
  * work. */
 static void fwFinishS8(const struct FwConvS8* layer, const int32_t* biases, int32_t filter,
@@ -103,7 +127,10 @@ void fwConvS8(const struct FwConvS8* layer, const int8_t* input, int8_t* output)
       for (int32_t filter = 0; filter < filters; filter += 32) {
         const int32_t count = filters - filter < 32 ? filters - filter : 32;
         int32_t sums[32];
-        for (int32_t* four = sums; four < sums + count; four += 4, weight += block) {
+        const int isOneRun = isInside && isJoined && runs.count == 1;
+        if (isOneRun)
+          fwOneRunS8(input + pixel.offset, layer->weights + filter * runs.length, runs.length, count, sums);
+        for (int32_t* four = sums; !isOneRun && four < sums + count; four += 4, weight += block) {
           four[0] = four[1] = four[2] = four[3] = 0;
           for (int32_t part = 0; part < parts; ++part) {
             const int8_t* x = input + (pixel.offset + group * depth + part * partStep);
@@ -156,6 +183,40 @@ static void fwFourChannelsS8(const int8_t* input, const int8_t* weights, const s
   sums[3] = d;
 }
 
+/* The same for all channels of a window of 3 by 3 that lies inside, where loops over taps would cost as much
+ * as they. */
+static void fwNineTapsS8(const int8_t* input, const int8_t* w, int32_t rowStep, int32_t tapStep,
+                         int32_t count, int32_t* sums) {
+  for (const int8_t* end = input + count; input != end; input += 4, sums += 4) {
+    int32_t a = 0;
+    int32_t b = 0;
+    int32_t c = 0;
+    int32_t d = 0;
+    int32_t row = 0;
+    for (const int8_t* last = w + 36; w != last; w += 12, row += rowStep) {
+      const int8_t* x = input + row;
+      a += x[0] * w[0];
+      b += x[1] * w[1];
+      c += x[2] * w[2];
+      d += x[3] * w[3];
+      x += tapStep;
+      a += x[0] * w[4];
+      b += x[1] * w[5];
+      c += x[2] * w[6];
+      d += x[3] * w[7];
+      x += tapStep;
+      a += x[0] * w[8];
+      b += x[1] * w[9];
+      c += x[2] * w[10];
+      d += x[3] * w[11];
+    }
+    sums[0] = a;
+    sums[1] = b;
+    sums[2] = c;
+    sums[3] = d;
+  }
+}
+
 /* For a multiple of four channels, with the weights as fwConvS8 has them. */
 void fwDepthwiseS8(const struct FwConvS8* layer, const int8_t* input, int8_t* output) {
   const struct FwWindow* window = &layer->window;
@@ -174,9 +235,15 @@ void fwDepthwiseS8(const struct FwConvS8* layer, const int8_t* input, int8_t* ou
     for (int32_t channel = 0; channel < window->channels; channel += 32) {
       const int32_t count = window->channels - channel < 32 ? window->channels - channel : 32;
       int32_t sums[32];
-      for (int32_t four = 0; four < count; four += 4, weight += block)
-        fwFourChannelsS8(input + (pixel.offset + channel + four), layer->weights + weight, &runs, tapStep,
-                         zero, sums + four);
+      if (isInside && line == 12 && block == 36) {
+        fwNineTapsS8(input + (pixel.offset + channel), layer->weights + weight, runs.inputStep, tapStep,
+                     count, sums);
+        weight += 9 * count;
+      } else {
+        for (int32_t four = 0; four < count; four += 4, weight += block)
+          fwFourChannelsS8(input + (pixel.offset + channel + four), layer->weights + weight, &runs, tapStep,
+                           zero, sums + four);
+      }
       fwFinishS8(layer, isInside ? layer->biases : layer->edgeBiases, channel, sums, count, output);
       output += count;
     }
