@@ -121,7 +121,9 @@ std::string CSource::nameOfCall(std::size_t call) const {
   constexpr std::size_t kLongest = 40;
   const NodeId node = firmware_.program.calls[call].node;
   const std::string words = node ? lowerCase(macroWords(model_.labelOf(node))) : "port";
-  return fmt::format("layer{}_{}", call, words.substr(words.size() > kLongest ? words.size() - kLongest : 0));
+  const std::size_t gap =
+      words.size() > kLongest ? std::min(words.find('_', words.size() - kLongest), words.size() - 1) + 1 : 0;
+  return fmt::format("layer{}_{}", call, words.substr(gap));
 }
 
 std::string CSource::parametersOf(std::size_t call) const {

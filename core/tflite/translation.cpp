@@ -9,7 +9,9 @@ namespace gw::tflite {
 
 Translation::Translation(Editor& editor, Tensors& tensors, const TfliteFile::Operation& of)
     : Builder(editor), operation(of), tensors_(tensors) {
-  setScope(of.outputs.empty() ? of.name : editor.value(tensors.values[of.outputs.front()]).name);
+  // The converter joins the names of all that it fused with semicolons.
+  const std::string& name = of.outputs.empty() ? of.name : tensors.entries[of.outputs.front()].name;
+  setScope(name.substr(0, name.find(';')));
 }
 
 const Translation::Entry& Translation::entry(std::size_t operand) const {
