@@ -15,8 +15,19 @@ namespace {
 
 Outcome foldPad(Rewriter& graph, const Match& match) {
   const std::optional<ConstantPad> pad = constantPadOf(graph, match.node("pad"));
+  // From the Conv back to the Pad.
+  std::vector<NodeId> between;
+  for (ValueId at = graph.node(match.root()).input(0); at != match["pad"];
+       at = graph.node(between.back()).input(0)) {
+    if (!graph.soleReader(at)) return Outcome::noMatch();
+    between.push_back(graph.value(at).producer);
+  }
+  const auto among = [&](std::string_view opType) {
+    const auto found = std::ranges::find_if(between, [&](NodeId id) { return graph.node(id).is(opType); });
+    return found == between.end() ? NodeId() : *found;
+  };
   // Integers are padded with the one that stands for zero.
-  const NodeId dequantize = graph.producer(graph.node(match.root()).input(0), "DequantizeLinear");
+  const NodeId dequantize = among("DequantizeLinear");
   const std::optional<Quantization> how =
       dequantize ? quantizationAt(graph.model(), dequantize, graph.typeOf(match["x"])) : Quantization();
   if (!how) return Outcome::noMatch();
@@ -25,11 +36,17 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
   Node conv = graph.node(match.root());
   const std::size_t rank = pad->amounts.size() / 2;
   if (rank < 3 || graph.attributesOf(conv).text("auto_pad").starts_with("SAME")) return Outcome::noMatch();
+  std::optional<Ints> order = Ints(rank);
+  std::iota(order->begin(), order->end(), 0);
+  if (const NodeId transpose = among("Transpose"))
+    order = permutationOf(graph.node(transpose), static_cast<std::int64_t>(rank));
+  if (!order || order->size() != rank) return Outcome::noMatch();
   Ints pads =
       graph.attributesOf(conv).text("auto_pad") == "NOTSET" ? graph.attributesOf(conv).list("pads") : Ints();
   pads.resize(2 * (rank - 2));
   for (std::size_t side = 0; side < 2; ++side) {
-    const std::span<const std::int64_t> amounts = std::span(pad->amounts).subspan(side * rank, rank);
+    Ints amounts;
+    for (const std::int64_t axis : *order) amounts.push_back(pad->amounts.at(side * rank + axis));
     if (amounts[0] != 0 || amounts[1] != 0)
       return Outcome::declined("the Pad before it pads the batch or the channels");
     for (std::size_t axis = 2; axis < rank; ++axis) pads[side * (rank - 2) + axis - 2] += amounts[axis];
@@ -37,10 +54,10 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
   conv.inputs[0] = match["x"];
   conv.removeAttribute("auto_pad");
   conv.setAttribute("pads", pads);
-  if (dequantize) {
-    Node unpadded = graph.node(dequantize);
-    unpadded.inputs[0] = match["x"];
-    conv.inputs[0] = Replacement(graph, dequantize).add(std::move(unpadded));
+  for (auto id = between.rbegin(); id != between.rend(); ++id) {
+    Node unpadded = graph.node(*id);
+    unpadded.inputs[0] = conv.inputs[0];
+    conv.inputs[0] = Replacement(graph, *id).add(std::move(unpadded));
   }
   return Replacement(graph, match.root()).finish(std::move(conv));
 }
@@ -214,12 +231,13 @@ OptimizerSet layerSet() {
                 .description = "Turns zeros padded before a Conv into the Conv's own padding.",
                 .pattern = "Conv(pad = Pad(x))"},
                foldPad)
-      .declare({.name = "quantized-conv-pad",
-                .title = "Fold Pad into a quantized Conv",
-                .description =
-                    "Turns the zero point, padded onto integers before a Conv, into the Conv's own padding.",
-                .pattern = "Conv(DequantizeLinear(pad = Pad(x)))"},
-               foldPad)
+      .declare(
+          {.name = "distant-pad",
+           .title = "Fold a distant Pad into Conv",
+           .description = "Folds padded zeros into a Conv through a Transpose, a DequantizeLinear or both.",
+           .pattern = "Conv(DequantizeLinear(Transpose(pad = Pad(x)) | pad = Pad(x)) | "
+                      "Transpose(DequantizeLinear(pad = Pad(x)) | pad = Pad(x)))"},
+          foldPad)
       .declare({.name = "matmul-add",
                 .title = "Fuse MatMul and Add",
                 .description = "Replaces the product of two matrices and an Add that fits it with a Gemm.",

@@ -54,9 +54,35 @@ class PropertiesTest : public QObject {
         QVERIFY2(agree(graphs_[seed], result, size), about(seed, graphs_[seed]));
     }
     QCOMPARE(join(untried, " ").c_str(),
-             "attention-causal attention-groups attention-heads cast-like dropout fold-through "
+             "attention-causal attention-groups attention-heads cast-like distant-pad dropout fold-through "
              "inline-functions rotary sequence-append sequence-concat sequence-item "
              "sequence-split unroll-loop unused-weights whole-scatter zero-state");
+  }
+
+  void aPadFoldsThroughATransposeOrDequantizeIfItStandsForZero() {
+    const std::array kChains{
+        "q = QuantizeLinear(x, s, zero) p = Pad(q, last, filler) d = DequantizeLinear(p, s, zero) y = "
+        "Conv<pads=[1,0]>(d, w)",
+        "q = QuantizeLinear(x, s, zero) p = Pad(q, middle, filler) t = Transpose<perm=[0,2,1]>(p) "
+        "d = DequantizeLinear(t, s, zero) y = Conv(d, v)",
+        "q = QuantizeLinear(x, s, zero) p = Pad(q, middle, filler) d = DequantizeLinear(p, s, zero) "
+        "t = Transpose<perm=[0,2,1]>(d) y = Conv(t, v)",
+        "p = Pad(x, middle, offset) t = Transpose<perm=[0,2,1]>(p) y = Conv<pads=[0,1]>(t, v)"};
+    for (std::uint64_t seed = 0; seed < 60; ++seed) {
+      Random random(seed);
+      const std::int64_t zero = random.integer(-9, 9);
+      const int offset = random.chance(0.6) ? 0 : 1;
+      const std::int64_t before = random.integer(1, 2);
+      const std::int64_t after = random.integer(0, 2);
+      const Model model = modelOf(fmt::format(
+          R"(g (float[n,4,6] x) => (y) <{0}, {1}, float s = {{0.01}}, int8 zero = {{{2}}}, int8 filler = {{{3}}},
+            float offset = {{{4}}}, int64[6] last = {{0, 0, {5}, 0, 0, {6}}}, int64[6] middle = {{0, {5}, 0, 0, {6}, 0}}> {{ {7} }})",
+          weightText("w", {2, 4, 3}), weightText("v", {2, 6, 3}), zero, zero + offset, offset, before, after,
+          kChains.at(seed % 4)));
+      const Model result = reduced(model, everything_);
+      QCOMPARE(listing(result).contains("Pad("), offset != 0);
+      QVERIFY2(agree(model, result), about(seed, model));
+    }
   }
 
   void withoutRoundingRulesTheBitsAreTheSame() {
