@@ -54,6 +54,11 @@ class LayerFinder {
     return found.layer && runsOnIntegers(model_.node(found.layer)) ? std::optional(found) : std::nullopt;
   }
 
+  /// Runtimes have matrix products of integers that give floats, so these need no QuantizeLinear.
+  bool multipliesIntegers(const Node& node) const {
+    return isOperatorAmong(node, {"Gemm", "MatMul"}) && runsOnIntegers(node);
+  }
+
  private:
   /// The producer of a value that has one reader, and no other result.
   NodeId soleSourceOf(ValueId id) const {
@@ -124,16 +129,19 @@ std::vector<ValueId> valuesWithinIntegerSteps(const Model& model, const FactTabl
     }
     members.insert({layer.layer, layer.activation, layer.quantize});
   }
-  if (members.empty()) return values;
+
   for (const ValueId id : model.graph().values) {
     const Value& value = model.value(id);
     if (!value.producer || !value.outputOf.empty() || value.uses.empty()) continue;
     const Node& producer = model.node(value.producer);
     const bool isQuantizedWeight =
         convertsIntegers(producer, "QuantizeLinear") && finder.isStored(producer.input(0));
-    if (isQuantizedWeight || (finder.isDequantized(id) && std::ranges::all_of(value.uses, [&](Use use) {
-                                return members.contains(use.node);
-                              })))
+    const auto readsIntegers = [&](Use use) {
+      return members.contains(use.node) ||
+             (finder.isStored(producer.input(0)) && finder.multipliesIntegers(model.node(use.node)));
+    };
+    if ((isQuantizedWeight && !members.empty()) ||
+        (finder.isDequantized(id) && std::ranges::all_of(value.uses, readsIntegers)))
       values.push_back(id);
   }
   return values;

@@ -33,7 +33,8 @@ class IntegerConverter {
     for (const ConvertibleLayer& layer : conversion_.from.layers) {
       const ValueId first = graph_.node(layer.node).input(0);
       const bool isPort = hasIntegerPorts_ && graph_.value(first).isInput;
-      const bool follows = wanted_.contains(layer.result) &&
+      // A pool is exact in integers, and spares its larger input being held as floats.
+      const bool follows = (wanted_.contains(layer.result) || graph_.node(layer.node).is("MaxPool")) &&
                            (isPort || (held_.contains(first) && held_.at(first).floats == first));
       if (conversion_.chosen.contains(layer.name) &&
           (follows || layer.role != ConvertibleLayer::Role::Follower))
