@@ -3,7 +3,7 @@ set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's b
 # Test code gains nothing from optimisation, and compiles in half the time without it.
 add_compile_options(-O0)
 
-graphwright_library(support USES gw_ui gw_kernels onnx_proto Qt6::Test)
+graphwright_library(support USES gw_ui gw_kernels onnx_proto tflite_schema Qt6::Test)
 graphwright_sources(gw_support fuzz "fuzzer.cpp|_test.cpp")
 target_compile_definitions(gw_support PUBLIC
   GRAPHWRIGHT_STORED_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/stored" GRAPHWRIGHT_ONNX_CASES="${GRAPHWRIGHT_ONNX_CASES}")

@@ -6,6 +6,7 @@
 #include "core/base/zip_archive.h"
 #include "core/edit/edit_list.h"
 #include "core/edit/editing.h"
+#include "core/firmware/c_source.h"
 #include "core/memory/buffer_list.h"
 #include "core/onnx/model_file.h"
 #include "core/ops/fact_table.h"
@@ -14,13 +15,17 @@
 #include "core/schedule/handles.h"
 #include "core/schedule/schedule_file.h"
 #include "core/schedule/trace.h"
+#include "core/stages/analysis.h"
+#include "core/stages/fitting.h"
 #include "core/stages/memory_study.h"
 #include "core/stages/runtime_profile.h"
 #include "core/train/loop/metrics_file.h"
+#include "tests/support/networks.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random_graphs.h"
 #include "tests/support/schedules.h"
 #include "tests/support/stored_samples.h"
+#include "tests/support/tflite_files.h"
 #include "tests/support/training.h"
 
 namespace gw::testing {
@@ -85,6 +90,21 @@ void inferShapes(std::string_view content) {
 void runModel(std::string_view content) {
   const Model model = parseModel(content);
   compareModels(model, model);
+}
+
+void deployModel(std::string_view content) {
+  const Model model = parseModel(content);
+  const Fitter fitter = fitterFor(model, {.memory = {{.placement = Placement::Greedy}}});
+  const Model tiled = fitter.within(0).model;
+  mustWork([&] { parseModel(serializeModel(tiled)); });
+  const firmware::Firmware code(tiled, *gw::inferShapes(std::make_shared<const Model>(tiled), {}),
+                                {.placement = Placement::Greedy});
+  firmware::CSource(tiled, code, "net", "fuzzed").source();
+}
+
+Seeds networkSeeds() {
+  return {serializeModel(randomNetwork(1)), serializeModel(randomNetwork(4)),
+          serializeModel(inInt8(randomNetwork(2), true))};
 }
 
 void readNpy(std::string_view content) {
@@ -193,6 +213,8 @@ const std::vector<FuzzTarget>& fuzzTargets() {
   static const std::vector<FuzzTarget> targets{
       {"model", readModel, modelSeeds},
       {"shapes", inferShapes, graphSeeds, true},
+      {"tflite", inferShapes, [] { return Seeds{smallInt8Tflite()}; }},
+      {"deployment", deployModel, networkSeeds, true},
       {"engine", runModel, graphSeeds, true},
       {"npy", readNpy, npySeeds},
       {"npz", [](Text content) { parseNpz(content); }, npzSeeds},

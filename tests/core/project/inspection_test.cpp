@@ -92,7 +92,7 @@ class InspectionTest : public QObject {
     const auto named = chain("/block/");
     const auto moment = std::make_shared<const Moment>(
         std::make_shared<const StagedModel>(named, kComparedStage, Recipe(),
-                                            differenceBetween(named->model, chain("")->model)),
+                                            StageResult{differenceBetween(named->model, chain("")->model)}),
         0);
     QCOMPARE(
         drawPictures(named->model, moment, {.collapsed = {"block/"}}, {}).after.drawing->boxes.at(1).title,

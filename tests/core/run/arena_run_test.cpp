@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "core/base/random.h"
+#include "core/base/text.h"
 #include "core/memory/planner.h"
 #include "core/run/executor.h"
 #include "core/samples/samples.h"
