@@ -178,7 +178,7 @@ class ProjectTest : public QObject {
     const QStringList first = recoveryCopies();
     QVERIFY(MainWindow().findChild<Banner*>("recoveryOffer")->message().isEmpty());
     user_->crash();
-    VERIFY_CONTAINS(offer("recoveryOffer"), "unsaved edits");
+    VERIFY_CONTAINS(offer("recoveryOffer"), "unsaved edits to model.onnxtxt");
     user_->click("restoreEdits");
     QCOMPARE(boxesIn(user_->after()), "x Conv Mul Sin y");
     EVENTUALLY(user_->window().isWindowModified());

@@ -1,21 +1,26 @@
 #include <latch>
 
 #include <QAction>
+#include <QApplication>
 #include <QMimeData>
 #include <QPushButton>
 #include <QSettings>
 #include <QSignalSpy>
 #include <QSplitter>
 #include <QTest>
+#include <QTreeWidget>
 
 #include "core/base/error.h"
 #include "core/schedule/nd4j_json.h"
 #include "tests/support/stored_samples.h"
 #include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
+#include "ui/common/banner.h"
 #include "ui/common/desktop_color_scheme.h"
 #include "ui/common/theme.h"
 #include "ui/graph/graph_workspace.h"
+#include "ui/memory/memory_document.h"
+#include "ui/memory/memory_workspace.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/welcome_page.h"
 
@@ -35,6 +40,52 @@ class ShellTest : public QObject {
     QVERIFY(!user.find<WelcomePage>().isVisible());
     VERIFY_CONTAINS(user.summary(), "→ 22 nodes");
     VERIFY_CONTAINS(user.window().windowTitle(), "Residual CNN");
+  }
+
+  void eachTourShowsItsStageAndCanBeLeftWithoutAQuestion() {
+    WindowDriver user;
+    const GraphDocument& graph = user.window().graphWorkspace().document();
+    const MemoryDocument& memory = user.window().memoryWorkspace().document();
+    user.click("editTour");
+    QCOMPARE(graph.reduced()->model.graph().inputs.front().declared.toString(), "uint8 1×64×64×3");
+    QVERIFY(graph.files().canSave());
+    user.click("quantizeTour");
+    QCOMPARE(graph.coloring(), Coloring::Sensitivity);
+    VERIFY_CONTAINS(user.summary(), "Measured: ");
+    user.click("fitTour");
+    QVERIFY(!graph.reduced()->journal.empty() && memory.planned()->plan().arenaBytes() <= 12 << 10);
+    user.click("firmwareTour");
+    QVERIFY(memory.planned()->plan().arenaBytes() <= 40 << 10);
+    QCOMPARE(user.find<QLabel>("arenaRun").text(), "✓ Compiled, and agrees with the engine");
+    user.openText(kGraph);
+    QVERIFY(graph.recipe() == Recipe());
+  }
+
+  void thePaletteFindsCommandsOfEveryWorkspace() {
+    WindowDriver user;
+    const auto search = [&](const QString& words) -> QTreeWidget& {
+      user.activate();
+      user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+      QTest::keyClicks(QApplication::activePopupWidget()->focusWidget(), words);
+      return *QApplication::activePopupWidget()->findChild<QTreeWidget*>();
+    };
+    const auto pressInPalette = [&](Qt::Key key) {
+      QTest::keyClick(QApplication::activePopupWidget()->focusWidget(), key);
+      user.waitUntilIdle();
+    };
+    QVERIFY(search("export firmware").topLevelItem(0)->isDisabled());
+    pressInPalette(Qt::Key_Return);
+    pressInPalette(Qt::Key_Escape);
+    QVERIFY(!QApplication::activePopupWidget());
+
+    QCOMPARE(search("CNN sample").topLevelItemCount(), 2);
+    for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Down, Qt::Key_Return}) pressInPalette(key);
+    VERIFY_CONTAINS(user.window().windowTitle(), "Channels-last CNN");
+
+    QTreeWidget& matches = search("peak");
+    QCOMPARE(matches.topLevelItem(0)->text(1), "Memory");
+    WindowDriver::clickRow(matches, matches.currentIndex());
+    QCOMPARE(&user.window().currentWorkspace(), &user.window().memoryWorkspace());
   }
 
   void opensFromTheWelcomePageAndRemembersTheFile() {
@@ -74,7 +125,14 @@ class ShellTest : public QObject {
     WindowDriver user;
     user.openText(kGraph);
     user.scratch().write("big.onnx", "version https://git-lfs.github.com/spec/v1\n");
+    const auto placeOfPage = [&] {
+      return QRect(user.window().currentWorkspace().mapToGlobal(QPoint()),
+                   user.window().currentWorkspace().size());
+    };
+    const QRect before = placeOfPage();
     user.open(user.pathOf("big.onnx"));
+    QCOMPARE(placeOfPage(), before);
+    QVERIFY(before.contains(user.find<Banner>().mapToGlobal(QPoint())) && user.find<Banner>().height() > 20);
     VERIFY_CONTAINS(user.banner(), "big.onnx: is a Git LFS pointer");
     VERIFY_CONTAINS(user.summary(), "2 → 1 node");
     user.openText(kGraph);

@@ -9,7 +9,7 @@ class QLabel;
 
 namespace gw {
 
-/// A message in place, above the work, that stays until it is dismissed or outdated.
+/// A message that stays until it is dismissed or outdated.
 class Banner : public QFrame {
   Q_OBJECT
 

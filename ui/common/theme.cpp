@@ -104,8 +104,10 @@ constexpr const char* kStyleSheet = R"(
   QLabel[role="removed"] { color: @removed; }
   QLabel[role="added"] { color: @added; }
   QLabel[role="changed"] { color: @changed; }
-  QFrame[role="error"] { background: @errorTint; border-bottom: 1px solid @removed; }
-  QFrame[role="warning"] { background: @warningTint; border-bottom: 1px solid @changed; }
+  QFrame[role="error"] { background: @errorTint; border: 1px solid @removed; border-radius: 6px; }
+  QFrame[role="warning"] { background: @warningTint; border: 1px solid @changed; border-radius: 6px; }
+  QFrame[role="notice"] { background: @warningTint; }
+  QFrame#commandPalette { background: @panel; border: 1px solid @edge; }
   QPushButton[role="primary"] { background: @accent; color: @onAccent; border: 1px solid @accent; border-radius: 4px; padding: 4px 12px; }
   QPushButton[role="primary"]:focus, QPushButton[role="primary"]:hover { border-color: @text; }
   QPushButton[role="primary"]:disabled { background: @window; color: @muted; border-color: @border; }

@@ -100,7 +100,7 @@ QWidget* MapsView::createPane(std::size_t side) {
 
 QWidget* MapsView::createNotice() {
   notice_ = new QFrame;
-  notice_->setProperty("role", "warning");
+  notice_->setProperty("role", "notice");
   noticeText_ = plainLabel();
   noticeText_->setObjectName("planNotice");
   noticeText_->setWordWrap(true);

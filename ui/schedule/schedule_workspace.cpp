@@ -109,7 +109,7 @@ QWidget* ScheduleWorkspace::createPlotPane() {
                      actions_.pastePoints, separator(this), actions_.sketch, actions_.fitKind, actions_.fit,
                      actions_.exportPicture});
   warnings_->setObjectName("scheduleWarnings");
-  warnings_->setProperty("role", "warning");
+  warnings_->setProperty("role", "notice");
   warnings_->setWordWrap(true);
   warnings_->setMargin(8);
   auto* hint = new ElidedLabel("muted");

@@ -4,6 +4,7 @@
 #include <QCloseEvent>
 #include <QFileInfo>
 #include <QLabel>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
@@ -19,6 +20,8 @@
 #include "ui/memory/memory_workspace.h"
 #include "ui/schedule/loss_menu.h"
 #include "ui/schedule/schedule_workspace.h"
+#include "ui/shell/banner_layer.h"
+#include "ui/shell/command_palette.h"
 #include "ui/shell/field_shortcuts.h"
 #include "ui/shell/file_kinds.h"
 #include "ui/shell/job_indicator.h"
@@ -106,6 +109,9 @@ MainWindow::MainWindow()
   connect(welcome_, &WelcomePage::fileChosen, this, &MainWindow::openFile);
   connect(welcome_, &WelcomePage::sampleChosen, this, &MainWindow::openSample);
 
+  connect(menus_, &Menus::tourChosen, this, &MainWindow::startTour);
+  connect(welcome_, &WelcomePage::tourChosen, this, &MainWindow::startTour);
+  connect(menus_, &Menus::paletteRequested, this, &MainWindow::showPalette);
   welcome_->setRecentFiles(preferences::recentFiles());
 
   resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.92));
@@ -132,7 +138,8 @@ void MainWindow::createProject() {
   auto* recoveryOffers = new Banner;
   modelOffers->setObjectName("modelOffer");
   recoveryOffers->setObjectName("recoveryOffer");
-  setCentralWidget(column({banner_, recoveryOffers, modelOffers, workspaces_}));
+  setCentralWidget(column({workspaces_}));
+  new BannerLayer(*centralWidget(), {banner_, recoveryOffers, modelOffers});
   watch_ = new ModelWatch(graph_->document(), *modelOffers);
   project_ = new ProjectSession(graph_->document(), *schedules_, *train_, *recoveryOffers);
   for (Job* job : project_->jobs()) indicator_->watch(job);
@@ -220,6 +227,23 @@ void MainWindow::openFile(const QString& path) {
 
 void MainWindow::openSample(const QString& name) {
   openModel({.sample = name.toStdString()});
+}
+
+void MainWindow::startTour(const Tour& tour) {
+  showWorkspace(tour.choices.recipe.memory.budget ? static_cast<Workspace*>(memory_) : graph_);
+  project_->startNew(tour.choices);
+}
+
+void MainWindow::showPalette() {
+  auto* commands = new CommandPalette(*centralWidget());
+  commands->add(menuBar()->actions());
+  for (int index = 0; index < workspaces_->count(); ++index) {
+    auto* workspace = static_cast<Workspace*>(workspaces_->widget(index));
+    const MenuActions actions = workspace->menuActions();
+    if (workspace != &currentWorkspace())
+      commands->add(actions.file + actions.edit + actions.view + actions.run, switches_->actions().at(index));
+  }
+  commands->open();
 }
 
 void MainWindow::openModel(const ModelSource& source) {

@@ -21,6 +21,7 @@ class ModelWatch;
 struct ModelSource;
 class ProjectSession;
 class ScheduleWorkspace;
+struct Tour;
 class TrainWorkspace;
 class WelcomePage;
 class Workspace;
@@ -64,6 +65,8 @@ class MainWindow : public QMainWindow, public GateKeeper {
   void showWorkspace(Workspace* workspace);
 
   void showSummary();
+  void showPalette();
+  void startTour(const Tour& tour);
   void noteRecentFile(const QString& path);
   void noteSaved(const QString& path);
   void askWhatToOpen();

@@ -88,6 +88,9 @@ void Menus::addOpenEntries(QMenu* menu) {
     sampleMenu->addAction(qt(sample.title), this,
                           [this, name = qt(sample.name)] { emit sampleChosen(name); });
   }
+  sampleMenu->addSeparator();
+  for (const Tour& tour : tours())
+    sampleMenu->addAction(tour.title, this, [this, &tour] { emit tourChosen(tour); });
 }
 
 void Menus::addThemeEntries(QMenu* menu) {
@@ -107,6 +110,8 @@ void Menus::addThemeEntries(QMenu* menu) {
 }
 
 void Menus::addHelpEntries(QMenu* menu) {
+  menu->addAction(makeAction(window_, "findCommand", tr("&Find a Command…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P,
+                             [this] { emit paletteRequested(); }));
   menu->addAction(makeAction(window_, "controls", tr("&Mouse and Keys"), Qt::Key_F1, [this] {
     showNote(window_, tr("Mouse and Keys"), tr(R"(<table cellspacing='6'>
       <tr><td colspan='2'><b>Graph</b></td></tr>
@@ -118,6 +123,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>Double-click, Enter; Backspace</td><td>Open a group or a subgraph; close it</td></tr>
       <tr><td>Right-click; drag a selected edge</td><td>Edit a node, an edge or a port; connect another source</td></tr>
       <tr><td>F8, Shift+F8</td><td>Next and previous rewrite</td></tr>
+      <tr><td>Ctrl+U; K</td><td>Quantize; keep the selected layer in float</td></tr>
       <tr><td colspan='2'><br><b>Memory</b></td></tr>
       <tr><td>Wheel; Ctrl+wheel</td><td>Zoom on steps; on bytes</td></tr>
       <tr><td>Left, Right, drag along the axis</td><td>Move the step cursor</td></tr>
@@ -135,6 +141,7 @@ void Menus::addHelpEntries(QMenu* menu) {
       <tr><td>F5; F10; Shift+F5</td><td>Start or pause; take one step; stop</td></tr>
       <tr><td>F2 on a run; Space on a layer</td><td>Rename it; freeze it</td></tr>
       <tr><td colspan='2'><br><b>Everywhere</b></td></tr>
+      <tr><td>Ctrl+Shift+P</td><td>Find any command by its name</td></tr>
       <tr><td>Ctrl+Alt+S</td><td>Save the project: all choices, schedules and runs</td></tr>
       <tr><td>F</td><td>Fit everything in view</td></tr></table>)"));
   }));

@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include "ui/common/workspace.h"
+#include "ui/shell/tours.h"
 
 class QMainWindow;
 class QMenu;
@@ -24,6 +25,8 @@ class Menus : public QObject {
   void openRequested();
   void fileChosen(const QString& path);
   void sampleChosen(const QString& name);
+  void tourChosen(const gw::Tour& tour);
+  void paletteRequested();
 
  private:
   /// A workspace's actions go before `end`.

@@ -58,7 +58,7 @@ void ModelWatch::look() {
 void ModelWatch::offerToLocate(const QString& message) {
   const auto locate = [this] {
     askToOpen(&banner_, tr("Locate %1").arg(qt(document_.files().choices().source.displayName())),
-              tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)"),
+              tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)"),
               [this](const QString& path) { reopen(path); });
   };
   banner_.offer(message, {{"locateModel", tr("&Locate…"), locate}});

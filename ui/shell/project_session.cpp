@@ -114,14 +114,18 @@ void ProjectSession::offerRecovery() {
       connect(&recovery_.job(), &Job::ended, this, wait, Qt::SingleShotConnection);
     });
   };
+  const QString name = abandoned_->name();
   offers_.offer(
-      tr("Graphwright ended with unsaved edits from %1.")
-          .arg(QLocale().toString(QFileInfo(abandoned_->path()).lastModified(), QLocale::ShortFormat)),
+      tr("Graphwright ended with unsaved edits to %1, from %2.")
+          .arg(name.isEmpty() ? tr("an untitled project") : name,
+               QLocale().toString(QFileInfo(abandoned_->path()).lastModified(), QLocale::ShortFormat)),
       {{"restoreEdits", tr("Rest&ore"), restore}, {"discardEdits", tr("&Discard"), discard}});
 }
 
-void ProjectSession::startNew() {
-  settleEdits([this] { apply(blank_, {}); });
+void ProjectSession::startNew(const ModelChoices& model) {
+  Project project = blank_;
+  project.model = model;
+  settleEdits([this, project] { apply(project, {}); });
 }
 
 void ProjectSession::open(const QString& path) {

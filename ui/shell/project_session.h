@@ -2,6 +2,7 @@
 
 #include <QTimer>
 
+#include "core/project/model_choices.h"
 #include "core/project/project_file.h"
 #include "ui/shell/recovery.h"
 
@@ -30,7 +31,7 @@ class ProjectSession : public QObject {
   /// The same as of a moment ago, and cheap enough to ask at any time.
   bool isKnownToBeEdited() const { return isEdited_; }
 
-  void startNew();
+  void startNew(const ModelChoices& model = {});
   void open(const QString& path);
   void save(const std::function<void()>& then = {});
   void askToSaveAs(const std::function<void()>& then = {});

@@ -4,6 +4,7 @@
 #include <QStandardPaths>
 #include <QUuid>
 
+#include "core/base/error.h"
 #include "core/project/project_file.h"
 #include "ui/common/text.h"
 
@@ -32,6 +33,18 @@ std::unique_ptr<RecoveryCopy> RecoveryCopy::findAbandoned() {
     if (copy->lock_.tryLock()) return copy;
   }
   return nullptr;
+}
+
+QString RecoveryCopy::name() const {
+  try {
+    const Project project = loadProject(toPath(path_)).project;
+    if (!project.recovers.empty()) return qt(project.recovers.filename().string());
+    if (project.model.hasModel()) return qt(project.model.source.displayName());
+    const bool hasSchedule = project.schedules && !project.schedules->entries.empty();
+    return hasSchedule ? qt(project.schedules->entries.front().name) : QString();
+  } catch (const Error&) {
+    return {};  // Restoring it says why.
+  }
 }
 
 void RecoveryCopy::keep(Project project) {

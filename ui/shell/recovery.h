@@ -21,6 +21,8 @@ class RecoveryCopy : public QObject {
   static std::unique_ptr<RecoveryCopy> findAbandoned();
 
   const QString& path() const { return path_; }
+  /// Of its project, or else of its model or its schedules. Empty if it has none, or cannot be read.
+  QString name() const;
   /// These work in the background, in the order in which they are called.
   void keep(Project project);
   void drop();

@@ -15,6 +15,24 @@ namespace {
 constexpr int kContentWidth = 840;
 constexpr int kMostRecentShown = 5;
 
+QPushButton* cardFor(const QString& name, const QString& title, const QString& text) {
+  auto* card = new QPushButton;
+  card->setObjectName(name);
+  card->setAccessibleName(title);
+  card->setProperty("role", "card");
+  card->setCursor(Qt::PointingHandCursor);
+  card->setAutoDefault(true);
+  card->setMinimumSize(190, 5 * card->fontMetrics().height() + 22);
+  QLabel* description = plainLabel(text, "muted");
+  description->setWordWrap(true);
+  description->setAlignment(Qt::AlignTop);
+  auto* layout = new QVBoxLayout(card);
+  layout->setContentsMargins(14, 12, 14, 10);
+  layout->addWidget(plainLabel(title, "heading"));
+  layout->addWidget(description, 1);
+  return card;
+}
+
 }  // namespace
 
 WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
@@ -24,8 +42,8 @@ WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
   auto* words = new QVBoxLayout;
   words->setSpacing(2);
   words->addWidget(plainLabel("Graphwright", "title"));
-  words->addWidget(
-      plainLabel(tr("Reduce an ONNX model, see every rewrite, plan its memory and train it."), "muted"));
+  words->addWidget(plainLabel(
+      tr("Edit, reduce, quantize and fit a neural network, or train one, and see every change."), "muted"));
   auto* heading = new QHBoxLayout;
   heading->setSpacing(14);
   heading->addWidget(logo);
@@ -40,7 +58,8 @@ WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
   auto* opening = new QHBoxLayout;
   opening->setSpacing(12);
   opening->addWidget(open);
-  opening->addWidget(plainLabel(tr("or drop a model, a project or a schedule onto this window"), "muted"), 1);
+  opening->addWidget(
+      plainLabel(tr("or drop an ONNX or TensorFlow Lite model, a project or a schedule here"), "muted"), 1);
 
   auto* content = new QWidget;
   content->setMaximumWidth(kContentWidth);
@@ -53,6 +72,9 @@ WelcomePage::WelcomePage() : recent_(new QVBoxLayout) {
   layout->addSpacing(22);
   layout->addWidget(plainLabel(tr("Try a sample"), "heading"));
   layout->addLayout(createSampleCards());
+  layout->addSpacing(10);
+  layout->addWidget(plainLabel(tr("See a stage at work"), "heading"));
+  layout->addLayout(createTourCards());
   layout->addSpacing(18);
   layout->addWidget(plainLabel(tr("Recent files"), "heading"));
   recent_->setSpacing(0);
@@ -65,21 +87,19 @@ QLayout* WelcomePage::createSampleCards() {
   auto* cards = new QHBoxLayout;
   cards->setSpacing(12);
   for (const Sample& sample : samples()) {
-    auto* card = new QPushButton;
-    card->setObjectName(qt(sample.name));
-    card->setAccessibleName(qt(sample.title));
-    card->setProperty("role", "card");
-    card->setCursor(Qt::PointingHandCursor);
-    card->setAutoDefault(true);
-    card->setMinimumSize(190, 5 * fontMetrics().height() + 22);
-    QLabel* description = plainLabel(qt(sample.description), "muted");
-    description->setWordWrap(true);
-    description->setAlignment(Qt::AlignTop);
-    auto* layout = new QVBoxLayout(card);
-    layout->setContentsMargins(14, 12, 14, 10);
-    layout->addWidget(plainLabel(qt(sample.title), "heading"));
-    layout->addWidget(description, 1);
+    QPushButton* card = cardFor(qt(sample.name), qt(sample.title), qt(sample.description));
     connect(card, &QPushButton::clicked, this, [this, name = qt(sample.name)] { emit sampleChosen(name); });
+    cards->addWidget(card, 1);
+  }
+  return cards;
+}
+
+QLayout* WelcomePage::createTourCards() {
+  auto* cards = new QHBoxLayout;
+  cards->setSpacing(12);
+  for (const Tour& tour : tours()) {
+    QPushButton* card = cardFor(tour.name, tour.title, tour.description);
+    connect(card, &QPushButton::clicked, this, [this, &tour] { emit tourChosen(tour); });
     cards->addWidget(card, 1);
   }
   return cards;

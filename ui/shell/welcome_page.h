@@ -2,6 +2,8 @@
 
 #include <QFrame>
 
+#include "ui/shell/tours.h"
+
 class QVBoxLayout;
 
 namespace gw {
@@ -19,9 +21,11 @@ class WelcomePage : public QFrame {
   void openRequested();
   void fileChosen(const QString& path);
   void sampleChosen(const QString& name);
+  void tourChosen(const gw::Tour& tour);
 
  private:
   QLayout* createSampleCards();
+  QLayout* createTourCards();
 
   QVBoxLayout* recent_;
 };

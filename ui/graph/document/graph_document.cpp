@@ -201,6 +201,7 @@ void GraphDocument::replaceModel(Shown shown) {
   pictures_ = std::move(shown.pictures);
   overview_ = std::move(shown.overview);
   view_ = pictures_.view;
+  if (opened_ && shownStage() == StageId::Quantized) coloring_ = Coloring::Sensitivity;
   update();
   emit modelChanged();
   emit editedChanged();

@@ -27,8 +27,10 @@ ModelChoices ModelFiles::choices() const {
 
 void ModelFiles::open(const ModelSource& source, const std::function<void()>& then) {
   if (const ModelChoices same = choices(); same.source == source) return load(same, then);
-  // The user's runtime and its memory stay the same from one model to the next.
-  MemoryRecipe memory = document_.recipe().memory;
+  // The user's runtime and its memory stay the same from one model to the next. A sample's were only tried
+  // out.
+  const ModelSource left = choices().source;
+  MemoryRecipe memory = !left.sample.empty() && !left.made ? MemoryRecipe() : document_.recipe().memory;
   if (memory.options.runtime == RuntimeKind::TfliteMicro &&
       lowerCase(source.path.extension().string()) != ".tflite")
     memory.options.runtime = RuntimeKind::Any;

@@ -131,7 +131,7 @@ class EditForm : public QDialog {
 QString filtersOf(EditParameter::Type type) {
   if (type == EditParameter::Type::Values) return QObject::tr("NumPy arrays (*.npy)");
   return type == EditParameter::Type::ModelFile
-             ? QObject::tr("ONNX models (*.onnx *.onnxtxt *.pbtxt);;All files (*)")
+             ? QObject::tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)")
              : QString();
 }
 
