@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Graphwright VERSION 0.1.0 LANGUAGES C CXX)
+project(Graphwright VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GRAPHWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(GRAPHWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

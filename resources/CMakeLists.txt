@@ -30,7 +30,7 @@ install(DIRECTORY ../docs DESTINATION ${documents})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Graphwright project <graphwright@example.invalid>" CACHE STRING "The packages' maintainer")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "workbench for reducing, planning and training ONNX models")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "workbench for people who ship neural networks")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -43,11 +43,13 @@ set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME graphwright)
 # Qt loads its platforms at run time, where no linker sees them.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS qt6-wayland)
+# Firmware is exported without a C compiler too, but is then not verified.
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "qt6-wayland, gcc | c-compiler, libc6-dev")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "graphwright-mpi, dataset-fashion-mnist")
-set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "Graphwright reduces a model, shows every rewrite and checks that the outputs
-still agree. It plans the memory of tensors, draws learning-rate schedules and
-trains with them, in one window or from the command line.")
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "Graphwright edits, reduces and quantizes ONNX and TensorFlow Lite models, shows
+every change and checks the outputs. It fits a model into a memory budget,
+writes it as C for a microcontroller, draws learning-rate schedules and trains
+with them, in one window or from the command line.")
 
 set(CPACK_DEBIAN_MPI_PACKAGE_NAME graphwright-mpi)
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "graphwright (= ${PROJECT_VERSION}), openmpi-bin")

@@ -5,6 +5,11 @@
     <icon name="graphwright"/>
     <glob pattern="*.onnx"/>
   </mime-type>
+  <mime-type type="application/x-tflite">
+    <comment>TensorFlow Lite model</comment>
+    <icon name="graphwright"/>
+    <glob pattern="*.tflite"/>
+  </mime-type>
   <mime-type type="application/x-graphwright-project">
     <comment>Graphwright project</comment>
     <sub-class-of type="application/json"/>
