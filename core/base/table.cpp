@@ -175,7 +175,11 @@ TableScanner::TableScanner(std::string_view text) : text_(withoutByteOrderMark(t
 }
 
 void TableScanner::forEachRow(const std::function<bool(Row&)>& visit) const {
-  if (const std::optional<std::int64_t> unclosed = scan(text_, separator_, visit))
+  // A table that was pasted from a chat or a README has Markdown's fences around it.
+  const auto visitUnlessFence = [&](Row& row) {
+    return (row.cells.size() == 1 && row.cells[0].starts_with("```")) || visit(row);
+  };
+  if (const std::optional<std::int64_t> unclosed = scan(text_, separator_, visitUnlessFence))
     fail("row {} opens a quotation mark that is never closed", *unclosed);
 }
 

@@ -55,7 +55,9 @@ ValueId addDense(Builder& net, const std::string& name, ValueId x, std::int64_t 
 Model makeMlp(const Dataset& data, const Ints& hiddenWidths, std::int64_t seed) {
   if (data.inputs.size() != 1) failUsage("an MLP takes one input, but the data has {}", data.inputs.size());
   const std::int64_t classes = data.classCount();
-  if (classes == 1) fail("every sample has the same target, so there is nothing to learn");
+  if (classes == 1)
+    fail("every sample has the same target{}, so there is nothing to learn",
+         data.isTable() ? fmt::format(" in the column '{}'", data.targetName) : "");
   Ints samples(data.size() - data.heldOut);
   std::iota(samples.begin(), samples.end(), 0);
   const Dim batch = Dim::named("batch");

@@ -37,6 +37,13 @@ class ColumnsTest : public QObject {
                     "Left out as identifiers: 'Customer ID'.");
   }
 
+  void aMarkdownFenceIsNoRowToPredict() {
+    QCOMPARE(parseTableDataset("```\na,b\n1,2\n3,4\n```\n", {},
+                               {.input = {2}, .hasFills = true, .isForPrediction = true})
+                 .size(),
+             2);
+  }
+
   void aCategoryInOneRowIsPointedOut() {
     const std::string text =
         tableWith("Sex", [](int row) { return row == 9 ? "male." : (row % 3 == 0 ? "male" : "female"); });

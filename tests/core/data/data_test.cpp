@@ -51,6 +51,7 @@ class DataTest : public QObject {
     QTest::newRow("pandas index") << ",a,b,kind\n0,1.5,2,cat\n1,3,4,dog\n2,5,6,cat\n";
     QTest::newRow("id and name") << "Id,name,a,b,kind\n7,Tom,1.5,2,cat\n8,Rex,3,4,dog\n9,Kit,5,6,cat\n";
     QTest::newRow("empty column") << "a,,b,kind\n1.5,,2,cat\n3,,4,dog\n5,,6,cat\n";
+    QTest::newRow("fenced") << "```csv\na,b,kind\n1.5,2,cat\n3,4,dog\n5,6,cat\n```\n";
     QTest::newRow("total") << "a,b,kind\n1.5,2,cat\n3,4,dog\n5,6,cat\n9.5,12,Total\n";
   }
 
