@@ -12,6 +12,7 @@
 #include "core/onnx/model_file.h"
 #include "core/stages/memory_study.h"
 #include "core/stages/pipeline.h"
+#include "core/stages/plan_files.h"
 #include "core/train/settings.h"
 #include "ui/common/picture_file.h"
 #include "ui/memory/map_export.h"

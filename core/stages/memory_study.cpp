@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "core/base/atomic_file.h"
 #include "core/base/checked_math.h"
 #include "core/base/mapped_file.h"
 #include "core/base/text.h"
 #include "core/firmware/export.h"
 #include "core/firmware/firmware.h"
-#include "core/memory/plan_export.h"
 #include "core/memory/planner.h"
 #include "core/memory/tflite_micro.h"
 #include "core/onnx/model_file.h"
@@ -18,6 +16,17 @@
 #include "core/tflite/tflite_import.h"
 
 namespace gw {
+namespace {
+
+/// Integers count as written by the layer whose result they hold.
+NodeId writerOf(const Model& model, ValueId id) {
+  const NodeId producer = model.value(id).producer;
+  const ValueId floats =
+      producer && model.node(producer).is("QuantizeLinear") ? model.node(producer).input(0) : ValueId();
+  return floats && model.value(floats).producer ? model.value(floats).producer : producer;
+}
+
+}  // namespace
 
 MemoryRecipe MemoryRecipe::varied(Alternative alternative) const {
   MemoryRecipe other = *this;
@@ -91,7 +100,7 @@ std::shared_ptr<const MappedPlan> mapOf(PlanSubject subject, Plan plan) {
   MemoryMap map(std::move(plan));
   std::vector<const OperatorClass*> writers;
   for (const PlannedTensor& tensor : map.plan().tensors) {
-    const NodeId producer = tensor.value ? subject.model->value(tensor.value).producer : NodeId();
+    const NodeId producer = tensor.value ? writerOf(*subject.model, tensor.value) : NodeId();
     writers.push_back(producer ? operatorOf(*subject.model, subject.model->node(producer)).operatorClass
                                : nullptr);
   }
@@ -191,34 +200,6 @@ std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject&
     points.push_back({size, plan.arenaBytes()});
   }
   return points;
-}
-
-bool isPlanFile(const std::filesystem::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  return ending == ".json" || ending == ".csv" || ending == ".h" || ending == ".onnx";
-}
-
-FileRole roleOfPlanFile(const std::filesystem::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  if (ending == ".csv") return FileRole::BufferList;
-  return ending == ".onnx" ? FileRole::Model : FileRole::Export;
-}
-
-std::string exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
-                       const Progress& progress) {
-  if (!isPlanFile(path)) failUsage("{} must end in .json, .csv, .h or .onnx", path.string());
-  run.requireNoDifference();
-  const std::string ending = lowerCase(path.extension().string());
-  const Plan& plan = planned.plan();
-  const PlanContext context{planned.subject.model.get(), planned.subject.title(), run.scratchBytes};
-  if (ending == ".json") writeFileAtomically(path, formatPlanJson(plan, context));
-  if (ending == ".csv") writeFileAtomically(path, formatBufferList(plan));
-  if (ending == ".h") writeFileAtomically(path, formatPlanHeader(plan, context, path.stem().string()));
-  if (ending != ".onnx") return {};
-  if (plan.options.runtime == RuntimeKind::Firmware)
-    failUsage("the plan of firmware holds only for its C; export that in place of {}", path.string());
-  if (!context.model) failUsage("a buffer list has no model to write to {}", path.string());
-  return saveModel(inPlannedOrder(*context.model, plan), path, progress);
 }
 
 }  // namespace gw

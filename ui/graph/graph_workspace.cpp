@@ -16,7 +16,6 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/canvas/box_painter.h"
 #include "ui/graph/canvas/scene_export.h"
-#include "ui/graph/document/edit_choices.h"
 #include "ui/graph/document/rewrite_choices.h"
 #include "ui/graph/document/selected.h"
 #include "ui/graph/editing/edit_actions.h"
@@ -76,17 +75,8 @@ QList<Job*> GraphWorkspace::jobs() {
 }
 
 void GraphWorkspace::createActions() {
-  save_ = actions_.add(
-      actions_.file, "saveModel", tr("&Save Reduced Model…"), QKeySequence::Save,
-      [this] { askToSaveShownModel(); }, [this] { return document_.files().canSave(); });
-  createEditActions();
-  QAction* extract = actions_.add(
-      actions_.file, "extractSubgraph", tr("&Extract Subgraph…"), Qt::CTRL | Qt::Key_E,
-      [this] {
-        askForModelName(tr("Extract Subgraph"), ".part.onnx", FileRole::DerivedModel,
-                        &ModelFiles::extractSelection);
-      },
-      [this] { return static_cast<bool>(document_.selection().node); });
+  editActions_ = new EditActions(document_, *this);
+
   QAction* picture =
       actions_.add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
         askToSave(this, tr("Export Picture"),
@@ -94,23 +84,6 @@ void GraphWorkspace::createActions() {
                   document_.files().suggestedPath(".svg"), FileRole::Export,
                   [this](const QString& path) { exportPicture(path); });
       });
-  actions_.add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
-    askToOpen(this, tr("Compare With"), tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)"),
-              [this](const QString& path) { document_.files().compareWith(path); });
-  });
-  const QList<QAction*> stages = createStageActions();
-  QAction* stop = actions_.add(
-      actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
-      [this] { stopComparing(); }, [this] { return document_.isComparing(); });
-  actions_.add(
-      actions_.file, "allowDataFolder", tr("A&llow Data Folder…"), Qt::CTRL | Qt::ALT | Qt::Key_O,
-      [this] {
-        askForDirectory(this, tr("Let Links to External Data Lead Into"),
-                        [this](const QString& path) { document_.files().allowDataFolder(path); });
-      },
-      [] { return true; });
-  actions_.add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
-               [this] { document_.files().close(); });
 
   QAction* name =
       actions_.add(actions_.edit, "copyName", tr("&Copy Name"), QKeySequence::Copy, [this] { copyName(); });
@@ -149,13 +122,19 @@ void GraphWorkspace::createActions() {
   viewActions_ = new ViewActions(document_, *comparison_);
   rewrites_->setContextMenuPolicy(Qt::ActionsContextMenu);
   rewrites_->addAction(veto);
-  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, extract, stop,
-                          values_->showValues(), quantizing_->keepInFloat(), stages,
-                          [this] { return editActions_->forSelection(); }});
+  inspector_->setActions({viewActions_->open(), viewActions_->focus(), pin_, veto, files_.extract(),
+                          files_.stopComparing(), values_->showValues(), quantizing_->keepInFloat(),
+                          files_.comparedStages(), [this] { return editActions_->forSelection(); }});
   const QList<QAction*> forCanvas =
-      QList{values_->showValues()} + viewActions_->forCanvas() +
-      QList{separator(this), quantizing_->keepInFloat(), pin_, veto, extract, separator(this), name, image,
-            picture};
+      QList{values_->showValues()} + viewActions_->forCanvas() + QList{separator(this),
+                                                                       quantizing_->keepInFloat(),
+                                                                       pin_,
+                                                                       veto,
+                                                                       files_.extract(),
+                                                                       separator(this),
+                                                                       name,
+                                                                       image,
+                                                                       picture};
   for (const Side side : {Side::Before, Side::After}) {
     GraphCanvas& canvas = comparison_->canvas(side);
     canvas.addActions(forCanvas);
@@ -175,47 +154,6 @@ QAction* GraphWorkspace::createPanelSwitch(const char* name, const QString& text
   return action;
 }
 
-void GraphWorkspace::createEditActions() {
-  const auto hasEdits = [this] { return !document_.recipe().edits.empty(); };
-  const QString lists = tr("Lists of edits (*.json)");
-  actions_.add(
-      actions_.file, "saveEdited", tr("Save E&dited Model…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
-      [this] {
-        askForModelName(tr("Save Edited Model"), ".edited.onnx", FileRole::Model, &ModelFiles::saveEdited);
-      },
-      [this, hasEdits] { return hasEdits() && document_.files().areEditsSound(); });
-  editActions_ = new EditActions(document_, *this);
-  actions_.edit << editActions_->menu()->menuAction();
-  actions_.add(actions_.edit, "replayEdits", tr("Re&play Edits…"), {}, [this, lists] {
-    askToOpen(this, tr("Replay Edits"), lists,
-              [this](const QString& path) { document_.files().importEdits(path); });
-  });
-  actions_.add(
-      actions_.edit, "exportEdits", tr("E&xport Edits…"), {},
-      [this, lists] {
-        askToSave(this, tr("Export Edits"), lists, document_.files().suggestedPath(".edits.json"),
-                  FileRole::EditList, [this](const QString& path) { document_.files().exportEdits(path); });
-      },
-      hasEdits);
-  actions_.edit << separator(this);
-}
-
-QList<QAction*> GraphWorkspace::createStageActions() {
-  const auto add = [this](const char* name, const QString& text, const QKeySequence& keys, StageId stage) {
-    return actions_.add(
-        actions_.file, name, text, keys, [this, stage] { compareStage(document_, stage); },
-        [this, stage] {
-          const Recipe& recipe = document_.recipe();
-          return recipe.comparedStage != stage &&
-                 (!recipe.comparedWith.empty() || (stage == StageId::Opened && !recipe.edits.empty()));
-        });
-  };
-  return {
-      add("compareOpened", tr("Compare the Opened Model"), Qt::CTRL | Qt::ALT | Qt::Key_D, StageId::Opened),
-      add("compareEdited", tr("Compare the Edited Model"), {}, StageId::Edited),
-      add("compareReduced", tr("Compare the Reduced Model"), {}, StageId::Reduced)};
-}
-
 void GraphWorkspace::showContextMenu(QWidget& canvas, const QList<QAction*>& usual, QPoint at) {
   auto* menu = new QMenu(&canvas);
   menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -230,6 +168,9 @@ void GraphWorkspace::showContextMenu(QWidget& canvas, const QList<QAction*>& usu
 
 MenuActions GraphWorkspace::menuActions() const {
   MenuActions all = actions_;
+  all.file = files_.forMenus().file;
+  all.file.insert(all.file.indexOf(files_.extract()) + 1, actions_.file.front());
+  all.edit = QList{editActions_->menu()->menuAction()} + files_.forMenus().edit + all.edit;
   all.view = viewActions_->forMenu() + all.view;
   all.run += timeline_->steps();
   return all;
@@ -239,9 +180,10 @@ QWidget* GraphWorkspace::createPage() {
   auto* save = new QPushButton(tr("Save Reduced Model…"));
   save->setObjectName("saveButton");
   save->setProperty("role", "primary");
-  connect(save, &QPushButton::clicked, save_, &QAction::trigger);
-  connect(save_, &QAction::enabledChanged, save, &QWidget::setEnabled);
-  connect(save_, &QAction::changed, save, [this, save] { save->setText(save_->text().remove('&')); });
+  connect(save, &QPushButton::clicked, files_.save(), &QAction::trigger);
+  connect(files_.save(), &QAction::enabledChanged, save, &QWidget::setEnabled);
+  connect(files_.save(), &QAction::changed, save,
+          [this, save] { save->setText(files_.save()->text().remove('&')); });
   auto* footer = new QWidget;
   (new QHBoxLayout(footer))->addWidget(save);
 
@@ -310,8 +252,8 @@ void GraphWorkspace::connectDocument() {
 
 void GraphWorkspace::updateActions() {
   actions_.update();
-  save_->setText(tr("&Save %1 Model…")
-                     .arg(titleOfStage(document_.isComparing() ? StageId::Reduced : document_.shownStage())));
+  files_.update();
+
   pin_->setText(arePinned(document_, selectedOriginals(document_)) ? tr("Un&pin") : tr("&Pin"));
   emit summaryChanged();
 }
@@ -345,23 +287,6 @@ void GraphWorkspace::showDifference() {
   emit failed(qt(explainDifference(*document_.reduced(), *verification)));
 }
 
-void GraphWorkspace::askForModelName(const QString& title, const QString& suffix, FileRole role,
-                                     void (ModelFiles::*write)(const QString&)) {
-  askToSave(this, title, tr("ONNX models (*.onnx)"), document_.files().suggestedPath(suffix), role,
-            [this, write](const QString& path) { (document_.files().*write)(path); });
-}
-
-void GraphWorkspace::askToSaveShownModel() {
-  const StageId stage = document_.shownStage();
-  const std::string_view word =
-      stage == StageId::Quantized
-          ? kPrecisionNames.at(static_cast<std::size_t>(document_.recipe().quantize.settings.precision))
-          : kStageNames.at(static_cast<std::size_t>(stage));
-  // Only a reduction may take the place of its original, since it loses nothing.
-  askForModelName(tr("Save %1 Model").arg(titleOfStage(stage)), '.' + qt(word) + ".onnx",
-                  stage == StageId::Reduced ? FileRole::Model : FileRole::DerivedModel, &ModelFiles::save);
-}
-
 void GraphWorkspace::setTrainingData(std::function<DataSource()> source) {
   quantizing_->setTrainingData(std::move(source));
 }
@@ -392,13 +317,6 @@ void GraphWorkspace::copyPicture() {
   scene.selected.clear();
   if (scene.drawing)
     QGuiApplication::clipboard()->setImage(imageOf(scene, canvas.visibleRect(), 2 * canvas.camera().scale));
-}
-
-void GraphWorkspace::stopComparing() {
-  Recipe recipe = document_.recipe();
-  recipe.comparedWith.clear();
-  recipe.comparedStage = StageId::Edited;
-  document_.setRecipe(std::move(recipe), tr("Stop Comparing"));
 }
 
 QString GraphWorkspace::documentName() const {

@@ -2,6 +2,7 @@
 
 #include "ui/common/workspace.h"
 #include "ui/graph/document/graph_document.h"
+#include "ui/graph/file_actions.h"
 
 class QStackedLayout;
 
@@ -46,9 +47,7 @@ class GraphWorkspace : public Workspace {
 
  private:
   void createActions();
-  void createEditActions();
   QAction* createPanelSwitch(const char* name, const QString& text, const QKeySequence& keys);
-  QList<QAction*> createStageActions();
   void showContextMenu(QWidget& canvas, const QList<QAction*>& usual, QPoint at);
   QWidget* createPage();
   void connectDocument();
@@ -57,13 +56,9 @@ class GraphWorkspace : public Workspace {
   void showContradiction();
   void showDifference();
   void showEditObstacle();
-  void askForModelName(const QString& title, const QString& suffix, FileRole role,
-                       void (ModelFiles::*write)(const QString&));
-  void askToSaveShownModel();
   void exportPicture(const QString& path);
   void copyName();
   void copyPicture();
-  void stopComparing();
 
   GraphDocument document_;
   QStackedLayout* pages_;
@@ -81,7 +76,7 @@ class GraphWorkspace : public Workspace {
   EditActions* editActions_ = nullptr;
   Job exporting_{Job::Kind::Writing};
   ActionSet actions_{*this, [this] { return document_.opened() != nullptr; }};
-  QAction* save_ = nullptr;
+  FileActions files_{document_, *this};
   QAction* pin_ = nullptr;
   QAction* leftPanel_ = nullptr;
   QAction* rightPanel_ = nullptr;

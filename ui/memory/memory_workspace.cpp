@@ -9,6 +9,7 @@
 #include <QStackedLayout>
 
 #include "core/base/text.h"
+#include "core/stages/plan_files.h"
 #include "ui/common/picture_file.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
