@@ -115,6 +115,18 @@ PointTable parsePointTable(std::string_view text, Notes& notes) {
   return result;
 }
 
+bool startsAsPointTable(const std::filesystem::path& path) {
+  constexpr std::size_t kHeadBytes = 4096;
+  try {
+    const MappedFile file(path);
+    const std::string_view text = file.bytes();
+    Notes notes;
+    return !parsePointTable(text.substr(0, text.find('\n', kHeadBytes)), notes).points.empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 PointTable parseLog(std::string_view text, Logged what) {
   const Table table(text);
   const std::vector<Table::Row>& rows = table.rows();

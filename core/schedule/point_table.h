@@ -16,6 +16,9 @@ struct PointTable {
 /// row.
 PointTable parsePointTable(std::string_view text, Notes& notes);
 
+/// Whether the first rows of a file read that way.
+bool startsAsPointTable(const std::filesystem::path& path);
+
 enum class Logged : std::uint8_t { Rate, Loss };
 
 /// That column of a training log, by ascending position. Rows without it are passed over, and of two at one

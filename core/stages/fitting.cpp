@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/edit/editing.h"
 #include "core/quantize/conversion.h"
+#include "core/quantize/quantizer.h"
 #include "core/stages/memory_study.h"
 
 namespace gw {
@@ -19,18 +20,39 @@ std::optional<std::int64_t> arenaOf(const Model& model, const Bindings& sizes, c
   return plan.unplanned.empty() ? std::optional(plan.arenaBytes()) : std::nullopt;
 }
 
-/// The arena does not depend on the ranges, so any will do.
-std::optional<std::int64_t> arenaInInt8(const Model& model, const Recipe& recipe, const Progress& progress) {
-  const Convertible convertible(
-      model, {.hasIntegerPorts = recipe.memory.options.runtime == RuntimeKind::Firmware}, progress);
+/// An arena does not depend on the ranges, so any will do.
+std::optional<Model> inInt8Unmeasured(const Model& model, bool hasIntegerPorts,
+                                      const std::set<std::string>& inFloat, const Progress& progress) {
+  const Convertible convertible(model, {.hasIntegerPorts = hasIntegerPorts}, progress);
   if (convertible.layers.empty()) return std::nullopt;
   QuantizationStudy study;
   for (const ValueId id : convertible.raised.model.graph().values)
     study.tensors[convertible.raised.model.value(id).name].chosen = {-1, 1};
-  std::set<std::string> all;
-  for (const ConvertibleLayer& layer : convertible.layers) all.insert(layer.name);
-  return arenaOf(convertible.convert(study, all, {}).model, recipe.bindingsFor(model),
-                 fittingOptionsOf(recipe), progress);
+  std::set<std::string> chosen;
+  for (const ConvertibleLayer& layer : convertible.layers) {
+    if (!inFloat.contains(layer.name)) chosen.insert(layer.name);
+  }
+  return convertible.convert(study, chosen, {}).model;
+}
+
+std::optional<std::int64_t> arenaInInt8(const Model& model, const Recipe& recipe, const Progress& progress) {
+  const std::optional<Model> integers =
+      inInt8Unmeasured(model, recipe.memory.options.runtime == RuntimeKind::Firmware, {}, progress);
+  return integers ? arenaOf(*integers, recipe.bindingsFor(model), fittingOptionsOf(recipe), progress)
+                  : std::nullopt;
+}
+
+/// No tile makes a float input or output smaller.
+std::optional<FitPoint> fitWithIntegerPorts(const StagedModel& quantized, const Recipe& recipe,
+                                            std::int64_t budget, const Progress& progress) {
+  const StudySettings& settings = quantized.study->settings;
+  if (settings.precision != Precision::Int8 || settings.hasIntegerPorts) return std::nullopt;
+  std::set<std::string> inFloat;
+  for (const auto& entry : quantized.nearMisses) inFloat.insert(layerNameOf(quantized.model, entry.first));
+  const std::optional<Model> integers = inInt8Unmeasured(quantized.input->model, true, inFloat, progress);
+  if (!integers) return std::nullopt;
+  const FitPoint point = fitterFor(*integers, recipe, progress).within(budget, progress).point;
+  return point.arenaBytes <= budget ? std::optional(point) : std::nullopt;
 }
 
 /// Shrinks the first image's sides, or a signal's length, in eighths.
@@ -104,6 +126,9 @@ FitOffers offersFor(const StagedModel& staged, const Recipe& recipe, std::int64_
   if (staged.id() != StageId::Quantized)
     offers.int8Bytes =
         ifPossible([&] { return arenaInInt8(staged.model, recipe, progress.slice(0.8, 0.8)); });
+  if (staged.study && offers.tiled.arenaBytes > budget)
+    offers.withIntegerPorts =
+        ifPossible([&] { return fitWithIntegerPorts(staged, recipe, budget, progress.slice(0.8, 0.8)); });
   offers.smallerInput =
       ifPossible([&] { return smallerInputFor(staged.model, recipe, budget, progress.slice(0.9, 0.9)); });
   return offers;

@@ -22,6 +22,8 @@ struct FitOffers {
   FitPoint tiled;
   /// With every layer in int8. Nothing if the model is quantized already, or has no such layer.
   std::optional<std::int64_t> int8Bytes;
+  /// For an int8 model with float ports that no tiling brings within the budget, if this does.
+  std::optional<FitPoint> withIntegerPorts;
 
   struct SmallerInput {
     Edit edit;

@@ -214,6 +214,21 @@ class DeploymentTest : public QObject {
     QVERIFY(user_->find<QPushButton>("quantizeData").isVisible());
   }
 
+  void aFloatInputThatSetsTheArenaIsNamedAndOfferedInInt8() {
+    const Model model = modelOf("g (float[1,4,32,32] x) => (float[1,2,16,16] y) <" +
+                                weightText("w", {2, 4, 2, 2}) + "> { y = Conv<strides=[2,2]>(x, w) }");
+    saveModel(model, user_->scratch().path("net.onnx"));
+    randomCalibration(model, user_->scratch());
+    user_->open(user_->pathOf("net.onnx"));
+    click("toggleQuantized");
+    user_->chooseFromMenuBar("calibrateOnFile");
+    user_->chooseFile(user_->pathOf("samples.npz"));
+    setBudget(8 << 10);
+    VERIFY_CONTAINS(label("offersNote"), "'x' (16 KiB)");
+    click("offerIntegerPorts");
+    QCOMPARE(arena(), 4096 + 512);
+  }
+
   void tfliteMicrosArenaStandsBesideOursAndFirmwareBeatsBoth() {
     user_->open(QString::fromStdString(user_->scratch().write("small.tflite", smallInt8Tflite())));
     click("toggleFitted");

@@ -23,6 +23,7 @@
 #include "ui/memory/memory_workspace.h"
 #include "ui/shell/job_indicator.h"
 #include "ui/shell/welcome_page.h"
+#include "ui/train/train_workspace.h"
 
 using namespace gw;
 using namespace gw::testing;
@@ -52,6 +53,7 @@ class ShellTest : public QObject {
     user.click("quantizeTour");
     QCOMPARE(graph.coloring(), Coloring::Sensitivity);
     VERIFY_CONTAINS(user.summary(), "Measured: ");
+    user.press(Qt::Key_W, Qt::ControlModifier);
     user.click("fitTour");
     QVERIFY(!graph.reduced()->journal.empty() && memory.planned()->plan().arenaBytes() <= 12 << 10);
     user.click("firmwareTour");
@@ -119,6 +121,17 @@ class ShellTest : public QObject {
     VERIFY_CONTAINS(user.summary(), "Starts at 1, ends at 2");
     user.press(Qt::Key_1, Qt::ControlModifier);
     VERIFY_CONTAINS(user.summary(), "2 → 1 node");
+  }
+
+  void aTableGoesToTheWorkspaceThatCanReadIt() {
+    WindowDriver user;
+    user.scratch().write("flowers.csv", "length,width,kind\n1.5,2,rose\n3,4.5,iris\n1,2,rose\n3,5,iris\n");
+    user.scratch().write("rates.csv", "step,lr\n0,0.1\n50,0.01\n");
+    user.open(user.pathOf("flowers.csv"));
+    QCOMPARE(&user.window().currentWorkspace(), &user.window().trainWorkspace());
+    user.press(Qt::Key_1, Qt::ControlModifier);
+    user.open(user.pathOf("rates.csv"));
+    VERIFY_CONTAINS(user.summary(), "Starts at 0.1, ends at 0.01");
   }
 
   void aBadFileIsExplainedAndWhatWasOpenStays() {

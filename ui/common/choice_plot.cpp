@@ -50,8 +50,11 @@ void ChoicePlot::paintOverlay(QPainter& painter) const {
     painter.setPen(QPen(theme().removed, 1, Qt::DashLine));
     painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y));
     painter.setFont(smallFont());
-    writeLine(painter, limit_->label, {area.left(), y - 16, area.width(), 16}, Qt::AlignRight,
-              theme().removed);
+    // The upper corners are for the tag of a choice.
+    const bool isHigh = y < area.top() + 36;
+    writeLine(painter, limit_->label,
+              {area.left(), isHigh ? std::max(y, area.top() + 20) : y - 16, area.width() - 4, 16},
+              Qt::AlignRight, theme().removed);
   }
   for (std::size_t index = 0; index < choices_.size(); ++index) {
     const double radius = index == present_ || index == hovered_ ? 4.5 : 2.5;

@@ -27,11 +27,13 @@ QColor blockingFill() {
   return theme().tinted(theme().removed, 0.42);
 }
 
-QString budgetTextOf(const MapScene& scene) {
+/// In a narrow pane only the verdict's mark fits; the figures say the rest.
+QString budgetTextOf(const MapScene& scene, const MapFrame& frame) {
   if (!scene.budget) return QObject::tr("↕ Drag to set a budget");
-  return QObject::tr("Budget %1  %2")
-      .arg(qt(formatBytes(*scene.budget)),
-           verdictOn(scene.planned->plan(), *scene.budget, scene.mostScratch));
+  const QString budget = QObject::tr("Budget %1").arg(qt(formatBytes(*scene.budget)));
+  const QString verdict = verdictOn(scene.planned->plan(), *scene.budget, scene.mostScratch);
+  const QString whole = budget + "  " + verdict;
+  return tagSizeOf(whole).width() <= frame.plot.width() ? whole : budget + "  " + verdict.front();
 }
 
 class MapPainter {
@@ -284,9 +286,10 @@ class MapPainter {
 
   void paintBudgetTag() {
     if (scene_.budget)
-      return paintTag(painter_, budgetTextOf(scene_), taken_.front(), budgetColor(), theme().onAccent);
+      return paintTag(painter_, budgetTextOf(scene_, frame_), taken_.front(), budgetColor(),
+                      theme().onAccent);
     if (scene_.offersBudget)
-      paintTag(painter_, budgetTextOf(scene_), taken_.front(), theme().tinted(theme().edge, 0.25),
+      paintTag(painter_, budgetTextOf(scene_, frame_), taken_.front(), theme().tinted(theme().edge, 0.25),
                theme().text);
   }
 
@@ -318,7 +321,7 @@ void paintMap(QPainter& painter, const MapScene& scene, const MapFrame& frame) {
 }
 
 QRectF budgetTagOf(const MapScene& scene, const MapFrame& frame) {
-  const QSizeF size = tagSizeOf(budgetTextOf(scene)).boundedTo(frame.plot.size());
+  const QSizeF size = tagSizeOf(budgetTextOf(scene, frame)).boundedTo(frame.plot.size());
   const double y = scene.budget ? frame.yOf(static_cast<double>(*scene.budget)) : frame.plot.top();
   return {{frame.plot.right() - size.width(),
            std::min(std::max(y, frame.plot.top()), frame.plot.bottom()) - size.height() / 2},

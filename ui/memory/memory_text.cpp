@@ -34,7 +34,7 @@ QString titleOf(Alternative alternative, const MemoryRecipe& recipe, StageId sta
       return titleOfModel(!recipe.plansOriginal, stage);
     case Alternative::OtherRuntime:
       return own.runtime == RuntimeKind::Any ? titleOf(RuntimeKind::Firmware)
-                                             : QObject::tr("Our plan for any runtime");
+                                             : QObject::tr("For any runtime");
     case Alternative::Views:
       return own.views ? QObject::tr("Without views") : QObject::tr("With views");
     case Alternative::InPlace:

@@ -78,6 +78,12 @@ void OffersPanel::refresh() {
                 changed.memory.options.runtime == RuntimeKind::Firmware;
           });
   }
+  if (const std::optional<FitPoint>& point = offers->withIntegerPorts)
+    offer("offerIntegerPorts", tr("Take and give int8: %1").arg(qt(formatBytes(point->arenaBytes))),
+          tr("Other port types, %1").arg(priceOf(*point)), true, [budget](Recipe& changed) {
+            changed.quantize.settings.hasIntegerPorts = true;
+            changed.capacity = budget;
+          });
   if (const auto& smaller = offers->smallerInput; smaller && !fitsNow)
     offer("offerSmallerInput", tr("A smaller input: %1").arg(qt(formatBytes(smaller->arenaBytes))),
           tr("Takes %1, and may need training").arg(qt(formatShape(smaller->shape))), true,
@@ -143,7 +149,7 @@ void TilingPlotPanel::refresh() {
     most = std::max(most, 105 * point.extraWork);
   }
   plot_->setLimit(ChoicePlot::Limit{static_cast<double>(*document_.recipe().budget) / unit, tr("Budget")});
-  plot_->setChoices({.bottom = {{-most / 50, most}, tr("Percent"), false},
+  plot_->setChoices({.bottom = {{-most / 50, most}, tr("More arithmetic, %"), false},
                      .left = {{0, 1.1 * largest / unit}, unitNameOf(unit)}},
                     std::move(choices), present);
 }

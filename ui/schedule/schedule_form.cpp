@@ -49,8 +49,13 @@ ScheduleForm::ScheduleForm(ScheduleDocument& document)
   form_->setContentsMargins(10, 10, 10, 10);
   form_->addRow(tr("Drives"), role_);
   form_->addRow(tr("Counts"), unit_);
-  form_->addRow(tr("Part"), part_);
-  form_->addRow(tr("Kind"), kind_);
+  // Their entries need the whole width.
+  form_->addRow(plainLabel(tr("Kind"), "heading"));
+  for (const auto& [box, name] : {std::pair(part_, tr("The part to edit")), {kind_, tr("Its kind")}}) {
+    box->setAccessibleName(name);
+    box->setToolTip(name);
+    form_->addRow(box);
+  }
   unit_->setToolTip(tr("The counter that positions refer to. Switching keeps the curve."));
   listKinds();
 

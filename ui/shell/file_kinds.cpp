@@ -6,6 +6,7 @@
 #include "core/base/zip_archive.h"
 #include "core/data/readers.h"
 #include "core/memory/buffer_list.h"
+#include "core/schedule/point_table.h"
 #include "ui/common/text.h"
 #include "ui/graph/graph_workspace.h"
 #include "ui/memory/memory_workspace.h"
@@ -59,10 +60,13 @@ constexpr std::array<FileKind, 10> kFileKinds{{
      [](const QString& path, MainWindow& window) {
        window.showing(window.memoryWorkspace()).document().openList(path);
      }},
-    // Any other table is data while Train is showing, and otherwise a schedule.
+    // Any other table belongs to Train or Schedules if one of them is showing, and otherwise to the one that
+    // can read it.
     {"*.csv *.tsv",
      [](const Path& file, MainWindow& window) {
-       return isSurelyTable(file) && &window.currentWorkspace() == &window.trainWorkspace();
+       const Workspace* shown = &window.currentWorkspace();
+       return isSurelyTable(file) && shown != &window.scheduleWorkspace() &&
+              (shown == &window.trainWorkspace() || !startsAsPointTable(file));
      },
      openAsData},
     {"*.zip *.bin", [](const Path& file, MainWindow&) { return isSurelyTable(file) || isZipFile(file); },

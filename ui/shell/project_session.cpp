@@ -60,6 +60,8 @@ bool ProjectSession::hasUnsavedEdits() const {
     now.schedules = saved_.schedules;
     // Opening a model to look at it is no edit.
     if (now.model.isPlain()) now.model.source = saved_.model.source;
+    // Neither is leaving a tour.
+    if (now.model.recipe == Recipe()) now.model = saved_.model;
   }
   return now != saved_;
 }

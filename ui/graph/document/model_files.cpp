@@ -25,12 +25,16 @@ ModelChoices ModelFiles::choices() const {
   return now;
 }
 
+/// The user's runtime and its memory stay the same from one model to the next. A sample's were only tried
+/// out.
+MemoryRecipe ModelFiles::lastingMemoryChoices() const {
+  const ModelSource left = choices().source;
+  return !left.sample.empty() && !left.made ? MemoryRecipe() : document_.recipe().memory;
+}
+
 void ModelFiles::open(const ModelSource& source, const std::function<void()>& then) {
   if (const ModelChoices same = choices(); same.source == source) return load(same, then);
-  // The user's runtime and its memory stay the same from one model to the next. A sample's were only tried
-  // out.
-  const ModelSource left = choices().source;
-  MemoryRecipe memory = !left.sample.empty() && !left.made ? MemoryRecipe() : document_.recipe().memory;
+  MemoryRecipe memory = lastingMemoryChoices();
   if (memory.options.runtime == RuntimeKind::TfliteMicro &&
       lowerCase(source.path.extension().string()) != ".tflite")
     memory.options.runtime = RuntimeKind::Any;
@@ -40,7 +44,7 @@ void ModelFiles::open(const ModelSource& source, const std::function<void()>& th
 
 void ModelFiles::close() {
   if (document_.isShowingAside()) return document_.leaveAside();
-  const auto proceed = [this] { replace({.recipe = {.memory = document_.recipe().memory}}); };
+  const auto proceed = [this] { replace({.recipe = {.memory = lastingMemoryChoices()}}); };
   guard_ ? guard_({}, proceed) : proceed();
 }
 

@@ -59,6 +59,7 @@ class ModelFiles : public QObject {
   void exported(const QString& path);
 
  private:
+  MemoryRecipe lastingMemoryChoices() const;
   void load(const ModelChoices& wanted, const std::function<void()>& then);
   Job::Finish write(const Model& model, const QString& path, const Progress& progress);
 

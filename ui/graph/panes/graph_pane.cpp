@@ -41,15 +41,21 @@ GraphPane::GraphPane(GraphDocument& document, Side side)
   header->addSpacing(4);
   connect(&document.analysis(), &ModelAnalysis::shapesChanged, this, &GraphPane::showFacts);
   connect(&document, &GraphDocument::colorsChanged, this, &GraphPane::showHeat);
+  connect(&document, &GraphDocument::recipeChanged, this, &GraphPane::showPlaceholder);
 }
 
-void GraphPane::showDocument(GraphCanvas::Transition transition) {
+void GraphPane::showPlaceholder() {
   const Picture& picture = document_.picture(side_);
   QString waiting = document_.shownStage() == StageId::Reduced ? tr("Not reduced. Press F5 to reduce.")
                                                                : tr("Press F5 to start again.");
   if (!document_.obstacle().isEmpty()) waiting = document_.obstacle();
   if (document_.isReducing()) waiting = titleOfWork(document_.shownStage()) + "…";
   canvas_->setPlaceholder(picture.problem.empty() ? waiting : qt(picture.problem));
+}
+
+void GraphPane::showDocument(GraphCanvas::Transition transition) {
+  const Picture& picture = document_.picture(side_);
+  showPlaceholder();
   Scene scene = Scene::of(picture.drawing, document_.moment() ? &document_.moment()->provenance() : nullptr);
   scene.pinned =
       document_.before() ? document_.recipe().pinnedIn(document_.before()->model) : std::set<NodeId>();

@@ -20,6 +20,7 @@ class GraphPane : public QWidget {
   void showDocument(GraphCanvas::Transition transition);
 
  private:
+  void showPlaceholder();
   void showFacts();
   void showHeat();
   void showHeader();

@@ -41,7 +41,7 @@ QuantizeSettings::QuantizeSettings(GraphDocument& document, QWidget* dataChoice)
   addChannelNumbers("calibrationDeviation", tr("Pixel std"), tr("What they are then divided by."),
                     &ImageSettings::deviation);
   form_->addRow(integerPorts_);
-  form_->addRow(plainLabel(tr("The bar, in percent"), "heading"));
+  form_->addRow(plainLabel(tr("The quality bar, in percent"), "heading"));
   addShare("mostLoss", tr("Accuracy lost"),
            tr("The most that a classifier may lose, if the data has targets."), &QualityBar::mostLoss);
   addShare("leastAgreement", tr("Same answers"), tr("How many of a classifier's answers must stay the same."),

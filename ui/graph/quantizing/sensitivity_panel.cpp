@@ -30,7 +30,7 @@ SensitivityPanel::SensitivityPanel(GraphDocument& document)
     table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
     table_->horizontalHeader()->resizeSection(column, fontMetrics().horizontalAdvance("float32") + 18);
   }
-  plot_->setLimit(ChoicePlot::Limit{1, tr("The bar")});
+  plot_->setLimit(ChoicePlot::Limit{1, tr("Quality bar")});
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   QSplitter* both = splitter("sensitivityColumns", Qt::Horizontal,
@@ -106,7 +106,7 @@ void SensitivityPanel::showSeries() {
   }
   plot_->setChoices(
       {.bottom = {{0, std::max(largest, 1.0) / unit * 1.05}, tr("Weights, %1").arg(unitNameOf(unit)), false},
-       .left = {strains, tr("× the bar")}},
+       .left = {strains, tr("Error ÷ bar")}},
       std::move(choices), present);
 }
 
