@@ -232,7 +232,8 @@ const std::vector<FuzzTarget>& fuzzTargets() {
       {"schedules", readSchedules, scheduleSeeds},
       {"project", readProject,
        [] {
-         return Seeds{bytesOf(storedSample("study.gwproject")), bytesOf(storedSample("edited.gwproject", 2))};
+         return Seeds{bytesOf(storedSample("study.gwproject")), bytesOf(storedSample("edited.gwproject", 2)),
+                      bytesOf(storedSample("quantized.gwproject", 3))};
        }},
       {"edits", replayEdits, [] { return Seeds{bytesOf(storedSample("net.edits.json", 2))}; }},
       {"profile",

@@ -36,6 +36,19 @@ class StoredFormatsTest : public QObject {
     QCOMPARE(run.classNames, (std::vector<std::string>{"east", "west"}));
   }
 
+  void aProjectOfVersion3KeepsItsCalibration() {
+    const ProjectFile file = loadProject(storedSample("quantized.gwproject", 3));
+    QCOMPARE(join(file.notes, " "), "");
+    const Recipe& recipe = file.project.model.recipe;
+    QVERIFY(recipe.quantize.isOn && recipe.quantize.settings.hasIntegerPorts);
+    QCOMPARE(recipe.quantize.bar.mostError, 0.02);
+    QCOMPARE(recipe.capacity, 4096);
+    QCOMPARE(recipe.memory.options.runtime, RuntimeKind::Firmware);
+    const StagedModelPtr fitted = runStages(openModel(file.project.model.source), recipe);
+    QCOMPARE(fitted->at(StageId::Quantized)->study, recipe.quantize.stored);
+    QCOMPARE(fitted->model.graph().inputs.front().declared.element, ElementType::Int8);
+  }
+
   void schedulesOfVersion1() {
     const ScheduleSet set = loadSchedules(storedSample("schedules.json")).set;
     QCOMPARE(set.run.steps, 2000);
