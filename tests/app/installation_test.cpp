@@ -33,6 +33,17 @@ class InstallationTest : public QObject {
         "verified, largest difference");
   }
 
+  void theWalkthroughsCommandsDoWhatItSays() {
+    const QString said = shell(
+        R"(mkdir walk && cd walk && sed -n '/^```sh$/,/^```$/{/^```/!p}' ../share/doc/graphwright/docs/walkthrough.md >steps )"
+        R"(&& PATH="$PWD/../bin:$PATH" sh -e steps && echo finished)");
+    for (const char* part : {"layers converted", "code     verified", "finished"})
+      VERIFY_CONTAINS(said, part);
+    VERIFY_CONTAINS(prefix_.read("walk/net.h"), "void net_run(void* arena);");
+    VERIFY_CONTAINS(prefix_.read("walk/answers.csv"), "\n2,leaves,");
+    VERIFY_CONTAINS(prefix_.read("walk/answers.csv"), "\n3,stays,");
+  }
+
   void neitherCopyLooksForLibrariesInTheCurrentFolder() {
     for (const QString program : {"bin/graphwright", R"("$1"/graphwright)"})
       VERIFY_CONTAINS(shell("readelf --dynamic " + program), "[$ORIGIN/../lib/graphwright]");
