@@ -16,7 +16,7 @@ def layer_of(path: str) -> int:
 
 def wrong_includes(path: str) -> list[str]:
     text = (ROOT / path).read_text()
-    upward = [name for name in re.findall(r'#include "(.+\.h)"', text) if layer_of(name) > layer_of(path)]
+    upward = [name for name in re.findall(r'#include "(.+/.+\.h)"', text) if layer_of(name) > layer_of(path)]
     return upward + (re.findall(r"#include <(Q\w+)>", text) if path.startswith("core/") else [])
 
 

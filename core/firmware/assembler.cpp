@@ -4,10 +4,15 @@
 
 namespace gw::firmware {
 
-View Assembler::fresh(ElementType type, const Shape& shape, const Ints& order) {
+std::int64_t Assembler::requireHoldable(ElementType type, const Shape& shape) {
   constexpr std::int64_t kLargest = std::int64_t{1} << 28;
   const std::int64_t bytes = byteCount(type, shape);
   Step::require(bytes > 0 && bytes <= kLargest, "a tensor is empty, or larger than 256 MiB");
+  return bytes;
+}
+
+View Assembler::fresh(ElementType type, const Shape& shape, const Ints& order) {
+  const std::int64_t bytes = requireHoldable(type, shape);
   View view{static_cast<int>(program.storages.size()), type, shape, Ints(shape.size())};
   const Ints strides = stridesOf(permuted(shape, order));
   for (std::size_t place = 0; place < order.size(); ++place) view.strides[order[place]] = strides[place];
@@ -41,6 +46,8 @@ void Assembler::copy(const View& from, const View& to) {
 }
 
 View Assembler::reshaped(const View& view, const Shape& shape) {
+  if (elementCount(shape) != view.count())
+    fail("{} cannot be regrouped as {}", formatShape(view.shape), formatShape(shape));
   // Each run of axes that follow each other in memory can be divided anew.
   const Loops runs(view.shape, view.strides, view.strides);
   View result = view;

@@ -30,7 +30,7 @@ Filters filtersOf(const Step& step, std::int64_t axis, const std::function<Tenso
     filters.scales = toVector<double>(step.storedValueOf(dequantize.input(1)));
     const Tensor zeros =
         dequantize.input(2) ? step.storedValueOf(dequantize.input(2)) : gw::zeros(integers.type(), {});
-    const std::int64_t* own = dequantize.attribute<std::int64_t>("axis");
+    const auto* own = dequantize.attribute<std::int64_t>("axis");
     Step::require(std::ranges::all_of(asHeld(zeros).values<std::int8_t>(),
                                       [](std::int8_t zero) { return zero == 0; }) &&
                       !dequantize.findAttribute("block_size") &&

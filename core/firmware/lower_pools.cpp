@@ -51,7 +51,8 @@ std::vector<View> slidingPool(Step& step) {
   bool areAllInside = true;
   do {
     Step::require(pixel.down.count * pixel.across.count > 0, "a window lies wholly in the padding");
-    areAllInside = areAllInside && pixel.down.count * pixel.across.count == elementCount(kernel);
+    areAllInside =
+        areAllInside && std::int64_t{pixel.down.count} * pixel.across.count == elementCount(kernel);
   } while (fwNextPixel(&window, &pixel) != 0);
   const bool countsPadding = step.call.flag("count_include_pad") && !areAllInside;
   Step::require(!countsPadding || !step.call.flag("ceil_mode"), "it counts the padding of partial windows");

@@ -83,12 +83,22 @@ class ProgramWriter {
     if (output.type == ElementType::UInt8) output.view = withOtherSign(output.view);
   }
 
+  /// Before any table is made for them.
+  void requireUsableTensors(const LayerStep& step) const {
+    for (const ValueId input : model_.node(step.node).inputs)
+      Step::require(!input || facts_.of(input).shape, "an input is of an unknown kind");
+    for (const ValueId result : step.results) {
+      if (result) Assembler::requireHoldable(facts_.of(result).type, fixedShapeOf(result));
+    }
+  }
+
   /// Gives why it cannot, or nothing. A failed attempt leaves no trace.
   std::optional<std::string> attempt(const LayerStep& step, const Lowerer& lowerer, bool inIntegers) {
     Program& program = code_.program;
     const std::size_t calls = program.calls.size();
     const std::vector<Storage> storages = program.storages;
     try {
+      requireUsableTensors(step);
       Step own(code_, model_, facts_, step, views_, inIntegers);
       const std::vector<View> results = lowerer(own);
       for (std::size_t index = 0; index < step.results.size(); ++index) {
@@ -126,8 +136,10 @@ class ProgramWriter {
     code_.value = model_.node(step.lastNode()).firstOutput();
     const std::size_t calls = code_.program.calls.size();
     std::optional<std::string> obstacle = attempt(step, lowerer->second, step.isInteger());
-    if (obstacle && step.isInteger() && !(obstacle = attempt(step, lowerer->second, false)))
-      code_.program.inFloats.push_back(step.node);
+    if (obstacle && step.isInteger()) {
+      obstacle = attempt(step, lowerer->second, false);
+      if (!obstacle) code_.program.inFloats.push_back(step.node);
+    }
     if (obstacle) {
       missing_.insert(fmt::format("{} where {}", node.opType, *obstacle));
     } else if (model_.node(step.lastNode()).opType == "QuantizeLinear" &&

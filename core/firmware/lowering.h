@@ -14,6 +14,8 @@ Program lower(const Model& model, const FactTable& facts, const std::vector<Node
 /// Adds calls and storages to a program.
 class Assembler {
  public:
+  /// Gives its bytes.
+  static std::int64_t requireHoldable(ElementType type, const Shape& shape);
   /// Dense, with its axes in that order.
   View fresh(ElementType type, const Shape& shape, const Ints& order);
 

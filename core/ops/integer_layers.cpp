@@ -32,7 +32,9 @@ class LayerFinder {
   /// A bias has 32 bits.
   bool isDequantized(ValueId id) const {
     const NodeId producer = id ? model_.value(id).producer : NodeId();
-    if (!producer || !convertsIntegers(model_.node(producer), "DequantizeLinear")) return false;
+    if (!producer || !convertsIntegers(model_.node(producer), "DequantizeLinear") ||
+        !hasFixedScale(model_.node(producer)))
+      return false;
     const ValueId source = model_.node(producer).input(0);
     return isEightBits(facts_.of(source).type) ||
            (facts_.of(source).type == ElementType::Int32 && isStored(source));
@@ -40,7 +42,8 @@ class LayerFinder {
 
   std::optional<QuantizedLayer> endingIn(NodeId quantize) const {
     const Node& last = model_.node(quantize);
-    if (!convertsIntegers(last, "QuantizeLinear") || !isEightBits(facts_.of(last.output(0)).type))
+    if (!convertsIntegers(last, "QuantizeLinear") || !hasFixedScale(last) ||
+        !isEightBits(facts_.of(last.output(0)).type))
       return std::nullopt;
     QuantizedLayer found{.quantize = quantize};
     ValueId value = last.input(0);
@@ -60,6 +63,12 @@ class LayerFinder {
   }
 
  private:
+  /// Otherwise a step would read more than its operands.
+  bool hasFixedScale(const Node& conversion) const {
+    return std::all_of(conversion.inputs.begin() + 1, conversion.inputs.end(),
+                       [&](ValueId id) { return !id || isStored(id) || facts_.of(id).constant; });
+  }
+
   /// The producer of a value that has one reader, and no other result.
   NodeId soleSourceOf(ValueId id) const {
     if (!id) return {};

@@ -25,7 +25,7 @@ struct Quantization {
 
 /// That of a QuantizeLinear or a DequantizeLinear with one stored scale for a whole tensor of 8 bits. `type`
 /// is that of the integers.
-std::optional<Quantization> quantizationAt(const Model& model, NodeId node, ElementType type);
+std::optional<Quantization> quantizationAt(const Model& model, NodeId id, ElementType type);
 
 /// What the integers of an input or an output stand for, by the nearest node that converts them.
 std::optional<Quantization> quantizationOfPort(const Model& model, const Port& port);

@@ -162,11 +162,11 @@ class LayerSurvey {
   /// Between the last product and a float output, integers would only lose precision.
   void dropWhatLeadsToFloats(std::vector<ConvertibleLayer>& layers) const {
     std::unordered_set<NodeId> kept;
-    for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-      const Value& result = model_.value(layer->result);
-      if (layer->role == Role::Product || (settings_.hasIntegerPorts && !result.outputOf.empty()) ||
+    for (const ConvertibleLayer& layer : std::views::reverse(layers)) {
+      const Value& result = model_.value(layer.result);
+      if (layer.role == Role::Product || (settings_.hasIntegerPorts && !result.outputOf.empty()) ||
           std::ranges::any_of(result.uses, [&](Use use) { return kept.contains(use.node); }))
-        kept.insert(layer->node);
+        kept.insert(layer.node);
     }
     std::erase_if(layers, [&](const ConvertibleLayer& layer) { return !kept.contains(layer.node); });
   }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <ranges>
 #include <unordered_set>
 
 #include "core/ops/integer_ports.h"
@@ -59,10 +60,10 @@ class IntegerConverter {
     for (const Port& port : hasIntegerPorts_ ? original_.graph().outputs : std::vector<Port>())
       wanted_.insert(port.value);
     const std::vector<ConvertibleLayer>& layers = conversion_.from.layers;
-    for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-      const std::vector<ValueId>& inputs = original_.node(layer->node).inputs;
-      if (conversion_.chosen.contains(layer->name) &&
-          (wanted_.contains(layer->result) || layer->role != ConvertibleLayer::Role::Follower))
+    for (const ConvertibleLayer& layer : std::views::reverse(layers)) {
+      const std::vector<ValueId>& inputs = original_.node(layer.node).inputs;
+      if (conversion_.chosen.contains(layer.name) &&
+          (wanted_.contains(layer.result) || layer.role != ConvertibleLayer::Role::Follower))
         wanted_.insert(inputs.begin(), inputs.end());
     }
   }

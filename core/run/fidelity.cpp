@@ -10,7 +10,8 @@ namespace gw {
 
 void QualityBar::requireValid() const {
   for (const double share : {mostLoss, leastAgreement, mostError}) {
-    if (!(share >= 0 && share <= 1)) failUsage("a loss, an agreement and an error lie from 0 to 100%");
+    if (std::isnan(share) || share < 0 || share > 1)
+      failUsage("a loss, an agreement and an error lie from 0 to 100%");
   }
 }
 

@@ -69,9 +69,11 @@ Tensor Tensor::allocate(ElementType type, Shape shape) {
   const auto size = static_cast<std::size_t>(byteCount(type, shape));
   // Aligned by hand: an aligned request needs more than an equal one has freed, so the heap would only grow.
   std::size_t room = size + kVectorAlignment;
-  void* start = ::operator new(room);
+  // This alignment costs nothing, and lets the fuzzer tell tensors from other blocks.
+  static constexpr std::align_val_t kAsUsual{alignof(std::max_align_t)};
+  void* start = ::operator new(room, kAsUsual);
   std::shared_ptr<void> memory(start, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
-                                          void* freed) { ::operator delete(freed); });
+                                          void* freed) { ::operator delete(freed, kAsUsual); });
   std::align(kVectorAlignment, size, start, room);
   preferHugePages(start, size);
   const std::string_view bytes(static_cast<const char*>(start), size);

@@ -151,8 +151,8 @@ TfliteFile::TfliteFile(std::string_view content) {
   // Entries may share their bytes, so a small file could otherwise stand for a huge model.
   std::int64_t room = 8 * std::ssize(content) + (1 << 20);
   const auto spend = [&](std::size_t bytes) {
-    if ((room -= static_cast<std::int64_t>(bytes)) < 0)
-      fail("repeats its contents more than eightfold, the limit");
+    room -= static_cast<std::int64_t>(bytes);
+    if (room < 0) fail("repeats its contents more than eightfold, the limit");
   };
   for (std::uint32_t index = 0; index < lengthOf(graph.tensors()); ++index) {
     const flat::Tensor& stored = *graph.tensors()->Get(index);

@@ -16,11 +16,11 @@ static void fwFourSumsS8(const int8_t* input, const int8_t* weights, const struc
   int32_t c = sums[2];
   int32_t d = sums[3];
   for (int32_t run = 0; run < runs->count; ++run) {
-    const int8_t* x = input + run * runs->inputStep;
-    const int8_t* w = weights + run * runs->weightStep;
+    const int8_t* x = input + (ptrdiff_t)run * runs->inputStep;
+    const int8_t* w = weights + (ptrdiff_t)run * runs->weightStep;
     const int8_t* end = x + runs->length;
     do {
-      const int32_t value = *x++;
+      const int8_t value = *x++;
       a += value * w[0];
       b += value * w[1];
       c += value * w[2];
@@ -42,8 +42,8 @@ static void fwFourEdgeSumsS8(const int8_t* input, const int8_t* weights, const s
   int32_t c = sums[2];
   int32_t d = sums[3];
   for (int32_t run = 0; run < runs->count; ++run) {
-    const int8_t* x = input + run * runs->inputStep;
-    const int8_t* w = weights + run * runs->weightStep;
+    const int8_t* x = input + (ptrdiff_t)run * runs->inputStep;
+    const int8_t* w = weights + (ptrdiff_t)run * runs->weightStep;
     for (const int8_t* end = x + runs->length; x != end; w += 4) {
       const int32_t value = *x++ - zero;
       a += value * w[0];
@@ -68,7 +68,7 @@ static void fwOneRunS8(const int8_t* input, const int8_t* w, int32_t length, int
     int32_t d = 0;
     const int8_t* x = input;
     do {
-      const int32_t value = *x++;
+      const int8_t value = *x++;
       a += value * w[0];
       b += value * w[1];
       c += value * w[2];
@@ -129,7 +129,8 @@ void fwConvS8(const struct FwConvS8* layer, const int8_t* input, int8_t* output)
         int32_t sums[32];
         const int isOneRun = isInside && isJoined && runs.count == 1;
         if (isOneRun)
-          fwOneRunS8(input + pixel.offset, layer->weights + filter * runs.length, runs.length, count, sums);
+          fwOneRunS8(input + pixel.offset, layer->weights + (ptrdiff_t)filter * runs.length, runs.length,
+                     count, sums);
         for (int32_t* four = sums; !isOneRun && four < sums + count; four += 4, weight += block) {
           four[0] = four[1] = four[2] = four[3] = 0;
           for (int32_t part = 0; part < parts; ++part) {
@@ -159,7 +160,7 @@ static void fwFourChannelsS8(const int8_t* input, const int8_t* weights, const s
   int32_t d = 0;
   for (int32_t run = 0; run < runs->count; ++run) {
     int32_t at = run * runs->inputStep;
-    const int8_t* w = weights + run * runs->weightStep;
+    const int8_t* w = weights + (ptrdiff_t)run * runs->weightStep;
     for (const int8_t* end = w + runs->length; w != end; w += 4, at += tapStep) {
       const int8_t* x = input + at;
       a += x[0] * w[0];
@@ -169,7 +170,7 @@ static void fwFourChannelsS8(const int8_t* input, const int8_t* weights, const s
     }
   }
   for (int32_t run = 0; zero != 0 && run < runs->count; ++run) {
-    const int8_t* w = weights + run * runs->weightStep;
+    const int8_t* w = weights + (ptrdiff_t)run * runs->weightStep;
     for (const int8_t* end = w + runs->length; w != end; w += 4) {
       a -= zero * w[0];
       b -= zero * w[1];

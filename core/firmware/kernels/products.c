@@ -12,7 +12,7 @@ void fwProductF32(const struct FwProductF32* layer, const float* first, const fl
       const float* y = second + (b + column * loops->second[4]);
       float sum = 0;
       for (int32_t at = 0; at < layer->depth; ++at)
-        sum += x[at * layer->firstStep] * y[at * layer->secondStep];
+        sum += x[(ptrdiff_t)at * layer->firstStep] * y[(ptrdiff_t)at * layer->secondStep];
       *output++ = sum;
     }
   } while (fwNextTurn(loops, turns, &a, &b));
@@ -29,8 +29,8 @@ void fwProductS8(const struct FwProductS8* layer, const int8_t* first, const int
       const int8_t* y = second + (b + column * loops->second[4]);
       int32_t sum = 0;
       for (int32_t at = 0; at < layer->depth; ++at)
-        sum +=
-            (x[at * layer->firstStep] - layer->firstZero) * (y[at * layer->secondStep] - layer->secondZero);
+        sum += (x[(ptrdiff_t)at * layer->firstStep] - layer->firstZero) *
+               (y[(ptrdiff_t)at * layer->secondStep] - layer->secondZero);
       *output++ = fwRounded(sum, &layer->scale, &layer->result);
     }
   } while (fwNextTurn(loops, turns, &a, &b));

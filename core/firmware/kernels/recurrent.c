@@ -15,10 +15,10 @@ void fwLstm(const struct FwRecurrent* layer, const float* input, float* output, 
   const int32_t hidden = layer->hidden;
   for (int32_t lane = 0; lane < layer->directions * layer->batch; ++lane, states += hidden, cells += hidden) {
     const int32_t direction = lane / layer->batch;
-    const float* biases = layer->biases + direction * 8 * hidden;
+    const float* biases = layer->biases + (ptrdiff_t)direction * 8 * hidden;
     for (int32_t step = 0; step < layer->length; ++step) {
       const int32_t time = direction + layer->isReversed > 0 ? layer->length - 1 - step : step;
-      const float* x = input + (time * layer->batch + lane % layer->batch) * layer->inputs;
+      const float* x = input + (ptrdiff_t)(time * layer->batch + lane % layer->batch) * layer->inputs;
       for (int32_t gate = 0; gate < 4 * hidden; ++gate) {
         const int32_t row = direction * 4 * hidden + gate;
         gates[gate] = fwGateOf(layer->weights, row, x, layer->inputs, biases[gate]) +
@@ -41,10 +41,10 @@ void fwGru(const struct FwRecurrent* layer, const float* input, float* output, f
   float* proposals = resets + hidden;
   for (int32_t lane = 0; lane < layer->directions * layer->batch; ++lane, states += hidden) {
     const int32_t direction = lane / layer->batch;
-    const float* biases = layer->biases + direction * 6 * hidden;
+    const float* biases = layer->biases + (ptrdiff_t)direction * 6 * hidden;
     for (int32_t step = 0; step < layer->length; ++step) {
       const int32_t time = direction + layer->isReversed > 0 ? layer->length - 1 - step : step;
-      const float* x = input + (time * layer->batch + lane % layer->batch) * layer->inputs;
+      const float* x = input + (ptrdiff_t)(time * layer->batch + lane % layer->batch) * layer->inputs;
       for (int32_t gate = 0; gate < 2 * hidden; ++gate) {
         const int32_t row = direction * 3 * hidden + gate;
         gates[gate] = fwSigmoid(fwGateOf(layer->weights, row, x, layer->inputs, biases[gate]) +

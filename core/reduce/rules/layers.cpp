@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <ranges>
 
 #include "core/ops/integer_ports.h"
 #include "core/ops/parameters.h"
@@ -54,10 +55,10 @@ Outcome foldPad(Rewriter& graph, const Match& match) {
   conv.inputs[0] = match["x"];
   conv.removeAttribute("auto_pad");
   conv.setAttribute("pads", pads);
-  for (auto id = between.rbegin(); id != between.rend(); ++id) {
-    Node unpadded = graph.node(*id);
+  for (const NodeId id : std::views::reverse(between)) {
+    Node unpadded = graph.node(id);
     unpadded.inputs[0] = conv.inputs[0];
-    conv.inputs[0] = Replacement(graph, *id).add(std::move(unpadded));
+    conv.inputs[0] = Replacement(graph, id).add(std::move(unpadded));
   }
   return Replacement(graph, match.root()).finish(std::move(conv));
 }

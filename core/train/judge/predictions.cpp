@@ -239,15 +239,15 @@ std::shared_ptr<const Dataset> loadForPrediction(const Model& model, const DataS
   return std::make_shared<const Dataset>(loadDataset(source, needs, decodeImage, progress));
 }
 
-Predictions predict(const Model& given, std::shared_ptr<const Dataset> data, Ints samples, int threads,
+Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Ints samples, int threads,
                     const Progress& progress, const ImageSettings& images) {
   std::set<std::string> asFloats;
-  for (const Port& port : given.graph().outputs) asFloats.insert(given.value(port.value).name);
-  for (const Port& port : given.graph().inputs) {
+  for (const Port& port : model.graph().outputs) asFloats.insert(model.value(port.value).name);
+  for (const Port& port : model.graph().inputs) {
     if (port.declared.element != data->inputs.front().values.type())
-      asFloats.insert(given.value(port.value).name);
+      asFloats.insert(model.value(port.value).name);
   }
-  const Model model = withFloatPorts(given, asFloats);
+  const Model usable = withFloatPorts(model, asFloats);
   constexpr std::int64_t kUsualBatch = 32;
   Predictions result{std::move(data), std::move(samples)};
   if (result.samples.empty()) {
@@ -255,22 +255,22 @@ Predictions predict(const Model& given, std::shared_ptr<const Dataset> data, Int
     std::iota(result.samples.begin(), result.samples.end(), 0);
   }
   std::vector<Port> inputs;
-  std::ranges::copy_if(model.graph().inputs, std::back_inserter(inputs),
-                       [&](const Port& port) { return !model.value(port.value).weight; });
-  if (inputs.empty() || model.graph().outputs.empty())
+  std::ranges::copy_if(usable.graph().inputs, std::back_inserter(inputs),
+                       [&](const Port& port) { return !usable.value(port.value).weight; });
+  if (inputs.empty() || usable.graph().outputs.empty())
     failUnsupported("the model needs an input for data, and an output");
-  const std::vector<Feed> feeds = fitFeeds(model, inputs, *result.data, images, result.notes);
+  const std::vector<Feed> feeds = fitFeeds(usable, inputs, *result.data, images, result.notes);
   const std::optional<Dims>& declared = inputs.front().declared.shape;
   const std::int64_t fixed = declared ? declared->front().number().value_or(0) : 0;
   const std::int64_t batch = fixed > 0 ? fixed : kUsualBatch;
   // Training takes the first output of floats.
-  const std::vector<Port>& outputs = model.graph().outputs;
+  const std::vector<Port>& outputs = usable.graph().outputs;
   const auto ofFloats =
       std::ranges::find_if(outputs, [](const Port& port) { return isFloating(port.declared.element); });
   const Port& output =
-      ofFloats == outputs.end() || dataUseOf(model).loss.empty() ? outputs.front() : *ofFloats;
-  Engine engine(model);
-  Forecast forecast(model, output.value, result);
+      ofFloats == outputs.end() || dataUseOf(usable).loss.empty() ? outputs.front() : *ofFloats;
+  Engine engine(usable);
+  Forecast forecast(usable, output.value, result);
   for (std::int64_t first = 0; first < std::ssize(result.samples); first += batch) {
     const double done = static_cast<double>(first) / static_cast<double>(result.samples.size());
     const std::int64_t count = std::min(batch, std::ssize(result.samples) - first);

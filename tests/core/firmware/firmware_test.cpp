@@ -154,10 +154,27 @@ class FirmwareTest : public QObject {
                     "bind or fix n");
   }
 
+  void blocksThatDoNotDivideTheirTensorAreRefused() {
+    VERIFY_CONTAINS(
+        errorOf(
+            [] { firmwareOf(modelOf("g (float[1,30,3,3] x) => (y) { y = DepthToSpace<blocksize=5>(x) }")); }),
+        "cannot be regrouped");
+  }
+
+  void emptyAndHugeResultsAreRefusedBeforeTheirTables() {
+    for (const char* graph :
+         {"g (float[1,1,2,4] x) => (y) <float[4] by = {0.5, 1, 1, 1}> { y = Resize(x, , by) }",
+          "g (float[2] x) => (y) <int64[2] pads = {1900000000, 0}> { y = Pad(x, pads) }"})
+      VERIFY_CONTAINS(errorOf([&] { firmwareOf(modelOf(graph)); }),
+                      "a tensor is empty, or larger than 256 MiB");
+  }
+
   void twoModelsWithOddNamesLinkIntoOneProgramAndPassTheirSelfTests() {
     const Scratch scratch;
-    const Model odd = modelOf(
-        "g (float[4] \"x */ #error ?\?/\") => (y) { [\"*/ fwMissing\"] y = Sigmoid(\"x */ #error ?\?/\") }");
+    const auto inQuotes = [](const std::string& name) { return '"' + name + '"'; };
+    const std::string trigraph = std::string(2, '?') + '/';
+    const Model odd = modelOf(fmt::format("g (float[4] {0}) => (y) {{ [{1}] y = Sigmoid({0}) }}",
+                                          inQuotes("x */ #error " + trigraph), inQuotes("*/ fwMissing")));
     const Model integers = inInt8(randomNetwork(1), true);
     firmware::exportFirmware(odd, firmwareOf(odd), "*/ title", scratch.path("2-odd.c"), true);
     firmware::exportFirmware(integers, firmwareOf(integers), "integers", scratch.path("net.c"), true);

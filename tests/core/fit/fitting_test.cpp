@@ -79,6 +79,13 @@ class FittingTest : public QObject {
                     "no rewrite fits");
   }
 
+  void aLayerWithAComputedScaleIsNoIntegerStep() {
+    const auto model =
+        std::make_shared<const Model>(modelOf(R"(g (int8[4,4] x, float s) => (y) <float t = {0.5}> {
+        a = DequantizeLinear(x, s) b = Tanh(a) y = QuantizeLinear(b, t) })"));
+    QCOMPARE(layerStepsOf(*model, *inferShapes(model, {}), sortedNodes(*model)).size(), 3U);
+  }
+
   void eachOfferHasItsArena() {
     const StagedModelPtr reduced = stagedWith(wideThenPooled(), {});
     const FitOffers offers = offersFor(*reduced, {}, 48 << 10);
