@@ -20,13 +20,14 @@ Loops::Loops(const Shape& shape, const Ints& firstStrides, const Ints& secondStr
 }
 
 FwScale scaleOf(double factor) {
+  if (!std::isfinite(factor)) failUnsupported("a scale is not finite");
   int shift = 0;
   std::int64_t multiplier = std::llround(std::frexp(factor, &shift) * 0x1p31);
   if (std::abs(multiplier) == std::int64_t{1} << 31) {
     multiplier /= 2;
     ++shift;
   }
-  if (!std::isfinite(factor) || shift > 14) failUnsupported("its result's scale is too fine for its inputs'");
+  if (shift > 14) failUnsupported("its result's scale is too fine for its inputs'");
   return shift < -31 ? FwScale{0, 0} : FwScale{static_cast<std::int32_t>(multiplier), shift};
 }
 

@@ -33,7 +33,7 @@ class LayerFinder {
   bool isDequantized(ValueId id) const {
     const NodeId producer = id ? model_.value(id).producer : NodeId();
     if (!producer || !convertsIntegers(model_.node(producer), "DequantizeLinear") ||
-        !hasFixedScale(model_.node(producer)))
+        !hasFixedParameters(model_.node(producer)))
       return false;
     const ValueId source = model_.node(producer).input(0);
     return isEightBits(facts_.of(source).type) ||
@@ -42,13 +42,14 @@ class LayerFinder {
 
   std::optional<QuantizedLayer> endingIn(NodeId quantize) const {
     const Node& last = model_.node(quantize);
-    if (!convertsIntegers(last, "QuantizeLinear") || !hasFixedScale(last) ||
+    if (!convertsIntegers(last, "QuantizeLinear") || !hasFixedParameters(last) ||
         !isEightBits(facts_.of(last.output(0)).type))
       return std::nullopt;
     QuantizedLayer found{.quantize = quantize};
     ValueId value = last.input(0);
-    if (const NodeId clamp = soleSourceOf(value);
-        clamp && isOperatorAmong(model_.node(clamp), {"Relu", "Clip"})) {
+    if (const NodeId clamp = soleSourceOf(value); clamp &&
+                                                  isOperatorAmong(model_.node(clamp), {"Relu", "Clip"}) &&
+                                                  hasFixedParameters(model_.node(clamp))) {
       found.activation = clamp;
       value = model_.node(clamp).input(0);
     }
@@ -64,9 +65,10 @@ class LayerFinder {
 
  private:
   /// Otherwise a step would read more than its operands.
-  bool hasFixedScale(const Node& conversion) const {
-    return std::all_of(conversion.inputs.begin() + 1, conversion.inputs.end(),
-                       [&](ValueId id) { return !id || isStored(id) || facts_.of(id).constant; });
+  bool hasFixedParameters(const Node& node) const {
+    return !node.inputs.empty() && std::all_of(node.inputs.begin() + 1, node.inputs.end(), [&](ValueId id) {
+      return !id || isStored(id) || facts_.of(id).constant;
+    });
   }
 
   /// The producer of a value that has one reader, and no other result.

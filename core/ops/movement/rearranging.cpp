@@ -41,6 +41,9 @@ Step pad(const Preparation& node) {
   const std::string mode = node.text("mode");
   std::vector<Ints> sources(x.size());
   for (std::size_t axis = 0; axis < x.size() && elementCount(y) > 0; ++axis) {
+    constexpr std::int64_t kLongestAxis = 1 << 26;
+    if (y[axis] > kLongestAxis)
+      failUnsupported("an axis of {} is longer than {}, the limit", y[axis], kLongestAxis);
     // A negative amount crops, and the other side is padded from what remains.
     const std::int64_t cropped = -std::min<std::int64_t>(pads[axis], 0);
     const std::int64_t kept = x[axis] - cropped + std::min<std::int64_t>(pads[axis + x.size()], 0);

@@ -48,7 +48,7 @@ Step dft(const Preparation& node) {
   const std::int64_t axis = *dftAxis(node, node.rank());
   const std::int64_t parts = shape.back();
   const AxisSplit split = splitAt({shape.begin(), shape.end() - 1}, axis);
-  const std::int64_t length = *lengthOf(node, split.size).number();
+  const std::int64_t length = lengthOf(node, split.size).number().value_or(0);
   const bool isReal = givesRealSignal(node);
   if (parts < 1 || parts > 2 || length < 1) fail("the input {} is not a signal", formatShape(shape));
   const bool isInverse = node.flag("inverse");

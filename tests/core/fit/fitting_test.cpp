@@ -79,11 +79,13 @@ class FittingTest : public QObject {
                     "no rewrite fits");
   }
 
-  void aLayerWithAComputedScaleIsNoIntegerStep() {
-    const auto model =
-        std::make_shared<const Model>(modelOf(R"(g (int8[4,4] x, float s) => (y) <float t = {0.5}> {
-        a = DequantizeLinear(x, s) b = Tanh(a) y = QuantizeLinear(b, t) })"));
-    QCOMPARE(layerStepsOf(*model, *inferShapes(model, {}), sortedNodes(*model)).size(), 3U);
+  void aComputedScaleOrBoundJoinsNoStep() {
+    for (const char* nodes :
+         {"a = DequantizeLinear(x, s) b = Tanh(a)", "a = DequantizeLinear(x, t) b = Clip(a, s)"}) {
+      const auto model = std::make_shared<const Model>(modelOf(fmt::format(
+          "g (int8[4,4] x, float s) => (y) <float t = {{0.5}}> {{ {} y = QuantizeLinear(b, t) }}", nodes)));
+      QCOMPARE(layerStepsOf(*model, *inferShapes(model, {}), sortedNodes(*model)).size(), 3U);
+    }
   }
 
   void eachOfferHasItsArena() {

@@ -12,6 +12,7 @@
 #include "core/samples/samples.h"
 #include "core/schedule/presets.h"
 #include "core/schedule/schedule_file.h"
+#include "tests/support/models.h"
 #include "tests/support/stored_samples.h"
 #include "tests/support/suite.h"
 #include "tests/support/training.h"
@@ -85,6 +86,15 @@ class LimitsTest : public QObject {
   void aTableHasALimitOnRows() {
     VERIFY_CONTAINS(errorOf([] { return Table(std::string(Table::kMostRows + 1, '\n')); }),
                     "more than 10,000,000 rows");
+  }
+
+  void paddingIsRefusedBeforeItsTablesAreMade() {
+    for (const char* graph :
+         {"g (float[1,1,9,9] x) => (y) { y = AveragePool<kernel_shape=[3,3], pads=[0,0,0,2000000000]>(x) }",
+          "g (float[1,1,9,9] x) => (y) <int64[8] p = {0,0,0,0,0,0,0,2000000000}> { y = Pad(x, p) }"})
+      VERIFY_CONTAINS(
+          errorOf([&] { run(modelOf(graph), {Tensor::of({1, 1, 9, 9}, std::vector<float>(81))}); }),
+          "the limit");
   }
 
   void aTensorHasALimitOnElements() {
