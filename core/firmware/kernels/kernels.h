@@ -9,7 +9,7 @@
 #ifndef GRAPHWRIGHT_FIRMWARE_KERNELS_H
 #define GRAPHWRIGHT_FIRMWARE_KERNELS_H
 
-#include <stddef.h>
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers): this is C */
 #include <stdint.h> /* NOLINT(modernize-deprecated-headers): this is C */
 
 #ifdef __cplusplus
