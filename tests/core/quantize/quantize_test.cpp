@@ -226,7 +226,13 @@ class QuantizeTest : public QObject {
           seed % 3 == 0 || seed % 4 == 1 ? Precision::Float16 : Precision::Int8;
       recipe.quantize.settings.hasIntegerPorts =
           recipe.quantize.settings.precision == Precision::Int8 && seed % 2 == 0;
-      if (Convertible(stagedWith(model, {})->model, recipe.quantize.settings).layers.size() < 3) continue;
+      // A graph that only moves its numbers has nothing to convert.
+      const auto computes = [](const ConvertibleLayer& layer) {
+        return layer.role != ConvertibleLayer::Role::Follower;
+      };
+      if (std::ranges::none_of(Convertible(stagedWith(model, {})->model, recipe.quantize.settings).layers,
+                               computes))
+        continue;
       const StagedModelPtr staged = stagedWith(model, recipe);
       QVERIFY2(measured(staged).worstNoise() < 0.1, qPrintable(QString::number(seed)));
       for (std::size_t count = 0; count <= staged->journal.size(); ++count) {
