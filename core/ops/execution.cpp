@@ -11,6 +11,15 @@ const Shape& ExpectedOutput::knownShape() const {
   return *shape;
 }
 
+const Shape& Preparation::tabulatedShape() const {
+  constexpr std::int64_t kLongestAxis = std::int64_t{1} << 26U;
+  for (const std::int64_t size : outputShape()) {
+    if (size > kLongestAxis)
+      failUnsupported("an axis of {} is longer than {}, the limit", size, kLongestAxis);
+  }
+  return outputShape();
+}
+
 int Preparation::threadsFor(std::int64_t work) const {
   constexpr std::int64_t kWorkPerThread = 4'000'000;
   return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, std::max(threads_, 1)));
@@ -47,6 +56,9 @@ PreparedNode::PreparedNode(const Call& call, int threads)
        op.isA(classes::kControlFlow) ? std::vector<Facts>(call.outputCount()) : inferOutputs(watched)) {
     outputs_.push_back({static_cast<bool>(call.node().output(outputs_.size())), facts.type,
                         facts.shape ? toNumbers(*facts.shape) : std::nullopt});
+    // A kernel may make tables as large as its result.
+    if (const ExpectedOutput& output = outputs_.back(); output.isWanted && output.shape)
+      Tensor::requireWithinLimit(output.type, *output.shape);
   }
   step_ = op.definition->kernel.prepare(Preparation(watched, outputs_, threads));
   for (int index = 0; index < call.inputCount(); ++index) {

@@ -54,6 +54,8 @@ class Preparation : public Call {
   bool wants(int output) const { return static_cast<bool>(node().output(output)); }
   ElementType outputType() const { return outputs_.front().type; }
   const Shape& outputShape() const { return outputs_.front().knownShape(); }
+  /// The same for a kernel that keeps an entry for each position of each axis. It refuses a very long one.
+  const Shape& tabulatedShape() const;
 
   /// How many threads are worth starting for that many multiplications.
   int threadsFor(std::int64_t work) const;

@@ -11,7 +11,7 @@ namespace gw {
 namespace {
 
 constexpr std::size_t kVectorAlignment = 64;
-constexpr std::int64_t kMostElements = std::int64_t{1} << 32U;
+std::int64_t mostElements = std::int64_t{1} << 32U;
 constexpr std::int64_t kMostStrings = std::int64_t{1} << 26U;
 
 }  // namespace
@@ -55,10 +55,18 @@ Tensor::Tensor(ElementType type, Shape shape, std::shared_ptr<const void> owner,
   }
 }
 
-Tensor Tensor::allocate(ElementType type, Shape shape) {
-  const std::int64_t most = type == ElementType::String ? kMostStrings : kMostElements;
+void Tensor::requireWithinLimit(ElementType type, const Shape& shape) {
+  const std::int64_t most = type == ElementType::String ? std::min(kMostStrings, mostElements) : mostElements;
   if (elementCount(shape) > most)
     fail("{} {} has more than {}, the limit", nameOf(type), formatShape(shape), formatCount(most, "element"));
+}
+
+void Tensor::lowerLimitTo(std::int64_t elements) {
+  mostElements = std::min(mostElements, elements);
+}
+
+Tensor Tensor::allocate(ElementType type, Shape shape) {
+  requireWithinLimit(type, shape);
   if (type == ElementType::String) {
     auto strings = std::make_shared<std::vector<std::string>>(elementCount(shape));
     const auto* first = reinterpret_cast<const char*>(strings->data());
@@ -69,11 +77,9 @@ Tensor Tensor::allocate(ElementType type, Shape shape) {
   const auto size = static_cast<std::size_t>(byteCount(type, shape));
   // Aligned by hand: an aligned request needs more than an equal one has freed, so the heap would only grow.
   std::size_t room = size + kVectorAlignment;
-  // This alignment costs nothing, and lets the fuzzer tell tensors from other blocks.
-  static constexpr std::align_val_t kAsUsual{alignof(std::max_align_t)};
-  void* start = ::operator new(room, kAsUsual);
+  void* start = ::operator new(room);
   std::shared_ptr<void> memory(start, [entry = AllocationMeter::count(static_cast<std::int64_t>(size))](
-                                          void* freed) { ::operator delete(freed, kAsUsual); });
+                                          void* freed) { ::operator delete(freed); });
   std::align(kVectorAlignment, size, start, room);
   preferHugePages(start, size);
   const std::string_view bytes(static_cast<const char*>(start), size);

@@ -34,6 +34,11 @@ class Tensor {
   /// Views memory that `owner` keeps alive and that is aligned for the type.
   Tensor(ElementType type, Shape shape, std::shared_ptr<const void> owner, std::string_view bytes);
 
+  /// Fails if such a tensor has more elements than one may have.
+  static void requireWithinLimit(ElementType type, const Shape& shape);
+  /// For fuzzers, whose search large tensors only slow. It must be called before any thread starts.
+  static void lowerLimitTo(std::int64_t elements);
+
   /// The creator fills it through `writable` before anyone else sees it.
   static Tensor allocate(ElementType type, Shape shape);
   static Tensor copyOf(ElementType type, Shape shape, std::string_view bytes);

@@ -1,13 +1,13 @@
 // The entry points for libFuzzer, which scripts/fuzz starts. Without FUZZ_TARGET it lists the targets.
 #include <cstdlib>
 #include <filesystem>
-#include <new>
 
 #include <onnx/onnx_pb.h>
 
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
+#include "core/tensor/tensor.h"
 #include "tests/fuzz/graph_mutation.h"
 #include "tests/fuzz/targets.h"
 
@@ -42,25 +42,6 @@ void addOperatorCases(std::vector<std::string>& seeds) {
 
 }  // namespace
 
-// A model may ask the engine for any amount of memory. The sanitizer would abort where the program is
-// refused, and large tensors only slow the search.
-void* operator new(std::size_t size, std::align_val_t alignment) {
-  constexpr std::size_t kLargestTensor = std::size_t{256} << 10U;
-  void* block = nullptr;
-  if (size > kLargestTensor ||
-      posix_memalign(&block, std::max(static_cast<std::size_t>(alignment), sizeof block), size) != 0)
-    throw std::bad_alloc();
-  return block;
-}
-
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
-  std::free(block);
-}
-
-void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
-  std::free(block);
-}
-
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names.
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
@@ -71,6 +52,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     if (name && target.name == name) chosen = &target;
   }
   if (!chosen) std::exit(name ? EXIT_FAILURE : EXIT_SUCCESS);
+  if (chosen->takesGraphs) gw::Tensor::lowerLimitTo(std::int64_t{1} << 16U);
   const char* corpus = std::getenv("FUZZ_CORPUS");
   if (!corpus || !fs::create_directories(corpus)) return 0;
   std::vector<std::string> seeds = chosen->seeds();
@@ -94,8 +76,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     chosen->read({reinterpret_cast<const char*>(data), size});
   } catch (const gw::Error&) {
     return 0;
-  } catch (const std::bad_alloc&) {
-    if (!chosen->takesGraphs) throw;
   }
   return 0;
 }

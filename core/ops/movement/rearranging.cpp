@@ -36,14 +36,11 @@ std::int64_t paddedSource(std::int64_t index, std::int64_t size, const std::stri
 
 Step pad(const Preparation& node) {
   const Shape x = node.sizes(0);
-  const Shape& y = node.outputShape();
+  const Shape& y = node.tabulatedShape();
   const Ints pads = *toNumbers(padsOf(node, node.rank()));
   const std::string mode = node.text("mode");
   std::vector<Ints> sources(x.size());
   for (std::size_t axis = 0; axis < x.size() && elementCount(y) > 0; ++axis) {
-    constexpr std::int64_t kLongestAxis = 1 << 26;
-    if (y[axis] > kLongestAxis)
-      failUnsupported("an axis of {} is longer than {}, the limit", y[axis], kLongestAxis);
     // A negative amount crops, and the other side is padded from what remains.
     const std::int64_t cropped = -std::min<std::int64_t>(pads[axis], 0);
     const std::int64_t kept = x[axis] - cropped + std::min<std::int64_t>(pads[axis + x.size()], 0);

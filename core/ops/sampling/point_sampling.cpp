@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/ops/families.h"
 #include "core/ops/inference.h"
 #include "core/ops/sampling/interpolation.h"
@@ -99,15 +101,18 @@ std::vector<Taps> regionTaps(RegionSampling sampling, double from, double to, st
   if (!std::isfinite(start + binSize) || samples > 1e5) fail("a region is too large");
   std::vector<Taps> taps(bins);
   for (std::int64_t bin = 0; bin < bins && size > 0; ++bin) {
+    // Samples between the same two inputs share their taps.
+    std::map<std::int64_t, double> weights;
     for (int sample = 0; sample < samples; ++sample) {
       const double at = start + binSize * (static_cast<double>(bin) + (sample + 0.5) / samples);
       if (at < -1 || at > static_cast<double>(size)) continue;
       const double inside = std::clamp(at, 0.0, static_cast<double>(size - 1));
       const auto low = static_cast<std::int64_t>(inside);
       const double share = inside - static_cast<double>(low);
-      taps[bin].insert(taps[bin].end(),
-                       {{low, (1 - share) / samples}, {std::min(low + 1, size - 1), share / samples}});
+      weights[low] += (1 - share) / samples;
+      weights[std::min(low + 1, size - 1)] += share / samples;
     }
+    taps[bin].assign(weights.begin(), weights.end());
   }
   return taps;
 }

@@ -192,15 +192,13 @@ Tensor resampled(const Tensor& x, std::int64_t axis, const std::vector<Taps>& ta
 
 Step resize(const Preparation& node) {
   const Shape x = node.sizes(0);
-  const Shape& shape = node.outputShape();
+  const Shape& shape = node.tabulatedShape();
   if (elementCount(shape) == 0) return [](Execution& op) { op.output(); };
   const std::vector<ResizedAxis> axes = resizedAxes(node, *node.shape(0));
   const float outside = node.valueOr("extrapolation_value", 0.0F);
   std::vector<Ints> picks(x.size());
   std::map<std::int64_t, std::vector<Taps>> changedAxes;
   for (std::int64_t axis = 0; axis < node.rank(); ++axis) {
-    constexpr std::int64_t kLongestAxis = std::int64_t{1} << 26U;  // Each position gets a list of taps.
-    if (shape[axis] > kLongestAxis) failUnsupported("the size {} is too large", formatShape(shape));
     const double length = axes[axis].scale * static_cast<double>(x[axis]);
     if (std::abs(length - static_cast<double>(shape[axis])) > 1e-4)
       node.noteDispute("a scale that gives a fractional size");

@@ -171,12 +171,9 @@ std::vector<float> divisorsOf(const Attributes& pool, Window window, Shape x, co
     x[axis + 2] += *(std::exchange(window[axis].padBefore, 0) + window[axis].padAfter).number();
   }
   const WindowScan scan(window, y, x);
-  // As a tensor, it is refused past the limit on their size.
-  const Tensor plane = Tensor::allocate(ElementType::Float32, {scan.positionCount()});
-  const std::span<float> counts = plane.writable<float>();
-  std::ranges::fill(counts, 0);
+  std::vector<float> counts(scan.positionCount());
   scan.forEach([&](std::int64_t position, std::int64_t) { ++counts[position]; });
-  return {counts.begin(), counts.end()};
+  return counts;
 }
 
 void addPooling(OperatorRegistry& ops) {

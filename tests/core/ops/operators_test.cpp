@@ -92,7 +92,7 @@ class OperatorsTest : public QObject {
             R"(y = AveragePool <auto_pad = "SAME_UPPER", kernel_shape = [3,3], strides = [2,5]> (a))",
             "the input 1×1×0×9223372036854775807 is too large for a window");
     addCase("a Resize past the limit", "float[1] a = {1}, int64[1] s = {2000000000}", "y = Resize(a, , , s)",
-            "the size 2000000000 is too large");
+            "an axis of 2000000000 is longer than 67108864, the limit");
     addCase("a window past the limit", "float[1,1,1,1] a = {1}",
             R"(y = AveragePool <auto_pad = "SAME_UPPER", kernel_shape = [2, 2147483647]> (a))",
             "the window 2×2147483647 is too large");
