@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +62,14 @@ std::string join(const Range& items, std::string_view separator, const Describe&
 template <class Range>
 std::string join(const Range& items, std::string_view separator) {
   return join(items, separator, [](const auto& item) { return std::string(item); });
+}
+
+/// "a, b and 7 more"
+template <class Item, class... Describe>
+std::string joinFirst(const std::vector<Item>& items, std::size_t most, const Describe&... describe) {
+  std::string first = join(std::span(items).first(std::min(items.size(), most)), ", ", describe...);
+  if (items.size() <= most) return first;
+  return first + " and " + formatCount(static_cast<std::int64_t>(items.size() - most)) + " more";
 }
 
 }  // namespace gw

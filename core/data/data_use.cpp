@@ -61,12 +61,11 @@ void setDataUse(Model& model, DataUse use) {
 
 DataNeeds dataNeedsOf(const Model& model) {
   const Graph& graph = model.graph();
-  const auto input =
-      std::ranges::find_if(graph.inputs, [&](const Port& port) { return !model.value(port.value).weight; });
+  const std::vector<Port> inputs = model.requiredInputs();
   const auto output =
       std::ranges::find_if(graph.outputs, [](const Port& port) { return isFloating(port.declared.element); });
   DataUse use = dataUseOf(model);
-  return {.input = input == graph.inputs.end() ? Shape() : declaredSampleShape(input->declared),
+  return {.input = inputs.empty() ? Shape() : declaredSampleShape(inputs.front().declared),
           .output = output == graph.outputs.end() ? Shape() : declaredSampleShape(output->declared),
           .usualInput = std::move(use.imageShape),
           .columns = std::move(use.columns),

@@ -196,10 +196,7 @@ Tensor concatenated(const Tensor& first, const Tensor& second) {
   }
   Shape shape = first.shape();
   shape.front() += second.shape().front();
-  Tensor both = Tensor::allocate(first.type(), std::move(shape));
-  copyElements(first, 0, both, 0, first.count());
-  copyElements(second, 0, both, first.count(), second.count());
-  return both;
+  return joinedAlong(0, {first, second}, std::move(shape));
 }
 
 void numberLabels(Dataset& data, const std::vector<std::string>& labels) {

@@ -29,10 +29,8 @@ struct Listing {
   std::int64_t others = 0;
 
   void addImagesIn(const fs::path& folder) {
-    static const std::set<std::string> kEndings{".bmp", ".gif", ".jpeg", ".jpg",  ".pbm", ".pgm",
-                                                ".png", ".ppm", ".tif",  ".tiff", ".webp"};
     for (const fs::path& file : visibleEntriesOf(folder)) {
-      if (!kEndings.contains(lowerCase(file.extension().string()))) {
+      if (!isImageFile(file)) {
         ++others;
         continue;
       }
@@ -102,6 +100,12 @@ class ImageFiles {
 };
 
 }  // namespace
+
+bool isImageFile(const fs::path& path) {
+  static const std::set<std::string> kEndings{".bmp", ".gif", ".jpeg", ".jpg",  ".pbm", ".pgm",
+                                              ".png", ".ppm", ".tif",  ".tiff", ".webp"};
+  return kEndings.contains(lowerCase(path.extension().string()));
+}
 
 Dataset loadImageFolder(const DataSource& source, ImageShape shape, bool isForPrediction,
                         const ImageDecoder& decode) {

@@ -13,6 +13,8 @@ Dataset parseTableDataset(std::string_view text, const DataSource& source = {}, 
 /// The images file of the training set in a folder; empty if there is none.
 std::filesystem::path idxImagesIn(const std::filesystem::path& folder);
 bool isIdxFile(const std::filesystem::path& path);
+/// By its ending.
+bool isImageFile(const std::filesystem::path& path);
 /// One array, gzipped or not.
 Tensor loadIdx(const std::filesystem::path& path);
 /// Given the images or the labels. It finds the other file, and a test set, by their names.

@@ -17,9 +17,7 @@ std::string looseName(std::string_view name) {
 /// "'a', 'b' and 7 more"
 std::string listOfNames(const std::vector<std::string>& names) {
   constexpr std::size_t kMostNamed = 6;
-  return join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ",
-              [](const std::string& name) { return fmt::format("'{}'", name); }) +
-         (names.size() > kMostNamed ? fmt::format(" and {} more", names.size() - kMostNamed) : "");
+  return joinFirst(names, kMostNamed, [](const std::string& name) { return fmt::format("'{}'", name); });
 }
 
 }  // namespace

@@ -9,7 +9,4 @@ namespace gw {
 /// too many.
 Tensor freshWeights(std::int64_t outputs, std::int64_t inputs, Random& random);
 
-/// The key in a model's metadata under which it lists the names of its classes.
-inline constexpr const char* kClassesKey = "classes";
-
 }  // namespace gw

@@ -48,12 +48,7 @@ std::optional<std::vector<Resizing>> resizingsIn(const EditTrial& trial) {
 }
 
 Tensor partOf(const Tensor& whole, std::size_t axis, std::int64_t index, std::int64_t size) {
-  Shape shape = whole.shape();
-  shape[axis] = size;
-  const Ints strides = stridesOf(whole.shape());
-  Tensor part = Tensor::allocate(whole.type(), shape);
-  copyStrided(whole, index * size * strides[axis], strides, shape, part);
-  return part;
+  return sliced(whole, static_cast<std::int64_t>(axis), index * size, size);
 }
 
 /// Along the axis on which `like` is longer. If there is none, the last that differs from it stands for all.
@@ -69,18 +64,10 @@ Tensor joined(const std::vector<Tensor>& parts, const Tensor& like) {
   Shape shape = first.shape();
   shape[axis] = 0;
   for (const Tensor& part : parts) shape[axis] += part.rank() == first.rank() ? part.shape()[axis] : 0;
-  const std::int64_t rows = splitAt(first.shape(), axis).outer;
+
   std::int64_t count = 0;
   for (const Tensor& part : parts) count += part.count();
-  if (count != elementCount(shape)) return first;
-  Tensor whole = Tensor::allocate(first.type(), shape);
-  for (std::int64_t row = 0, at = 0; row < rows; ++row) {
-    for (const Tensor& part : parts) {
-      copyElements(part, row * (part.count() / rows), whole, at, part.count() / rows);
-      at += part.count() / rows;
-    }
-  }
-  return whole;
+  return count == elementCount(shape) ? joinedAlong(axis, parts, shape) : first;
 }
 
 class SizeCheck {

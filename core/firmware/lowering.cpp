@@ -24,9 +24,7 @@ class ProgramWriter {
   ProgramWriter(const Model& model, const FactTable& facts) : model_(model), facts_(facts) {}
 
   Program write(const std::vector<NodeId>& order, const Progress& progress) {
-    for (const Port& port : model_.graph().inputs) {
-      if (!model_.value(port.value).weight) addInput(port);
-    }
+    for (const Port& port : model_.requiredInputs()) addInput(port);
     for (const LayerStep& step : layerStepsOf(model_, facts_, order)) {
       progress.throwIfCancelled();
       addStep(step);

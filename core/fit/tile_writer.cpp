@@ -8,15 +8,6 @@
 namespace gw {
 namespace {
 
-Tensor partOf(const Tensor& whole, std::int64_t axis, Span span) {
-  Shape shape = whole.shape();
-  const Ints strides = stridesOf(shape);
-  shape[axis] = span.length();
-  Tensor part = Tensor::allocate(whole.type(), shape);
-  copyStrided(whole, span.first * strides[axis], strides, shape, part);
-  return part;
-}
-
 class TileWriter {
  public:
   TileWriter(const StepChain& chain, Rewriter& graph, const TiledRegion& region, std::size_t number)
@@ -167,7 +158,7 @@ class TileWriter {
     ValueId& known = weightParts_[{id, suffix}];
     if (known) return known;
     Tensor part = *chain_.facts.of(id).constant;
-    for (const auto& [axis, span] : spans) part = partOf(part, axis, span);
+    for (const auto& [axis, span] : spans) part = sliced(part, axis, span.first, span.length());
     return known = graph_.addWeight(Model::kMainGraph, graph_.value(id).name + suffix, part);
   }
 

@@ -44,4 +44,10 @@ std::string Model::describe(NodeId id) const {
   return fmt::format("{} '{}'", node(id).opType, labelOf(id));
 }
 
+std::vector<Port> Model::requiredInputs() const {
+  std::vector<Port> ports = graph().inputs;
+  std::erase_if(ports, [&](const Port& port) { return value(port.value).weight != nullptr; });
+  return ports;
+}
+
 }  // namespace gw

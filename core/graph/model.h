@@ -106,6 +106,10 @@ struct Function {
   bool present = true;
 };
 
+/// The keys under which a model's metadata lists the names of its classes and of its features.
+inline constexpr const char* kClassesKey = "classes";
+inline constexpr const char* kFeaturesKey = "features";
+
 struct Property {
   std::string key;
   std::string value;
@@ -141,6 +145,8 @@ class Model {
   const Value& value(ValueId id) const { return values_[id.index]; }
   const Graph& graph(GraphId id = kMainGraph) const { return graphs_[id.index]; }
   const std::vector<Function>& functions() const { return functions_; }
+  /// Those of the main graph that have no default.
+  std::vector<Port> requiredInputs() const;
 
   /// One past the largest id.
   std::size_t nodeIdCount() const { return nodes_.size(); }

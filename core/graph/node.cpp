@@ -56,6 +56,10 @@ ValueId Node::firstOutput() const {
   return found == outputs.end() ? ValueId() : *found;
 }
 
+bool Node::isAmong(std::initializer_list<std::string_view> standardOpTypes) const {
+  return std::ranges::count(standardOpTypes, opType) > 0 && isStandard();
+}
+
 bool Node::isStandard() const {
   return canonicalDomain(domain).empty();
 }

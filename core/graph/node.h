@@ -85,6 +85,7 @@ struct Node {
 
   bool isStandard() const;
   bool is(std::string_view standardOpType) const { return opType == standardOpType && isStandard(); }
+  bool isAmong(std::initializer_list<std::string_view> standardOpTypes) const;
 
   const Attribute* findAttribute(std::string_view attributeName) const;
 

@@ -7,10 +7,6 @@
 namespace gw {
 namespace {
 
-bool isOperatorAmong(const Node& node, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(names, [&](std::string_view name) { return node.is(name); });
-}
-
 bool convertsIntegers(const Node& node, std::string_view opType) {
   return node.opType == opType && (node.isStandard() || node.domain == "com.microsoft") && node.input(0) &&
          node.output(0);
@@ -20,36 +16,35 @@ bool isEightBits(ElementType type) {
   return type == ElementType::Int8 || type == ElementType::UInt8;
 }
 
+bool isStored(const Model& model, ValueId id) {
+  const Value& value = model.value(id);
+  return value.weight || (value.producer && model.node(value.producer).is("Constant"));
+}
+
 class LayerFinder {
  public:
   LayerFinder(const Model& model, const FactTable& facts) : model_(model), facts_(facts) {}
-
-  bool isStored(ValueId id) const {
-    const Value& value = model_.value(id);
-    return value.weight || (value.producer && model_.node(value.producer).is("Constant"));
-  }
 
   /// A bias has 32 bits.
   bool isDequantized(ValueId id) const {
     const NodeId producer = id ? model_.value(id).producer : NodeId();
     if (!producer || !convertsIntegers(model_.node(producer), "DequantizeLinear") ||
-        !hasFixedParameters(model_.node(producer)))
+        !hasFixedParameters(model_, facts_, model_.node(producer)))
       return false;
     const ValueId source = model_.node(producer).input(0);
     return isEightBits(facts_.of(source).type) ||
-           (facts_.of(source).type == ElementType::Int32 && isStored(source));
+           (facts_.of(source).type == ElementType::Int32 && isStored(model_, source));
   }
 
   std::optional<QuantizedLayer> endingIn(NodeId quantize) const {
     const Node& last = model_.node(quantize);
-    if (!convertsIntegers(last, "QuantizeLinear") || !hasFixedParameters(last) ||
+    if (!convertsIntegers(last, "QuantizeLinear") || !hasFixedParameters(model_, facts_, last) ||
         !isEightBits(facts_.of(last.output(0)).type))
       return std::nullopt;
     QuantizedLayer found{.quantize = quantize};
     ValueId value = last.input(0);
-    if (const NodeId clamp = soleSourceOf(value); clamp &&
-                                                  isOperatorAmong(model_.node(clamp), {"Relu", "Clip"}) &&
-                                                  hasFixedParameters(model_.node(clamp))) {
+    if (const NodeId clamp = soleSourceOf(value); clamp && model_.node(clamp).isAmong({"Relu", "Clip"}) &&
+                                                  hasFixedParameters(model_, facts_, model_.node(clamp))) {
       found.activation = clamp;
       value = model_.node(clamp).input(0);
     }
@@ -60,17 +55,10 @@ class LayerFinder {
 
   /// Runtimes have matrix products of integers that give floats, so these need no QuantizeLinear.
   bool multipliesIntegers(const Node& node) const {
-    return isOperatorAmong(node, {"Gemm", "MatMul"}) && runsOnIntegers(node);
+    return node.isAmong({"Gemm", "MatMul"}) && runsOnIntegers(node);
   }
 
  private:
-  /// Otherwise a step would read more than its operands.
-  bool hasFixedParameters(const Node& node) const {
-    return !node.inputs.empty() && std::all_of(node.inputs.begin() + 1, node.inputs.end(), [&](ValueId id) {
-      return !id || isStored(id) || facts_.of(id).constant;
-    });
-  }
-
   /// The producer of a value that has one reader, and no other result.
   NodeId soleSourceOf(ValueId id) const {
     if (!id) return {};
@@ -80,36 +68,12 @@ class LayerFinder {
   }
 
   bool runsOnIntegers(const Node& node) const {
-    if (isOperatorAmong(node, {"Conv", "ConvTranspose", "Gemm", "MatMul"})) {
-      if (!isDequantized(node.input(0)) || !isDequantized(node.input(1))) return false;
-    } else if (!isOperatorAmong(node, {"Add",
-                                       "Sub",
-                                       "Mul",
-                                       "Concat",
-                                       "MaxPool",
-                                       "AveragePool",
-                                       "GlobalAveragePool",
-                                       "GlobalMaxPool",
-                                       "ReduceMean",
-                                       "Sigmoid",
-                                       "Tanh",
-                                       "LeakyRelu",
-                                       "HardSwish",
-                                       "HardSigmoid",
-                                       "Softmax",
-                                       "Resize",
-                                       "Pad",
-                                       "Slice",
-                                       "Gather",
-                                       "Transpose",
-                                       "Reshape",
-                                       "Flatten",
-                                       "Squeeze",
-                                       "Unsqueeze"})) {
+    const std::optional<LayerRole> role = integerRoleOf(node);
+    if (!role ||
+        (role == LayerRole::Product && (!isDequantized(node.input(0)) || !isDequantized(node.input(1)))))
       return false;
-    }
     const auto isAtHand = [&](ValueId id) {
-      return !id || isDequantized(id) || isStored(id) || facts_.of(id).type == ElementType::Int64;
+      return !id || isDequantized(id) || isStored(model_, id) || facts_.of(id).type == ElementType::Int64;
     };
     return std::ranges::all_of(node.inputs, isAtHand) &&
            std::ranges::any_of(node.inputs, [&](ValueId id) { return isDequantized(id); });
@@ -120,6 +84,23 @@ class LayerFinder {
 };
 
 }  // namespace
+
+std::optional<LayerRole> integerRoleOf(const Node& node) {
+  if (node.isAmong({"Conv", "ConvTranspose", "Gemm", "MatMul"})) return LayerRole::Product;
+  if (node.isAmong({"Add", "Sub", "Mul", "Concat", "AveragePool", "GlobalAveragePool", "ReduceMean",
+                    "Sigmoid", "Tanh", "LeakyRelu", "HardSwish", "HardSigmoid", "Softmax"}))
+    return LayerRole::Between;
+  if (node.isAmong({"MaxPool", "GlobalMaxPool", "Resize", "Pad", "Slice", "Gather", "Transpose", "Reshape",
+                    "Flatten", "Squeeze", "Unsqueeze"}))
+    return LayerRole::Follower;
+  return std::nullopt;
+}
+
+bool hasFixedParameters(const Model& model, const FactTable& facts, const Node& node) {
+  return !node.inputs.empty() && std::all_of(node.inputs.begin() + 1, node.inputs.end(), [&](ValueId id) {
+    return !id || isStored(model, id) || facts.of(id).constant;
+  });
+}
 
 std::vector<QuantizedLayer> quantizedLayersOf(const Model& model, const FactTable& facts) {
   const LayerFinder finder(model, facts);
@@ -146,10 +127,10 @@ std::vector<ValueId> valuesWithinIntegerSteps(const Model& model, const FactTabl
     if (!value.producer || !value.outputOf.empty() || value.uses.empty()) continue;
     const Node& producer = model.node(value.producer);
     const bool isQuantizedWeight =
-        convertsIntegers(producer, "QuantizeLinear") && finder.isStored(producer.input(0));
+        convertsIntegers(producer, "QuantizeLinear") && isStored(model, producer.input(0));
     const auto readsIntegers = [&](Use use) {
       return members.contains(use.node) ||
-             (finder.isStored(producer.input(0)) && finder.multipliesIntegers(model.node(use.node)));
+             (isStored(model, producer.input(0)) && finder.multipliesIntegers(model.node(use.node)));
     };
     if ((isQuantizedWeight && !members.empty()) ||
         (finder.isDequantized(id) && std::ranges::all_of(value.uses, readsIntegers)))

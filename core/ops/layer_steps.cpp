@@ -36,9 +36,7 @@ NodeId activationOf(const Model& model, const FactTable& facts, const Node& node
   const Value& result = model.value(node.output(0));
   if (result.uses.size() != 1 || !result.outputOf.empty() || result.pinned) return {};
   const Node& reader = model.node(result.uses.front().node);
-  const auto isFixed = [&](ValueId bound) { return !bound || facts.of(bound).constant; };
-  const bool clamps = (reader.is("Relu") || reader.is("Clip")) &&
-                      std::all_of(reader.inputs.begin() + 1, reader.inputs.end(), isFixed);
+  const bool clamps = (reader.is("Relu") || reader.is("Clip")) && hasFixedParameters(model, facts, reader);
   return clamps && reader.graph == Model::kMainGraph && reader.output(0) ? result.uses.front().node
                                                                          : NodeId();
 }

@@ -13,10 +13,6 @@ namespace {
 
 using Role = ConvertibleLayer::Role;
 
-bool isOneOf(const Node& node, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(names, [&](std::string_view name) { return node.is(name); });
-}
-
 bool isFiniteConstant(const Facts& facts) {
   return facts.constant && facts.type == ElementType::Float32 && facts.constant->count() > 0 &&
          std::ranges::all_of(facts.constant->values<float>(),
@@ -92,7 +88,7 @@ class LayerSurvey {
     // The statistics that a norm may give have a type of their own.
     if (op.isA(kNormalization) && node.outputs.size() > 1) return std::nullopt;
     if (op.isA(kLayer) || node.is("Gather")) return Role::Product;
-    return op.isA(kDataMovement) || isOneOf(node, {"Relu", "MaxPool"}) ? Role::Follower : Role::Between;
+    return op.isA(kDataMovement) || node.isAmong({"Relu", "MaxPool"}) ? Role::Follower : Role::Between;
   }
 
   std::optional<Role> roleInIntegers(const Node& node, const BoundOperator& op) const {
@@ -105,18 +101,14 @@ class LayerSurvey {
     };
     if (std::ranges::none_of(operands, isComputed) || !std::ranges::all_of(operands, isUsable))
       return std::nullopt;
-    if (node.is("MatMul")) return Role::Product;
-    if (isOneOf(node, {"Conv", "ConvTranspose", "Gemm"}))
-      return hasIntegerForm(node) ? std::optional(Role::Product) : std::nullopt;
+    const std::optional<Role> role = isClamp(node) ? Role::Between : integerRoleOf(node);
+    if (role == Role::Product) return node.is("MatMul") || hasIntegerForm(node) ? role : std::nullopt;
 
     if (std::ranges::any_of(operands, [&](std::size_t input) {
           return isComputed(input) && !integers_.contains(node.input(input));
         }))
       return std::nullopt;
-    if (isOneOf(node, {"Add", "Sub", "Mul", "Concat", "AveragePool", "GlobalAveragePool", "ReduceMean",
-                       "Sigmoid", "Tanh", "LeakyRelu", "HardSwish", "HardSigmoid", "Softmax"}) ||
-        isClamp(node))
-      return Role::Between;
+    if (!node.isAmong({"Pad", "Resize"})) return role;
     // These must not leave the range of their input, which includes zero.
     const std::optional<Tensor>& filler = facts_.of(node.input(2)).constant;
     const bool staysInRange = (node.is("Pad") && attributes.valueOr("value", 0.0F) == 0 &&
@@ -124,10 +116,7 @@ class LayerSurvey {
                                                    filler->values<float>().front() == 0))) ||
                               (node.is("Resize") && attributes.text("mode") != "cubic" &&
                                attributes.text("coordinate_transformation_mode") != "tf_crop_and_resize");
-    const bool follows =
-        staysInRange || isOneOf(node, {"MaxPool", "GlobalMaxPool", "Slice", "Gather", "Transpose", "Reshape",
-                                       "Flatten", "Squeeze", "Unsqueeze"});
-    return follows ? std::optional(Role::Follower) : std::nullopt;
+    return staysInRange ? role : std::nullopt;
   }
 
   bool hasIntegerForm(const Node& node) const {
@@ -187,7 +176,7 @@ std::vector<ConvertibleLayer> convertibleLayersOf(const Model& model, const Fact
 
 std::vector<std::size_t> operandsOf(const Node& node, const FactTable& facts) {
   std::vector<std::size_t> operands;
-  for (std::size_t index = 0; index < (isOneOf(node, {"Resize", "Clip", "Pad"}) ? 1 : node.inputs.size());
+  for (std::size_t index = 0; index < (node.isAmong({"Resize", "Clip", "Pad"}) ? 1 : node.inputs.size());
        ++index) {
     if (facts.of(node.input(index)).type == ElementType::Float32) operands.push_back(index);
   }
@@ -195,7 +184,7 @@ std::vector<std::size_t> operandsOf(const Node& node, const FactTable& facts) {
 }
 
 std::optional<WeightAxes> weightAxesOf(const Model& model, const FactTable& facts, const Node& node) {
-  if (!isOneOf(node, {"Conv", "ConvTranspose", "Gemm", "MatMul", "Gather"})) return std::nullopt;
+  if (!node.isAmong({"Conv", "ConvTranspose", "Gemm", "MatMul", "Gather"})) return std::nullopt;
   const Facts& weights = facts.of(node.input(node.is("Gather") ? 0 : 1));
   const Attributes attributes(model, node);
   if (!isFiniteConstant(weights) || weights.constant->rank() < 2) return std::nullopt;

@@ -1,17 +1,13 @@
 #pragma once
 
-#include "core/ops/fact_table.h"
+#include "core/ops/integer_layers.h"
 #include "core/quantize/options.h"
 
 namespace gw {
 
 /// A node that can be converted.
 struct ConvertibleLayer {
-  enum class Role : std::uint8_t {
-    Product,   ///< A convolution or a matrix product.
-    Between,   ///< Other arithmetic.
-    Follower,  ///< Adds no error, so it is not ranked, and has the type of its input.
-  };
+  using Role = LayerRole;
 
   NodeId node;
   Role role;

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "core/data/data_use.h"
-#include "core/edit/last_layer.h"
 #include "core/ops/attributes.h"
 #include "core/ops/call.h"
 #include "core/tensor/strided.h"
@@ -54,19 +53,11 @@ class PartTracer {
   static constexpr std::size_t kMostParts = 32;
 
   Tensor joined(const Node& concat, const Shape& shape, int depth) {
-    const auto [outer, size, inner] =
-        splitAt(shape, normalizeAxis(Attributes(model_, concat).integer("axis"), std::ssize(shape)));
-    Tensor whole = Tensor::allocate(ElementType::Int64, shape);
-    std::int64_t offset = 0;
-    for (const ValueId input : concat.inputs) {
-      const Tensor piece = trace(input, depth + 1);
-      if (piece.count() == 0) continue;
-      const std::int64_t length = piece.count() / outer;
-      for (std::int64_t row = 0; row < outer; ++row)
-        copyElements(piece, row * length, whole, row * size * inner + offset, length);
-      offset += length;
-    }
-    return whole;
+    std::vector<Tensor> pieces;
+    pieces.reserve(concat.inputs.size());
+    for (const ValueId input : concat.inputs) pieces.push_back(trace(input, depth + 1));
+    return joinedAlong(normalizeAxis(Attributes(model_, concat).integer("axis"), std::ssize(shape)), pieces,
+                       shape);
   }
 
   const Model& model_;

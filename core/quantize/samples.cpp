@@ -47,8 +47,7 @@ SampleSet::SampleSet(const Model& model, const StudySettings& settings, const Bi
     return;
   }
   TrainingSettings{.images = settings.images}.requireValid();
-  std::vector<Port> ports = model.graph().inputs;
-  std::erase_if(ports, [&](const Port& port) { return model.value(port.value).weight != nullptr; });
+  const std::vector<Port> ports = model.requiredInputs();
   if (ports.empty()) failUnsupported("the model has no input for data");
   data = loadForPrediction(model, *settings.data, decodeImage, progress);
   feeds_ = fitFeeds(model, ports, *data, settings.images, warnings);
@@ -141,10 +140,8 @@ void SampleSet::addWarnings(std::int64_t count) {
   std::ranges::sort(notFinite_);
   if (!notFinite_.empty())
     warnings.push_back(fmt::format(
-        "Left out for a blank, a NaN or an infinite value: {}{}.",
-        join(std::span(notFinite_).first(std::min(notFinite_.size(), kMostNamed)), ", ",
-             [&](std::int64_t sample) { return data->nameOf(sample); }),
-        notFinite_.size() > kMostNamed ? fmt::format(" and {} more", notFinite_.size() - kMostNamed) : ""));
+        "Left out for a blank, a NaN or an infinite value: {}.",
+        joinFirst(notFinite_, kMostNamed, [&](std::int64_t sample) { return data->nameOf(sample); })));
   for (std::size_t index = 0; index < feeds_.size() && count > 1; ++index) {
     if (constants_[index])
       warnings.push_back(fmt::format("The input '{}' is the same in every sample.", feeds_[index].input));

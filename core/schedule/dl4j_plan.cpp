@@ -17,8 +17,7 @@ std::string layersOf(const std::vector<const Dl4jSlot*>& places, std::size_t mos
   for (const Dl4jSlot* slot : places) {
     if (std::ranges::count(names, slot->layer) == 0) names.push_back(slot->layer);
   }
-  return join(std::span(names).first(std::min(names.size(), most)), ", ") +
-         (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+  return joinFirst(names, most);
 }
 
 std::string describeChange(const std::optional<Schedule>& before, const Schedule& after) {

@@ -58,12 +58,9 @@ Schedule countedIn(ScheduleUnit unit, const Schedule& schedule, const TrainingRu
   std::vector<std::string> rounded;
   if (unit == ScheduleUnit::Epoch) listRounded(before, after, perEpoch, rounded);
   if (!rounded.empty()) {
-    notes.push_back(fmt::format(
-        "Rounded to whole epochs of {}: {}{}.", formatCount(run.iterationsPerEpoch(), "iteration"),
-        join(std::span(rounded).first(std::min(rounded.size(), kMostListed)), ", "),
-        rounded.size() > kMostListed
-            ? fmt::format(" and {} more", formatCount(std::ssize(rounded) - std::int64_t{kMostListed}))
-            : ""));
+    notes.push_back(fmt::format("Rounded to whole epochs of {}: {}.",
+                                formatCount(run.iterationsPerEpoch(), "iteration"),
+                                joinFirst(rounded, kMostListed)));
   }
   if (const std::int64_t lost = std::ssize(before.points()) - std::ssize(after.points()); lost > 0)
     notes.push_back(fmt::format("An epoch holds one value, so {} had to go.", formatCount(lost, "point")));

@@ -5,30 +5,30 @@
 namespace gw {
 namespace {
 
-enum class Family : std::uint8_t { Floating, Signed, Unsigned, Boolean, Stored };
+enum class TypeFamily : std::uint8_t { Floating, Signed, Unsigned, Boolean, Stored };
 
 struct Traits {
   std::string_view name;
   int bits;
-  Family family;
+  TypeFamily family;
 };
 
 // Indexed by ElementType.
 constexpr std::array<Traits, 27> kTraits{{
-    {"undefined", 0, Family::Stored},      {"float32", 32, Family::Floating},
-    {"uint8", 8, Family::Unsigned},        {"int8", 8, Family::Signed},
-    {"uint16", 16, Family::Unsigned},      {"int16", 16, Family::Signed},
-    {"int32", 32, Family::Signed},         {"int64", 64, Family::Signed},
-    {"string", 0, Family::Stored},         {"bool", 8, Family::Boolean},
-    {"float16", 16, Family::Floating},     {"float64", 64, Family::Floating},
-    {"uint32", 32, Family::Unsigned},      {"uint64", 64, Family::Unsigned},
-    {"complex64", 64, Family::Stored},     {"complex128", 128, Family::Stored},
-    {"bfloat16", 16, Family::Floating},    {"float8e4m3fn", 8, Family::Stored},
-    {"float8e4m3fnuz", 8, Family::Stored}, {"float8e5m2", 8, Family::Stored},
-    {"float8e5m2fnuz", 8, Family::Stored}, {"uint4", 4, Family::Stored},
-    {"int4", 4, Family::Stored},           {"float4e2m1", 4, Family::Stored},
-    {"float8e8m0", 8, Family::Stored},     {"uint2", 2, Family::Stored},
-    {"int2", 2, Family::Stored},
+    {"undefined", 0, TypeFamily::Stored},      {"float32", 32, TypeFamily::Floating},
+    {"uint8", 8, TypeFamily::Unsigned},        {"int8", 8, TypeFamily::Signed},
+    {"uint16", 16, TypeFamily::Unsigned},      {"int16", 16, TypeFamily::Signed},
+    {"int32", 32, TypeFamily::Signed},         {"int64", 64, TypeFamily::Signed},
+    {"string", 0, TypeFamily::Stored},         {"bool", 8, TypeFamily::Boolean},
+    {"float16", 16, TypeFamily::Floating},     {"float64", 64, TypeFamily::Floating},
+    {"uint32", 32, TypeFamily::Unsigned},      {"uint64", 64, TypeFamily::Unsigned},
+    {"complex64", 64, TypeFamily::Stored},     {"complex128", 128, TypeFamily::Stored},
+    {"bfloat16", 16, TypeFamily::Floating},    {"float8e4m3fn", 8, TypeFamily::Stored},
+    {"float8e4m3fnuz", 8, TypeFamily::Stored}, {"float8e5m2", 8, TypeFamily::Stored},
+    {"float8e5m2fnuz", 8, TypeFamily::Stored}, {"uint4", 4, TypeFamily::Stored},
+    {"int4", 4, TypeFamily::Stored},           {"float4e2m1", 4, TypeFamily::Stored},
+    {"float8e8m0", 8, TypeFamily::Stored},     {"uint2", 2, TypeFamily::Stored},
+    {"int2", 2, TypeFamily::Stored},
 }};
 
 bool isListed(ElementType type) {
@@ -60,19 +60,19 @@ int bitsOf(ElementType type) {
 }
 
 bool isFloating(ElementType type) {
-  return traitsOf(type).family == Family::Floating;
+  return traitsOf(type).family == TypeFamily::Floating;
 }
 
 bool isInteger(ElementType type) {
-  return traitsOf(type).family == Family::Signed || isUnsigned(type);
+  return traitsOf(type).family == TypeFamily::Signed || isUnsigned(type);
 }
 
 bool isNumeric(ElementType type) {
-  return traitsOf(type).family != Family::Stored;
+  return traitsOf(type).family != TypeFamily::Stored;
 }
 
 bool isUnsigned(ElementType type) {
-  return traitsOf(type).family == Family::Unsigned;
+  return traitsOf(type).family == TypeFamily::Unsigned;
 }
 
 }  // namespace gw

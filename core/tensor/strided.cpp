@@ -98,6 +98,28 @@ Tensor transposed(const Tensor& source, const Ints& permutation) {
   return target;
 }
 
+Tensor sliced(const Tensor& source, std::int64_t axis, std::int64_t first, std::int64_t length) {
+  Shape shape = source.shape();
+  const Ints strides = stridesOf(shape);
+  shape[axis] = length;
+  Tensor part = Tensor::allocate(source.type(), shape);
+  copyStrided(source, first * strides[axis], strides, shape, part);
+  return part;
+}
+
+Tensor joinedAlong(std::int64_t axis, const std::vector<Tensor>& parts, Shape shape) {
+  const std::int64_t rows = splitAt(shape, axis).outer;
+  Tensor whole = Tensor::allocate(parts.front().type(), std::move(shape));
+  for (std::int64_t row = 0, at = 0; row < rows; ++row) {
+    for (const Tensor& part : parts) {
+      const std::int64_t length = part.count() / rows;
+      copyElements(part, row * length, whole, at, length);
+      at += length;
+    }
+  }
+  return whole;
+}
+
 AxisSplit splitAt(const Shape& shape, std::int64_t axis) {
   const std::span<const std::int64_t> sizes(shape);
   return {elementCount(sizes.first(axis)), shape[axis], elementCount(sizes.subspan(axis + 1))};

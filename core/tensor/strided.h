@@ -93,6 +93,9 @@ void fillWith(const Tensor& element, const Tensor& target);
 
 Tensor zeros(ElementType type, Shape shape);
 Tensor transposed(const Tensor& source, const Ints& permutation);
+Tensor sliced(const Tensor& source, std::int64_t axis, std::int64_t first, std::int64_t length);
+/// The parts, one after the other along an axis of `shape`, which they must fill.
+Tensor joinedAlong(std::int64_t axis, const std::vector<Tensor>& parts, Shape shape);
 
 /// The element counts before an axis, along it and after it.
 struct AxisSplit {

@@ -6,7 +6,6 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/data/table_survey.h"
-#include "core/edit/last_layer.h"
 #include "core/ops/integer_ports.h"
 #include "core/ops/training_domain.h"
 #include "core/run/engine.h"
@@ -254,9 +253,7 @@ Predictions predict(const Model& model, std::shared_ptr<const Dataset> data, Int
     result.samples.resize(result.data->size());
     std::iota(result.samples.begin(), result.samples.end(), 0);
   }
-  std::vector<Port> inputs;
-  std::ranges::copy_if(usable.graph().inputs, std::back_inserter(inputs),
-                       [&](const Port& port) { return !usable.value(port.value).weight; });
+  const std::vector<Port> inputs = usable.requiredInputs();
   if (inputs.empty() || usable.graph().outputs.empty())
     failUnsupported("the model needs an input for data, and an output");
   const std::vector<Feed> feeds = fitFeeds(usable, inputs, *result.data, images, result.notes);

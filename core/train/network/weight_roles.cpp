@@ -199,10 +199,7 @@ std::vector<Trainable> findTrainables(const Model& forward, const Model& stored,
   }
   constexpr std::size_t kMostNamed = 5;
   if (!fixed.empty()) {
-    notes.push_back(
-        fmt::format("Taken for constants, and not trained: {}{}.",
-                    join(std::span(fixed).first(std::min(fixed.size(), kMostNamed)), ", "),
-                    fixed.size() > kMostNamed ? fmt::format(" and {} more", fixed.size() - kMostNamed) : ""));
+    notes.push_back(fmt::format("Taken for constants, and not trained: {}.", joinFirst(fixed, kMostNamed)));
   }
   return found;
 }

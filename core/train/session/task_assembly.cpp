@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/edit/last_layer.h"
 #include "core/onnx/model_file.h"
 #include "core/train/server/network_drivers.h"
 
