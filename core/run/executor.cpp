@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/traversal.h"
+#include "core/ops/integer_layers.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/sequence.h"
 
@@ -244,6 +245,11 @@ std::vector<Tensor> Executor::runNode(const Node& node, Site& site, const CallFr
     return runWithInputs(*body, inputs);
   }
   if (!site.op.definition) fail("a required input is missing");
+  const bool isWidened = options_.sumsInDouble && integerRoleOf(node) == LayerRole::Product &&
+                         !inputs.empty() && inputs.front().type() == ElementType::Float32;
+  for (Tensor& input : inputs) {
+    if (isWidened && input.type() == ElementType::Float32) input = convert(input, ElementType::Float64);
+  }
   if (!site.prepared || !site.prepared->suits(inputs, options_.threads))
     site.prepared.emplace(Call(node, site.op, ConstantInputs(inputs).facts(), &model_).forRunning(),
                           options_.threads);
@@ -261,6 +267,13 @@ std::vector<Tensor> Executor::runNode(const Node& node, Site& site, const CallFr
                         .random = &random_,
                         .runSubgraph = runSubgraph,
                         .skipsZeros = options_.skipsZeros};
+  if (isWidened) {
+    std::vector<Tensor> results = site.prepared->run(inputs, runtime);
+    for (Tensor& result : results) {
+      if (isPresent(result)) result = convert(result, ElementType::Float32);
+    }
+    return results;
+  }
   return site.prepared->run(inputs, runtime, [&](int output, ElementType type, Shape shape) {
     return memoryFor(node.outputs[output], type, std::move(shape));
   });

@@ -27,6 +27,9 @@ struct RunOptions {
   std::uint64_t seed = 0;
   /// As in Runtime. Beside a Relu most activations and gradients are zero.
   bool skipsZeros = false;
+  /// Convolutions and matrix products of float32 are computed in float64, so that the order of their sums no
+  /// longer shows. It is several times slower.
+  bool sumsInDouble = false;
   /// Ends a loop that never would, with an error.
   std::int64_t maxSubgraphRuns = std::numeric_limits<std::int64_t>::max();
   /// Called after each node of the main graph, with its outputs and its time in seconds. In an arena, later

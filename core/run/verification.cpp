@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/graph/traversal.h"
 #include "core/run/coverage.h"
 #include "core/run/difference.h"
 #include "core/run/evidence.h"
@@ -27,6 +28,13 @@ std::set<std::string> namesOf(const Model& model, const std::vector<Port>& ports
 
 void requireSameNames(const char* what, const std::set<std::string>& a, const std::set<std::string>& b) {
   if (a != b) fail("the models have different {}: {} against {}", what, join(a, ", "), join(b, ", "));
+}
+
+bool roundsToIntegers(const Model& model) {
+  bool rounds = false;
+  forEachNode(model, Model::kMainGraph,
+              [&](NodeId id) { rounds = rounds || model.node(id).opType.ends_with("QuantizeLinear"); });
+  return rounds;
 }
 
 class Verifier {
@@ -88,6 +96,7 @@ class Verifier {
     const double done = std::min(kShare * modelRuns_, 1 - kShare);
     return {.threads = options_.threads,
             .progress = progress_.slice(done, done + kShare),
+            .sumsInDouble = sumsInDouble_,
             .maxSubgraphRuns = RunOptions::kTrialSubgraphRuns};
   }
 
@@ -222,6 +231,12 @@ class Verifier {
     inputs_ = inputs;
     ++modelRuns_;
     result_.reason = complaintAbout(*second_);
+    // A sum in another order, as that of a tile, may fall on the other side of an integer's boundary.
+    if (!result_.reason.empty() && !sumsInDouble_ && roundsToIntegers(expected_)) {
+      sumsInDouble_ = true;
+      wanted_ = first_->run(inputs, runOptions());
+      result_.reason = complaintAbout(*second_);
+    }
     ++modelRuns_;
     ++result_.runs;
     if (!result_.reason.empty()) result_.verdict = Verdict::Differs;
@@ -282,6 +297,7 @@ class Verifier {
   const VerifyOptions& options_;
   const Progress& progress_;
   double tolerance_;
+  bool sumsInDouble_ = false;
   std::optional<Executor> first_;
   std::optional<Executor> second_;
   /// The expected model's, then the other's.

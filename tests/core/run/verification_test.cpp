@@ -38,6 +38,22 @@ class VerificationTest : public QObject {
     }
   }
 
+  void theOrderOfASumDoesNotDecideAnInteger() {
+    const auto sumIn = [](const char* order, const char* last) {
+      return fmt::format(
+          "(float[2,3] x) => (y) <int64[3] order = {{{}}}, float[3,1] w = {{1, 1, 1}}, float s = {{1}}> "
+          "{{ g = Gather<axis=1>(x, order) m = MatMul(g, w) y = {} }}",
+          order, last);
+    };
+    const VerifyOptions given{.inputs = {{{"x", Tensor::of<float>({2, 3}, {1e9, 1, -1e9, 1e9, 2, -1e9})}}}};
+    VERIFY_CONTAINS(verdictOn(sumIn("0,1,2", "Identity(m)"), sumIn("0,2,1", "Identity(m)"), given),
+                    "differs");
+    const char* rounded = "QuantizeLinear(m, s)";
+    VERIFY_CONTAINS(verdictOn(sumIn("0,1,2", rounded), sumIn("0,2,1", rounded), given),
+                    "verified, largest difference 0");
+    VERIFY_CONTAINS(verdictOn(sumIn("0,1,2", rounded), sumIn("1,1,1", rounded), given), "differs");
+  }
+
   void aWrongRuleIsCaughtAndNamed() {
     const Model model = modelOf(kGraphWithASine);
     const Derivation reduction = reduce(model, setsWithAWrongRule());
