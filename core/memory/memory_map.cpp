@@ -90,9 +90,11 @@ MemoryMap::MemoryMap(Plan plan) : plan_(std::move(plan)), levels_(liveBytes(plan
          varies ? std::vector{Extent{buffer.lower, buffer.upper, 0, tensor.bytes}} : buffer.extents()) {
       MapArea area{static_cast<double>(extent.lower), static_cast<double>(extent.upper),
                    static_cast<double>(offset + extent.low), static_cast<double>(offset + extent.high)};
-      if (tensor.sharing != Sharing::None)
-        area.left = blocks_[latestBlockIn[tensor.buffer]].area.right =
-            static_cast<double>(tensor.first) + 0.5;
+      if (tensor.sharing != Sharing::None) {
+        Block& earlier = blocks_[latestBlockIn[tensor.buffer]];
+        area.left = earlier.area.right = static_cast<double>(tensor.first) + 0.5;
+        if (plan_.tensors[earlier.tensor].bytes > tensor.bytes) narrowed_.insert(earlier.tensor);
+      }
       latestBlockIn[tensor.buffer] = blocks_.size();
       blocks_.push_back({area, index});
     }
@@ -115,13 +117,17 @@ std::vector<std::size_t> MemoryMap::largestFirst(std::vector<std::size_t> tensor
   return tensors;
 }
 
+double MemoryMap::endOf(const Block& block) const {
+  return narrowed_.contains(block.tensor) ? std::ceil(block.area.right) : block.area.right;
+}
+
 std::vector<std::size_t> MemoryMap::aliveAt(std::int64_t step) const {
   const auto end = static_cast<double>(step + 1);
   std::vector<std::size_t> alive;
   for (const Block& block : blocks_) {
     const PlannedTensor& tensor = plan_.tensors[block.tensor];
     if (tensor.inside ? tensor.first == step && tensor.sharing == Sharing::None
-                      : block.area.left < end && block.area.right >= end)
+                      : block.area.left < end && endOf(block) >= end)
       alive.push_back(block.tensor);
   }
   return largestFirst(std::move(alive));
@@ -135,11 +141,12 @@ std::vector<std::size_t> MemoryMap::inTheWayOf(std::int64_t budget) const {
       overfull.emplace_back(levels_[index].time + 1, levels_[index + 1].time);
   }
   std::vector<std::size_t> found;
-  for (const auto& [area, tensor] : blocks_) {
+  for (const Block& block : blocks_) {
+    const auto& [area, tensor] = block;
     const auto stretch =
         std::ranges::upper_bound(overfull, area.left, {}, &std::pair<double, double>::second);
     const bool isAtOverfullStep =
-        stretch != overfull.end() && std::max(stretch->first, std::floor(area.left) + 1) <= area.right;
+        stretch != overfull.end() && std::max(stretch->first, std::floor(area.left) + 1) <= endOf(block);
     if (overfull.empty() ? area.top > static_cast<double>(budget) : isAtOverfullStep) found.push_back(tensor);
   }
   return largestFirst(std::move(found));

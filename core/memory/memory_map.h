@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/memory/plan.h"
 
 namespace gw {
@@ -61,7 +63,11 @@ class MemoryMap {
  private:
   std::vector<std::size_t> largestFirst(std::vector<std::size_t> tensors) const;
 
+  double endOf(const Block& block) const;
+
   Plan plan_;
+  /// Tensors that a smaller one overwrites. They set the bytes of that step, so they count as alive in it.
+  std::set<std::size_t> narrowed_;
   std::vector<Block> blocks_;
   std::vector<LiveLevel> levels_;
   LiveLevel peak_;

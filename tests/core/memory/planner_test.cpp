@@ -199,6 +199,16 @@ class PlannerTest : public QObject {
     QCOMPARE(names(map.inTheWayOf(2112)), "");
   }
 
+  void aTensorThatIsQuantizedInPlaceIsInTheWayOfItsStep() {
+    const Model model = modelOf("g (float[256] x) => (y) <float s = {0.5}> { y = QuantizeLinear(x, s) }");
+    FactTable facts(model);
+    facts.inferAll();
+    const MemoryMap map(planMemory(model, facts, {}));
+    QCOMPARE(map.plan().arenaBytes(), 1024);
+    QCOMPARE(map.plan().tensors[map.aliveAt(0).front()].name, "x");
+    QCOMPARE(map.plan().tensors[map.inTheWayOf(512).front()].name, "x");
+  }
+
   void aDrawListFollowsThePixelsNotTheTensors() {
     std::vector<Buffer> buffers{{0, 20'000, 500}};
     for (std::int64_t step = 0; step < 20'000; ++step) buffers.push_back({step, step + 1, 100 + step % 400});
