@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/ops/fact_table.h"
 #include "core/ops/tied_sizes.h"
 #include "core/run/size_solver.h"
 
@@ -115,6 +116,36 @@ std::vector<UnequalSizes> unequalSizes(const Model& model, const Bindings& bound
   variations.reserve(bySize.size());
   for (auto& entry : bySize) variations.push_back(std::move(entry.second));
   return variations;
+}
+
+std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound, const Progress& progress) {
+  try {
+    std::vector<Bindings> candidates = sizeCandidates(model, bound);
+    // The first has a batch of two, which finds more faults but is not what a small device runs.
+    std::ranges::rotate(candidates, candidates.begin() + 1);
+    for (const Bindings& sizes : candidates) {
+      FactTable facts(model, sizes);
+      facts.inferAll(progress);
+      if (facts.contradictions().empty()) return sizes;
+    }
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // An input of unknown rank leaves nothing to guess from.
+  }
+}
+
+Bindings byDimension(const Model& model, Bindings sizes) {
+  const std::vector<TensorType> declared = inputTypes(model);
+  for (std::size_t index = 0; index < declared.size(); ++index) {
+    const auto bound = sizes.inputs.find(model.value(model.graph().inputs[index].value).name);
+    if (bound == sizes.inputs.end() || !declared[index].shape) continue;
+    for (std::size_t axis = 0; axis < declared[index].shape->size(); ++axis) {
+      if (const std::optional<std::string> name = (*declared[index].shape)[axis].name())
+        sizes.dims[*name] = bound->second.at(axis);
+    }
+    sizes.inputs.erase(bound);
+  }
+  return sizes;
 }
 
 }  // namespace gw

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/graph/bindings.h"
 
 namespace gw {
@@ -18,5 +19,12 @@ struct UnequalSizes {
 /// Variations of `usual` in which sizes differ that have one name, but that the graph does not tie and
 /// `bound` leaves free.
 std::vector<UnequalSizes> unequalSizes(const Model& model, const Bindings& bound, const Bindings& usual);
+
+/// `bound`, with every other dimension at a size that the model accepts. Nothing if none is found.
+std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound,
+                                       const Progress& progress = {});
+
+/// The same sizes, given by dimension wherever an input's rank is declared.
+Bindings byDimension(const Model& model, Bindings sizes);
 
 }  // namespace gw

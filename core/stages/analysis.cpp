@@ -4,13 +4,12 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/memory/planner.h"
 #include "core/onnx/model_file.h"
 #include "core/quantize/judge.h"
 #include "core/run/executor.h"
 #include "core/run/inner_values.h"
 #include "core/run/trial_inputs.h"
-#include "core/stages/memory_study.h"
+#include "core/stages/fitting.h"
 #include "core/stages/sample_inputs.h"
 
 namespace gw {
@@ -24,15 +23,13 @@ Bindings likelySizes(const Model& model, const Bindings& bindings) {
   }
 }
 
-Footprint footprintOf(const StagedModel& staged, const Bindings& sizes, const Progress& progress) {
+Footprint footprintOf(const StagedModel& staged, const Bindings& sizes, const PlanOptions& options,
+                      const Progress& progress) {
   constexpr std::int64_t kLargestToEncode = std::int64_t{256} << 20U;
-  FactTable facts(staged.model, sizes);
-  facts.inferAll(progress);
-  const Plan plan = planMemory(staged.model, facts, {}, progress);
-  Footprint footprint;
+  Footprint footprint{.arenaBytes = arenaOf(staged.model, sizes, options, progress)};
   if (staged.statistics.weightBytes <= kLargestToEncode)
     footprint.fileBytes = std::ssize(serializeModel(staged.model));
-  if (plan.unplanned.empty()) footprint.arenaBytes = plan.arenaBytes();
+
   return footprint;
 }
 
@@ -153,9 +150,12 @@ Costs measureCosts(const StagedModel& reduced, const Bindings& bindings,
   const Bindings sizes = verifiedSizes.empty() ? likelySizes(original, bindings) : verifiedSizes.front();
   Costs costs{sizes, measureCost(original, sizes, progress.slice(0, 0.5)),
               measureCost(reduced.model, sizes, progress.slice(0.5, 1))};
+  // Tiles are chosen for one planner, and another may gain nothing from them.
+  const PlanOptions options =
+      reduced.id() == StageId::Fitted ? fittingOptionsOf(reduced.recipe) : PlanOptions();
   if (reduced.id() > StageId::Reduced)
-    costs.footprints = {footprintOf(*reduced.input, sizes, progress.slice(1, 1)),
-                        footprintOf(reduced, sizes, progress.slice(1, 1))};
+    costs.footprints = {footprintOf(*reduced.input, sizes, options, progress.slice(1, 1)),
+                        footprintOf(reduced, sizes, options, progress.slice(1, 1))};
   return costs;
 }
 

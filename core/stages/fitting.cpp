@@ -11,15 +11,6 @@
 namespace gw {
 namespace {
 
-std::optional<std::int64_t> arenaOf(const Model& model, const Bindings& sizes, const PlanOptions& options,
-                                    const Progress& progress) {
-  FactTable facts(model, sizes);
-  facts.inferAll(progress);
-  if (!facts.contradictions().empty()) return std::nullopt;
-  const Plan plan = planOf(model, facts, options, progress);
-  return plan.unplanned.empty() ? std::optional(plan.arenaBytes()) : std::nullopt;
-}
-
 /// An arena does not depend on the ranges, so any will do.
 std::optional<Model> inInt8Unmeasured(const Model& model, bool hasIntegerPorts,
                                       const std::set<std::string>& inFloat, const Progress& progress) {
@@ -100,6 +91,16 @@ PlanOptions fittingOptionsOf(const Recipe& recipe) {
   if (options.runtime == RuntimeKind::TfliteMicro) options.runtime = RuntimeKind::Any;
   options.capacity.reset();
   return options;
+}
+
+std::optional<std::int64_t> arenaOf(const Model& model, const Bindings& sizes, const PlanOptions& options,
+                                    const Progress& progress) {
+  FactTable facts(model, sizes);
+  facts.trustDeclarations();
+  facts.inferAll(progress);
+  if (!facts.contradictions().empty()) return std::nullopt;
+  const Plan plan = planOf(model, facts, options, progress);
+  return plan.unplanned.empty() ? std::optional(plan.arenaBytes()) : std::nullopt;
 }
 
 Fitter fitterFor(const Model& model, const Recipe& recipe, const Progress& progress) {

@@ -8,6 +8,10 @@ namespace gw {
 /// The recipe's planner as fitting uses it. TFLite Micro runs only its own files, so ours stands in for it.
 PlanOptions fittingOptionsOf(const Recipe& recipe);
 
+/// Nothing if the sizes contradict the model, or leave a tensor unplanned.
+std::optional<std::int64_t> arenaOf(const Model& model, const Bindings& sizes, const PlanOptions& options,
+                                    const Progress& progress = {});
+
 /// The model must outlive it.
 Fitter fitterFor(const Model& model, const Recipe& recipe, const Progress& progress = {});
 

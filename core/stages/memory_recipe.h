@@ -36,4 +36,7 @@ struct MemoryRecipe {
   bool operator==(const MemoryRecipe&) const = default;
 };
 
+/// Those that give another recipe, each recipe once.
+std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel);
+
 }  // namespace gw

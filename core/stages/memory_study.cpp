@@ -28,25 +28,6 @@ NodeId writerOf(const Model& model, ValueId id) {
 
 }  // namespace
 
-MemoryRecipe MemoryRecipe::varied(Alternative alternative) const {
-  MemoryRecipe other = *this;
-  PlanOptions& changed = other.options;
-  if (alternative == Alternative::OtherModel) other.plansOriginal = !plansOriginal;
-  if (alternative == Alternative::OtherRuntime)
-    changed.runtime = options.runtime == RuntimeKind::Any ? RuntimeKind::Firmware : RuntimeKind::Any;
-  if (alternative == Alternative::Best) changed = options.following(Strategy::Best);
-  if (alternative == Alternative::GreedyBySize) changed = options.following(Strategy::GreedyBySize);
-  if (alternative == Alternative::AppendOnly) changed = options.following(Strategy::AppendOnly);
-  if (alternative == Alternative::Views) changed.views = !options.views;
-  if (alternative == Alternative::InPlace) changed.inPlace = !options.inPlace;
-  if (alternative == Alternative::Reordering) changed.reorders = !options.reorders;
-  if (alternative == Alternative::KeptInputs) changed.keepsInputs = !options.keepsInputs;
-  if (alternative == Alternative::IntegerSteps) changed.runsIntegers = !options.runsIntegers;
-  if (alternative == Alternative::Search)
-    changed.placement = options.placement == Placement::Search ? Placement::Greedy : Placement::Search;
-  return other;
-}
-
 std::string PlanSubject::title() const {
   return sizes == Bindings() ? name : name + " at " + formatBindings(sizes);
 }
@@ -122,56 +103,6 @@ ArenaRun runPlan(const MappedPlan& planned, const Progress& progress) {
           .verification;
   return {
       .verdict = verification.verdict, .reason = verification.reason, .scratchBytes = 0, .isCompiled = true};
-}
-
-std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel) {
-  using enum Alternative;
-  if (isModel && recipe.options.runtime == RuntimeKind::TfliteMicro) return {OtherRuntime};
-  if (isModel && recipe.options.runtime == RuntimeKind::Firmware)
-    return hasOtherModel ? std::vector{OtherModel, OtherRuntime} : std::vector{OtherRuntime};
-  std::vector<Alternative> alternatives;
-  std::vector<MemoryRecipe> seen{recipe};
-  for (const Alternative one :
-       {OtherModel, Best, GreedyBySize, AppendOnly, Views, InPlace, Reordering, Search, KeptInputs}) {
-    const MemoryRecipe varied = recipe.varied(one);
-    const auto isSame = [&](const MemoryRecipe& other) {
-      return isModel ? other == varied : other.options.placement == varied.options.placement;
-    };
-    if ((one == OtherModel && !hasOtherModel) || std::ranges::any_of(seen, isSame)) continue;
-    seen.push_back(varied);
-    alternatives.push_back(one);
-  }
-  return alternatives;
-}
-
-std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound, const Progress& progress) {
-  try {
-    std::vector<Bindings> candidates = sizeCandidates(model, bound);
-    // The first has a batch of two, which finds more faults but is not what a small device runs.
-    std::ranges::rotate(candidates, candidates.begin() + 1);
-    for (const Bindings& sizes : candidates) {
-      FactTable facts(model, sizes);
-      facts.inferAll(progress);
-      if (facts.contradictions().empty()) return sizes;
-    }
-    return std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;  // An input of unknown rank leaves nothing to guess from.
-  }
-}
-
-Bindings byDimension(const Model& model, Bindings sizes) {
-  const std::vector<TensorType> declared = inputTypes(model);
-  for (std::size_t index = 0; index < declared.size(); ++index) {
-    const auto bound = sizes.inputs.find(model.value(model.graph().inputs[index].value).name);
-    if (bound == sizes.inputs.end() || !declared[index].shape) continue;
-    for (std::size_t axis = 0; axis < declared[index].shape->size(); ++axis) {
-      if (const std::optional<std::string> name = (*declared[index].shape)[axis].name())
-        sizes.dims[*name] = bound->second.at(axis);
-    }
-    sizes.inputs.erase(bound);
-  }
-  return sizes;
 }
 
 std::vector<ArenaAtSize> arenaAgainst(const std::string& dim, const PlanSubject& subject, PlanOptions options,

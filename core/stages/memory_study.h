@@ -8,6 +8,7 @@
 #include "core/memory/memory_map.h"
 #include "core/ops/operator_class.h"
 #include "core/run/arena_run.h"
+#include "core/run/trial_sizes.h"
 #include "core/stages/memory_recipe.h"
 
 /// Planning as the window and the command line ask for it.
@@ -52,16 +53,6 @@ bool isFromTflite(const Model& model);
 
 /// Runs a model in its planned arena. Firmware is compiled for that.
 ArenaRun runPlan(const MappedPlan& planned, const Progress& progress = {});
-
-/// Those that give another recipe, each recipe once.
-std::vector<Alternative> alternativesTo(const MemoryRecipe& recipe, bool isModel, bool hasOtherModel);
-
-/// `bound`, with every other dimension at a size that the model accepts. Nothing if none is found.
-std::optional<Bindings> suggestedSizes(const Model& model, const Bindings& bound,
-                                       const Progress& progress = {});
-
-/// The same sizes, given by dimension wherever an input's rank is declared.
-Bindings byDimension(const Model& model, Bindings sizes);
 
 struct ArenaAtSize {
   std::int64_t size;

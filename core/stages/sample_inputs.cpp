@@ -7,11 +7,12 @@
 #include "core/base/text.h"
 #include "core/data/data_use.h"
 #include "core/data/readers.h"
+#include "core/memory/buffer_list.h"
 #include "core/run/executor.h"
 #include "core/run/trial_inputs.h"
-#include "core/stages/memory_study.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/strided.h"
+#include "core/train/task/image_steps.h"
 
 namespace gw {
 namespace {
@@ -59,6 +60,15 @@ std::optional<NamedTensors> around(const Model& model, const OpenInput& input, c
   return inputs;
 }
 
+Tensor normalizedAsInTraining(const Model& model, const ImageShape& image, const Tensor& sample) {
+  const DataUse use = dataUseOf(model);
+  Shape batch = sample.shape();
+  batch.insert(batch.begin(), 1);
+  return ImageSteps(image, image, {.mean = use.mean, .deviation = use.deviation})
+      .apply(sample.reshaped(batch), Ints{0}, std::nullopt)
+      .reshaped(sample.shape());
+}
+
 NamedTensors fromPicture(const Model& model, const std::filesystem::path& file, const Bindings& sizes,
                          const ImageDecoder& decode) {
   // Networks that halve their maps and join them again take only such sizes.
@@ -72,8 +82,9 @@ NamedTensors fromPicture(const Model& model, const std::filesystem::path& file, 
       for (float& value : values) value /= isFloating(input.type) ? 255.0F : 1.0F;
       ImageShape got = *image;
       std::tie(got.height, got.width) = std::pair(pixels.shape()[0], pixels.shape()[1]);
-      if (const auto inputs = around(model, input, Tensor::of(got.sampleShape(), values), sizes))
-        return *inputs;
+      Tensor sample = Tensor::of(got.sampleShape(), values);
+      if (isFloating(input.type)) sample = normalizedAsInTraining(model, got, sample);
+      if (const auto inputs = around(model, input, sample, sizes)) return *inputs;
       if (image->height == 0)
         image->height = std::max(got.height / kUsualStride, std::int64_t{1}) * kUsualStride;
       if (image->width == 0)
@@ -137,14 +148,9 @@ NamedTensors sampleInputs(const Model& model, const std::filesystem::path& file,
                           const ImageDecoder& decodeImage) {
   if (file.empty())
     return trialInputs(model, suggestedSizes(model, sizes).value_or(sizeCandidates(model, sizes).front()), 0);
-  const std::string ending = lowerCase(file.extension().string());
-  const auto isAmong = [&](std::initializer_list<std::string_view> endings) {
-    return std::ranges::count(endings, ending) > 0;
-  };
   const auto name = [&] { return file.string(); };
-  if (isAmong({".csv", ".tsv", ".txt"}))
-    return explainFailure(name, [&] { return fromRow(model, file, sizes); });
-  if (isAmong({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".ppm", ".pgm", ".webp"}))
+  if (isTableFile(file)) return explainFailure(name, [&] { return fromRow(model, file, sizes); });
+  if (isImageFile(file))
     return explainFailure(name, [&] { return fromPicture(model, file, sizes, decodeImage); });
   return fitToInputs(model, loadInputs(model, file));
 }

@@ -99,6 +99,11 @@ class FittingTest : public QObject {
              offers.smallerInput->arenaBytes);
   }
 
+  void anArenaCountsTheDeclaredShapeOfAnUnknownOperator() {
+    const Model model = modelOf("g (float[16] x) => (float[32] y) { y = local.Unknown(x) }");
+    QCOMPARE(gw::arenaOf(model, {}, {}), 64 + 128);
+  }
+
   void anyRegionInAnyTilesComputesTheSame() {
     int tried = 0;
     for (std::uint64_t seed = 0; seed < 60; ++seed) {

@@ -1,6 +1,7 @@
 #include <QTest>
 
 #include "core/base/text.h"
+#include "core/data/data_use.h"
 #include "core/run/inner_values.h"
 #include "core/stages/pipeline.h"
 #include "core/stages/runtime_profile.h"
@@ -42,6 +43,15 @@ class SamplesTest : public QObject {
     QCOMPARE(inputOf("float[n,3,h,w]"), "float32 1×3×1×2 [1, 0, 0, 0.2, 0, 0]");
     QCOMPARE(inputOf("uint8[1,h,w,3]"), "uint8 1×1×2×3 [255, 0, 0, 0, 51, 0]");
     VERIFY_CONTAINS(errorOf([&] { inputOf("float[n,8]"); }), "no input for pictures");
+  }
+
+  void aPictureIsNormalizedAsInTraining() {
+    Model model = modelOf("g (float[n,1,1,2] x) => (y) { y = Identity(x) }");
+    setDataUse(model, {.mean = {0.5}, .deviation = {0.25}});
+    const ImageDecoder decode = [](const std::filesystem::path&, const ImageShape&) {
+      return Tensor::of<std::uint8_t>({1, 2, 1}, {0, 255});
+    };
+    QCOMPARE(describe(sampleInputs(model, "scan.TIF", {}, decode).at("x")), "float32 1×1×1×2 [-2, 2]");
   }
 
   void noTensorOfAReductionDepartsHoweverLittleIsKeptAtOnce() {
