@@ -35,8 +35,7 @@ Recipe recipeOf(const QuantizeArguments& given, const ModelArgument& model, File
   if (given.precision.empty() && !options.isOn) failUsage("--to is needed: {}", join(kPrecisionNames, ", "));
   options.isOn = true;
   if (!given.precision.empty())
-    options.settings.precision =
-        static_cast<Precision>(indexNamed(kPrecisionNames, given.precision, "precision"));
+    options.setPrecision(static_cast<Precision>(indexNamed(kPrecisionNames, given.precision, "precision")));
   const bool isInteger = options.settings.precision == Precision::Int8;
   if (given.hasIntegerPorts && !isInteger) failUsage("--integer-ports is for --to int8");
   options.settings.hasIntegerPorts = isInteger && (options.settings.hasIntegerPorts || given.hasIntegerPorts);

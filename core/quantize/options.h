@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "core/data/dataset.h"
 #include "core/run/fidelity.h"
@@ -44,6 +45,19 @@ struct QuantizeOptions {
   std::set<std::string> unequalized;
   /// From a project's file. It only spares work, and is checked before it is used.
   std::shared_ptr<const QuantizationStudy> stored;
+
+  /// Another type has another ranking, so a number of layers that was picked no longer holds.
+  void setPrecision(Precision precision) {
+    if (std::exchange(settings.precision, precision) == precision) return;
+    settings.hasIntegerPorts = false;
+    floatCount.reset();
+  }
+  /// The bar chooses the layers again. Throws a usage error if the share makes no sense.
+  void setLimit(double QualityBar::* limit, double share) {
+    bar.*limit = share;
+    bar.requireValid();
+    floatCount.reset();
+  }
 
   bool operator==(const QuantizeOptions& other) const {
     return std::tie(isOn, settings, bar, floatCount, staysInFloat, unequalized) ==

@@ -40,6 +40,7 @@ void describeTensors(JsonFields& outer, std::map<std::string, TensorProfile>& te
 void describeStudy(JsonFields& root, QuantizationStudy& study) {
   root.value("model", study.modelFingerprint);
   root.value("data", study.dataFingerprint);
+  if (root.isReading() || !study.sizes.empty()) root.value("sizes", study.sizes);
   root.value("correct_biases", study.correctsBiases);
   root.value("warnings", study.warnings);
   describeTensors(root, study.tensors);
@@ -82,10 +83,13 @@ std::int64_t QuantizationStudy::floatCountFor(const QuantizeOptions& options) co
   if (options.floatCount) return *options.floatCount;
   // What rounded weights do to made-up inputs says too little to act on.
   if (series.empty() || (settings.convertsOnlyWeights() && !settings.data)) return 0;
-  return std::ranges::min(
-             series, {},
-             [&](const SeriesPoint& point) { return std::max(point.damage.strainOn(options.bar), 1.0); })
-      .floatCount;
+  const auto strainOf = [&](const SeriesPoint& point) { return point.damage.strainOn(options.bar); };
+  const double least = strainOf(std::ranges::min(series, {}, strainOf));
+  // Where the bar is missed anyway, a slight gain is not worth more layers in float.
+  constexpr double kAboutAsClose = 1.1;
+  const double enough = least <= 1 ? 1 : kAboutAsClose * least;
+  return std::ranges::find_if_not(series, [&](const SeriesPoint& point) { return strainOf(point) > enough; })
+      ->floatCount;
 }
 
 void describe(JsonFields& fields, QuantizeOptions& options) {

@@ -51,6 +51,8 @@ struct QuantizationStudy {
   StudySettings settings;
   std::uint64_t modelFingerprint = 0;
   std::uint64_t dataFingerprint = 0;
+  /// Those that the user had bound, if the inputs were made up.
+  std::string sizes;
   std::map<std::string, TensorProfile> tensors;
   std::vector<Equalization> equalizations;
   bool correctsBiases = false;

@@ -8,9 +8,18 @@
 namespace gw {
 namespace {
 
+/// Data brings its own sizes.
+std::string sizesOfInputs(const Recipe& recipe) {
+  return recipe.quantize.settings.data ? std::string() : formatBindings(recipe.bindings);
+}
+
+bool isFor(const QuantizationStudy& study, const Recipe& recipe) {
+  return study.settings == recipe.quantize.settings && study.sizes == sizesOfInputs(recipe);
+}
+
 /// Without its data a stored study still serves. With other data it does not.
 bool stillHolds(const QuantizationStudy& stored, const Convertible& model, const StageCall& call) {
-  if (stored.settings != model.settings || stored.modelFingerprint != fingerprintOf(model.raised.model))
+  if (!isFor(stored, call.recipe) || stored.modelFingerprint != fingerprintOf(model.raised.model))
     return false;
   try {
     return !model.settings.data ||
@@ -22,13 +31,14 @@ bool stillHolds(const QuantizationStudy& stored, const Convertible& model, const
 }
 
 std::shared_ptr<const QuantizationStudy> studyFor(const Convertible& model, const StageCall& call) {
-  if (call.earlier && call.earlier->study->settings == model.settings) return call.earlier->study;
+  if (call.earlier && isFor(*call.earlier->study, call.recipe)) return call.earlier->study;
   if (const auto& stored = call.recipe.quantize.stored; stored && stillHolds(*stored, model, call))
     return stored;
   const SampleSet samples(model.raised.model, model.settings, call.recipe.bindingsFor(call.input),
                           call.decodeImage, call.progress.slice(0, 0));
-  return std::make_shared<const QuantizationStudy>(
-      studyQuantization(model, samples, availableThreads(), call.progress));
+  QuantizationStudy study = studyQuantization(model, samples, availableThreads(), call.progress);
+  study.sizes = sizesOfInputs(call.recipe);
+  return std::make_shared<const QuantizationStudy>(std::move(study));
 }
 
 StageResult runQuantizing(const StageCall& call) {
@@ -57,7 +67,10 @@ constexpr Stage kQuantizedStage{
     .id = StageId::Quantized,
     .isAskedFor =
         [](const Recipe& recipe) { return recipe.quantize.isOn && recipe.reaches(StageId::Quantized); },
-    .isAskedTheSame = [](const Recipe& a, const Recipe& b) { return a.quantize == b.quantize; },
+    .isAskedTheSame =
+        [](const Recipe& a, const Recipe& b) {
+          return a.quantize == b.quantize && sizesOfInputs(a) == sizesOfInputs(b);
+        },
     .run = runQuantizing};
 
 }  // namespace gw

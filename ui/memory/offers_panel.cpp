@@ -73,7 +73,7 @@ void OffersPanel::refresh() {
           [](Recipe& changed) {
             changed.capacity.reset();
             changed.quantize.isOn = true;
-            changed.quantize.settings.precision = Precision::Int8;
+            changed.quantize.setPrecision(Precision::Int8);
             changed.quantize.settings.hasIntegerPorts =
                 changed.memory.options.runtime == RuntimeKind::Firmware;
           });

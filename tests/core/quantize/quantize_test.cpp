@@ -65,6 +65,37 @@ class QuantizeTest : public QObject {
     QVERIFY(measured(staged).worstNoise() < 1e-3);
   }
 
+  void madeUpInputsAreMadeAgainAtOtherSizes() {
+    Recipe recipe{.quantize = {.isOn = true, .settings = {.precision = Precision::Float16}}};
+    const StagedModelPtr first = stagedWith(twoLayers(), recipe);
+    recipe.quantize.stored = first->study;
+    QVERIFY(runStages(first, recipe)->study == first->study);
+    recipe.bindings.dims["n"] = 64;
+    QVERIFY(runStages(first, recipe)->study != first->study);
+  }
+
+  void aPickedNumberOfLayersGoesWithItsTypeAndBar() {
+    QuantizeOptions options{.floatCount = 3};
+    options.setPrecision(Precision::Int8);
+    QCOMPARE(options.floatCount, 3);
+    options.setPrecision(Precision::Float16);
+    QVERIFY(!options.floatCount);
+    options.floatCount = 3;
+    options.setLimit(&QualityBar::mostError, 0.02);
+    QVERIFY(!options.floatCount);
+  }
+
+  void layersStayInFloatOnlyForAClearGain() {
+    const auto chosenAmong = [](const std::vector<double>& errors) {
+      QuantizationStudy study;
+      for (const double error : errors)
+        study.series.push_back({std::ssize(study.series), 0, {.error = error}});
+      return study.floatCountFor({});
+    };
+    QCOMPARE(chosenAmong({0.05, 0.0105, 0.01, 0.001}), 2);
+    QCOMPARE(chosenAmong({0.05, 0.0305, 0.03}), 1);
+  }
+
   void neitherAPoolNorALastProductHoldsFloatsThatItNeedsNot() {
     const Model model = modelOf("g (float[1,1,16,16] x) => (float[1,10] z) <" +
                                 weightText("v", {16, 1, 1, 1}) + ", " + weightText("w", {1024, 10}) +

@@ -53,11 +53,7 @@ QuantizeSettings::QuantizeSettings(GraphDocument& document, QWidget* dataChoice)
 
   connect(precision_, &QComboBox::activated, this, [this](int index) {
     changeQuantizing(document_, tr("Choose Type"), [index](QuantizeOptions& options) {
-      if (std::exchange(options.settings.precision, static_cast<Precision>(index)) ==
-          static_cast<Precision>(index))
-        return;
-      options.settings.hasIntegerPorts = false;
-      options.floatCount.reset();
+      options.setPrecision(static_cast<Precision>(index));
     });
   });
   connect(integerPorts_, &QCheckBox::clicked, this, [this](bool isOn) {
@@ -99,9 +95,7 @@ void QuantizeSettings::addShare(const char* name, const QString& label, const QS
         return qt(formatNumber(roundToDigits(100 * options.bar.*share, 6)));
       },
       [share](QuantizeOptions& options, const QString& text) {
-        options.bar.*share = typedNumber(QString(text).remove('%')) / 100;
-        options.bar.requireValid();
-        options.floatCount.reset();
+        options.setLimit(share, typedNumber(QString(text).remove('%')) / 100);
       });
 }
 
