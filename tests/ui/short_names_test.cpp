@@ -22,6 +22,17 @@ class ShortNamesTest : public QObject {
     QVERIFY(shortensTo("backbone.stage2.conv.weight", {"backbone.stage2.conv.bias"}, "….conv.weight"));
     QVERIFY(shortensTo(name, {name + "1"}, name));
   }
+
+  void theMiddleStaysIfOnlyItDiffers() {
+    const auto fused = [](int layer) {
+      return QString("model/activation/Relu;model/conv2d_%1/BiasAdd;model/last/Conv2D").arg(layer);
+    };
+    const QStringList list{fused(1), fused(2), "input", "logits", "pool"};
+    const QFontMetrics metrics{QFont()};
+    const QString shown =
+        shortenedAmong(fused(1), list, metrics, metrics.horizontalAdvance("…/conv2d_1/Bias…"));
+    QVERIFY2(shown.startsWith("…/conv2d_1"), qPrintable(shown));
+  }
 };
 
 TEST_SUITE(ShortNamesTest)

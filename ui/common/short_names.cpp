@@ -12,6 +12,25 @@ QStringList partsOfName(const QString& name) {
   return name.split(kStarts, Qt::SkipEmptyParts);
 }
 
+/// Whether a reader could take what was shortened for that name.
+bool couldStandFor(const QString& shortened, const QString& name) {
+  const QStringList pieces = shortened.split("…");
+  qsizetype at = 0;
+  for (const QString& piece : pieces) {
+    at = name.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.size();
+  }
+  return name.startsWith(pieces.front()) && name.endsWith(pieces.back());
+}
+
+/// Where the part begins in which they first differ.
+qsizetype partingOf(const QString& name, const QString& other) {
+  const qsizetype same = std::ranges::mismatch(name, other).in1 - name.begin();
+  static const QRegularExpression kMarks("[/;.]");
+  return std::max<qsizetype>(name.left(same).lastIndexOf(kMarks), 0);
+}
+
 }  // namespace
 
 QString shortenedAmong(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics,
@@ -39,7 +58,14 @@ QString shortenedAmong(const QString& name, const QStringList& neighbours, const
     parts[shared[next]] = "…";
     shortened = parts.join("").replace(kGaps, "…");
   }
-  return metrics.elidedText(shortened, Qt::ElideMiddle, width);
+  QString elided = metrics.elidedText(shortened, Qt::ElideMiddle, width);
+  qsizetype parting = 0;
+  for (const QString& neighbour : neighbours) {
+    if (elided != shortened && neighbour != name && couldStandFor(elided, neighbour))
+      parting = std::max(parting, partingOf(name, neighbour));
+  }
+  if (parting > 0) elided = metrics.elidedText("…" + name.mid(parting), Qt::ElideRight, width);
+  return elided;
 }
 
 QString shortenedInList(const QModelIndex& index, int role, const QFontMetrics& metrics, int width) {

@@ -25,8 +25,8 @@ ElidedLabel::ElidedLabel(const char* role) {
 }
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
-  QPainter(this).drawText(rect(), Qt::AlignVCenter,
-                          fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+  QPainter(this).drawText(contentsRect(), Qt::AlignVCenter,
+                          fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
 }
 
 }  // namespace gw

@@ -146,6 +146,23 @@ void askAboutEdits(QWidget* parent, const QString& title, const QString& questio
   box->open();
 }
 
+QString modelFilters() {
+  return QObject::tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)");
+}
+
+QString onnxFilter() {
+  return QObject::tr("ONNX models (*.onnx)");
+}
+
+QString dataFilters() {
+  return QObject::tr(
+      "Tables, arrays and IDX files (*.csv *.tsv *.txt *.npz *idx* *-ubyte *.gz);;All files (*)");
+}
+
+QString pictureFilters() {
+  return QObject::tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)");
+}
+
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,
                const std::function<void(const QString&)>& onChosen) {
   QFileDialog* dialog = fileDialog(parent, title, filters, onChosen);

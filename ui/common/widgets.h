@@ -62,6 +62,12 @@ class GateKeeper {
   virtual bool admits(const QString& path, FileRole role) = 0;
 };
 
+/// For the dialogs below.
+QString modelFilters();
+QString onnxFilter();
+QString pictureFilters();
+QString dataFilters();
+
 /// These return at once and call back only if a file is chosen. They start in the folder used last.
 void askToOpen(QWidget* parent, const QString& title, const QString& filters,
                const std::function<void(const QString&)>& onChosen);

@@ -8,6 +8,7 @@
 #include "core/schedule/presets.h"
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/schedule/schedule_files.h"
 #include "ui/schedule/schedule_plot.h"
 
@@ -34,8 +35,7 @@ void ScheduleActions::createFileMenu(Workspace& workspace, ScheduleFiles& files,
   saveDl4jCopy->setIconText(tr("Save Copy…"));
   add(file, "exportSchedule", tr("&Export Schedule…"), Qt::CTRL | Qt::Key_E, [&] { files.askToExport(); });
   exportPicture = add(file, "exportPlot", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [&] {
-    askToSave(&workspace, tr("Export Picture"),
-              tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"), files.suggestedPath(".svg"),
+    askToSave(&workspace, tr("Export Picture"), pictureFilters(), files.suggestedPath(".svg"),
               FileRole::Export, [&](const QString& path) {
                 try {
                   plot.saveAsPicture(toPath(path));

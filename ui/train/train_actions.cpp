@@ -2,6 +2,7 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/graph/document/graph_document.h"
 #include "ui/train/train_workspace.h"
 
@@ -72,11 +73,7 @@ void TrainActions::createFileMenu(TrainWorkspace& train) {
   const auto predict = [&](const QString& path) { train.results().predictFile(path); };
   predictFile = add(
       file, "predictFile", tr("Predict a F&ile…"), Qt::Key_F7,
-      [&, predict] {
-        askToOpen(&train, tr("Predict"),
-                  tr("Tables, arrays and IDX files (*.csv *.tsv *.txt *.npz *idx*);;All files (*)"), predict);
-      },
-      canPredict);
+      [&, predict] { askToOpen(&train, tr("Predict"), dataFilters(), predict); }, canPredict);
   predictFile->setIconText(tr("Predict a File…"));
   add(
       file, "predictFolder", tr("Predict a Folder of Ima&ges…"), Qt::SHIFT | Qt::Key_F7,

@@ -4,6 +4,7 @@
 #include <QPushButton>
 
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/graph/document/quantize_choices.h"
 
 namespace gw {
@@ -23,10 +24,8 @@ QuantizeActions::QuantizeActions(GraphDocument& document, QWidget& owner)
       dataMenu_(new QMenu(tr("Cali&bration Data"), &owner)) {
   QList<QAction*> choices;
   const auto usePath = [this](const QString& path) { useData(DataSource{toPath(path)}); };
-  actions_.add(choices, "calibrateOnFile", tr("Table or &Arrays…"), {}, [&owner, usePath] {
-    askToOpen(&owner, tr("Calibration Data"),
-              tr("Data (*.npz *.csv *.tsv *.txt *-ubyte *.gz);;All files (*)"), usePath);
-  });
+  actions_.add(choices, "calibrateOnFile", tr("Table or &Arrays…"), {},
+               [&owner, usePath] { askToOpen(&owner, tr("Calibration Data"), dataFilters(), usePath); });
   actions_.add(choices, "calibrateOnFolder", tr("&Folder of Pictures…"), {},
                [&owner, usePath] { askForDirectory(&owner, tr("Calibration Data"), usePath); });
   actions_.add(choices, "calibrateOnTrainingData", tr("What &Train Reads"), {},
