@@ -26,7 +26,7 @@ std::size_t leadingCountOf(const EditKind& kind) {
 }
 
 void setField(Edit& edit, const EditParameter& parameter, const std::string& text) {
-  edit.set(parameter.name, parameter.holdsPath(text) ? std::filesystem::absolute(text).string() : text);
+  edit.set(parameter.name, parameter.withAbsolutePaths(text));
 }
 
 /// Names often hold a colon, so it is the last one before the sign that counts.

@@ -62,21 +62,28 @@ std::size_t JsonFields::indexOf(const std::string& name, std::string_view key,
 
 // Links among the folders are resolved, since ".." follows them. The file's own name stays: model caches link
 // it to a hash.
-std::string JsonFields::encode(const fs::path& path) const {
-  if (path.empty() || folder_.empty()) return jsonString(path.string());
+std::string JsonFields::textOfPath(const fs::path& path) const {
+  if (path.empty() || folder_.empty()) return path.string();
   std::error_code unreadable;
   const fs::path way = relative(absolute(path).parent_path(), absolute(folder_), unreadable);
-  return jsonString((way.empty() ? absolute(path) : (way / path.filename()).lexically_normal()).string());
+  return (way.empty() ? absolute(path) : (way / path.filename()).lexically_normal()).string();
+}
+
+fs::path JsonFields::pathFrom(const std::string& text) const {
+  if (text.find('\0') != std::string::npos) fail("it is {}, not a path", excerptOf(text));
+  if (text.empty() || folder_.empty()) return text;
+  std::error_code unreadable;
+  return (weakly_canonical(absolute(folder_), unreadable) / text).lexically_normal();
+}
+
+std::string JsonFields::encode(const fs::path& path) const {
+  return jsonString(textOfPath(path));
 }
 
 void JsonFields::decode(const Json& json, fs::path& path) const {
   std::string text;
   decode(json, text);
-  if (text.find('\0') != std::string::npos) fail("it is {}, not a path", excerptOf(json));
-  std::error_code unreadable;
-  path = text;
-  if (!text.empty() && !folder_.empty())
-    path = (weakly_canonical(absolute(folder_), unreadable) / path).lexically_normal();
+  path = pathFrom(text);
 }
 
 void JsonFields::decode(const Json& json, bool& flag) {

@@ -26,6 +26,9 @@ class JsonFields {
                                        const std::filesystem::path& folder = {});
 
   bool isReading() const { return source_ != nullptr; }
+  /// A path is stored as the way to it from the file's folder.
+  std::string textOfPath(const std::filesystem::path& path) const;
+  std::filesystem::path pathFrom(const std::string& text) const;
 
   /// A flag, a number, text or a path, or a list, set, map or optional of those.
   template <class T>

@@ -26,17 +26,30 @@ std::string Edit::title() const {
   std::string_view rest = own.sentence;
   for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
     const std::string_view name = rest.substr(open + 1, rest.find('}') - open - 1);
-    std::string field = (*this)[name];
-    if (std::ranges::find(own.parameters, name, &EditParameter::name)->holdsPath(field))
-      field = std::filesystem::path(field).filename();
+    const std::string field = std::ranges::find(own.parameters, name, &EditParameter::name)
+                                  ->withPaths((*this)[name], [](const std::string& path) {
+                                    return std::filesystem::path(path).filename().string();
+                                  });
     text.append(rest.substr(0, open)).append(field.empty() ? "nothing" : field.substr(0, kLongestField));
     rest.remove_prefix(rest.find('}') + 1);
   }
   return text.append(rest);
 }
 
-bool EditParameter::holdsPath(std::string_view text) const {
-  return type == Type::ModelFile || (type == Type::Values && lowerCase(text).ends_with(".npy"));
+std::string EditParameter::withPaths(const std::string& text,
+                                     const std::function<std::string(const std::string&)>& change) const {
+  const auto isArray = [](std::string_view part) { return lowerCase(part).ends_with(".npy"); };
+  if ((type == Type::ModelFile && !text.empty()) || (type == Type::Values && isArray(text)))
+    return change(text);
+  const std::vector<std::string_view> parts = splitText(text, ';');
+  if (type != Type::ValuesList || std::ranges::none_of(parts, isArray)) return text;
+  return join(parts, "; ", [&](std::string_view part) {
+    return isArray(part) ? change(std::string(part)) : std::string(part);
+  });
+}
+
+std::string EditParameter::withAbsolutePaths(const std::string& text) const {
+  return withPaths(text, [](const std::string& path) { return std::filesystem::absolute(path).string(); });
 }
 
 const std::vector<EditKind>& editKinds() {
@@ -190,7 +203,7 @@ const std::vector<EditKind>& editKinds() {
        {kTensor,
         {"operator", "Operator", Operator},
         kReader,
-        {"operands", "Further inputs", Values, "0; 6", true},
+        {"operands", "Further inputs", ValuesList, "0; 6", true},
         {"with", "Attributes", Text, "axis = 1; perm = 0, 2, 1", true}},
        "TENSOR=OPERATOR",
        edits::insertOperator,

@@ -43,6 +43,8 @@ struct EditParameter {
     ChannelOrder,
     /// Numbers, or the path of an .npy file.
     Values,
+    /// Several of those, with semicolons between.
+    ValuesList,
     ModelFile
   };
 
@@ -52,7 +54,10 @@ struct EditParameter {
   std::string_view example;
   bool isOptional = false;
 
-  bool holdsPath(std::string_view text) const;
+  /// The text, with `change(path)` in the place of each path that it holds.
+  std::string withPaths(const std::string& text,
+                        const std::function<std::string(const std::string&)>& change) const;
+  std::string withAbsolutePaths(const std::string& text) const;
 };
 
 /// The window's forms, the command line's options and the files of edits are all made from these.

@@ -23,14 +23,14 @@ void describeEdit(JsonFields& fields, Edit& edit) {
   for (const EditParameter& parameter : editKindNamed(edit.kind).parameters) {
     const Json* given = fields.isReading() ? fields.take(parameter.name) : nullptr;
     std::string text = given ? typedTextOf(*given) : edit[parameter.name];
-    if (!text.empty() && parameter.holdsPath(text)) {
-      std::filesystem::path path = text;
-      fields.value(parameter.name, path);
-      text = path.string();
-    } else if (!text.empty() && !fields.isReading()) {
+    text = parameter.withPaths(text, [&](const std::string& path) {
+      return fields.isReading() ? fields.pathFrom(path).string() : fields.textOfPath(path);
+    });
+    if (fields.isReading()) {
+      edit.set(parameter.name, std::move(text));
+    } else if (!text.empty()) {
       fields.value(parameter.name, text);
     }
-    edit.set(parameter.name, std::move(text));
   }
   if (fields.isReading() || !edit.isOn) fields.value("on", edit.isOn);
 }
@@ -84,10 +84,11 @@ void saveEdits(const Edits& edits, const std::filesystem::path& path) {
 void declareReading(FileGate& gate, const Edits& edits) {
   for (const Edit& edit : edits) {
     for (const EditParameter& parameter : editKindNamed(edit.kind).parameters) {
-      if (parameter.holdsPath(edit[parameter.name]))
-        gate.reads(edit[parameter.name], parameter.type == EditParameter::Type::ModelFile
-                                             ? FileRole::SecondModel
-                                             : FileRole::Inputs);
+      parameter.withPaths(edit[parameter.name], [&](const std::string& path) {
+        gate.reads(path, parameter.type == EditParameter::Type::ModelFile ? FileRole::SecondModel
+                                                                          : FileRole::Inputs);
+        return path;
+      });
     }
   }
 }

@@ -30,7 +30,8 @@ class EditListTest : public QObject {
       const EditKind& kind = random.pick(editKinds());
       Edit& edit = edits.emplace_back(Edit{std::string(kind.name), {}, random.chance(0.8)});
       for (const EditParameter& parameter : kind.parameters)
-        edit.set(parameter.name, parameter.holdsPath("") ? "/lists/head.onnx" : random.pick(texts));
+        edit.set(parameter.name,
+                 parameter.type == EditParameter::Type::ModelFile ? "/lists/head.onnx" : random.pick(texts));
     }
     QVERIFY(parseEdits(formatEdits(edits, "/lists"), "/lists") == edits);
   }

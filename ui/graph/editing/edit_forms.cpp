@@ -129,10 +129,9 @@ class EditForm : public QDialog {
 };
 
 QString filtersOf(EditParameter::Type type) {
-  if (type == EditParameter::Type::Values) return QObject::tr("NumPy arrays (*.npy)");
-  return type == EditParameter::Type::ModelFile
-             ? QObject::tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)")
-             : QString();
+  if (type == EditParameter::Type::Values || type == EditParameter::Type::ValuesList)
+    return QObject::tr("NumPy arrays (*.npy)");
+  return type == EditParameter::Type::ModelFile ? modelFilters() : QString();
 }
 
 }  // namespace
@@ -153,7 +152,7 @@ void askForEdit(QWidget* parent, const GraphDocument& document, const Edit& draf
     Edit edit = draft;
     for (const EditParameter& parameter : kind.parameters) {
       const std::string& text = texts.at(std::string(parameter.name));
-      edit.set(parameter.name, parameter.holdsPath(text) ? std::filesystem::absolute(text).string() : text);
+      edit.set(parameter.name, parameter.withAbsolutePaths(text));
     }
     onConfirmed(edit);
   });
