@@ -1,4 +1,4 @@
-#include "app/training_arguments.h"
+#include "app/training_run.h"
 #include "core/base/text.h"
 #include "core/train/words/embedding_loop.h"
 
@@ -33,9 +33,9 @@ void embed(const EmbedArguments& given, FileGate& gate) {
       std::make_shared<const Corpus>(loadCorpus(given.text, given.corpus)), settings);
   if (options.writesFiles())
     fmt::print(stderr, "{} in the vocabulary\n", formatCount(std::ssize(task->corpus().words), "word"));
-  const RunReadings end = given.runToEnd(
-      {.words = task, .wordsCheckpoint = given.resume, .schedules = schedules, .options = options},
-      given.output);
+  const RunReadings end =
+      runToEnd({.words = task, .wordsCheckpoint = given.resume, .schedules = schedules, .options = options},
+               given, given.output);
   if (options.writesFiles()) printNote(end.vectors->save(given.output));
   for (const auto& transport : options.transports) transport->finish();
 }

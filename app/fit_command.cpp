@@ -8,7 +8,6 @@
 #include "core/stages/analysis.h"
 #include "core/stages/fitting.h"
 #include "core/stages/report.h"
-#include "ui/common/image_decoder.h"
 
 namespace gw {
 namespace {
@@ -56,9 +55,7 @@ void fitFile(const FitArguments& given, FileGate& gate) {
   for (const StagedModel* stage = fitted.get(); stage; stage = stage->input.get()) {
     for (const std::string& warning : stage->warnings) fmt::print(stderr, "warning: {}\n", warning);
   }
-  const Verification verification = verifyWithRecipe(*fitted, recipe, decodeImage);
-  if (verification.verdict == Verdict::Differs)
-    refuse("nothing was written. {}", explainDifference(*fitted, verification));
+  const Verification verification = requireNoDifference(*fitted, recipe);
 
   if (!isFirmware) {
     printNote(saveModel(fitted->model, given.output));

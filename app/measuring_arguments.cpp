@@ -1,6 +1,6 @@
 #include "app/measuring_arguments.h"
 
-#include "app/training_arguments.h"
+#include "app/option_values.h"
 
 namespace gw {
 
@@ -24,13 +24,13 @@ QuantizeOptions MeasuringArguments::over(QuantizeOptions options, FileGate& gate
   }
   setNumbers(options.settings.images.mean, mean, "--mean");
   setNumbers(options.settings.images.deviation, deviation, "--std");
-  const auto setShare = [](double& share, const std::string& percent, std::string_view option) {
-    if (const std::optional<double> given = numberOption(percent, option)) share = *given / 100;
+  const auto setShare = [&](double QualityBar::* limit, const std::string& percent, std::string_view option) {
+    if (const std::optional<double> given = numberOption(percent, option))
+      options.setLimit(limit, *given / 100);
   };
-  setShare(options.bar.mostLoss, mostLoss, "--max-loss");
-  setShare(options.bar.leastAgreement, leastAgreement, "--min-agreement");
-  setShare(options.bar.mostError, mostError, "--max-error");
-  options.bar.requireValid();
+  setShare(&QualityBar::mostLoss, mostLoss, "--max-loss");
+  setShare(&QualityBar::leastAgreement, leastAgreement, "--min-agreement");
+  setShare(&QualityBar::mostError, mostError, "--max-error");
   return options;
 }
 

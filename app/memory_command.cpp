@@ -7,6 +7,7 @@
 #include "app/headless.h"
 #include "app/model_argument.h"
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/memory/planner.h"
 #include "core/onnx/model_file.h"
@@ -25,9 +26,9 @@ struct MemoryArguments {
   std::vector<std::string> outputs;
   std::string capacity;
   std::int64_t alignment = kNotGiven;
-  std::string strategy = "best";
-  std::string runtime = "any";
-  std::int64_t effort = 1;
+  std::string strategy;
+  std::string runtime;
+  std::int64_t effort = kNotGiven;
   bool noViews = false;
   bool noInPlace = false;
   bool noReorder = false;
@@ -46,41 +47,60 @@ Strategy strategyNamed(const std::string& name) {
   return Strategy::Best;
 }
 
-PlanOptions optionsOf(const MemoryArguments& arguments) {
-  PlanOptions options = PlanOptions().following(strategyNamed(arguments.strategy));
+/// The options that are given go before a project's.
+PlanOptions optionsOf(const MemoryArguments& arguments, PlanOptions options = {}) {
+  if (!arguments.strategy.empty()) options = options.following(strategyNamed(arguments.strategy));
+  options.capacity.reset();
   if (arguments.noViews) options.views = false;
   if (arguments.noInPlace) options.inPlace = false;
   if (arguments.noReorder) options.reorders = false;
   if (arguments.noSearch && options.placement == Placement::Search) options.placement = Placement::Greedy;
-  options.keepsInputs = arguments.keepInputs;
-  options.runsIntegers = !arguments.noInteger;
-  options.effort = arguments.effort;
+  if (arguments.keepInputs) options.keepsInputs = true;
+  if (arguments.noInteger) options.runsIntegers = false;
+  if (arguments.effort != kNotGiven) options.effort = arguments.effort;
   if (isTableFile(arguments.file)) options.alignment = 1;
   if (arguments.alignment != kNotGiven) options.alignment = arguments.alignment;
   if (!arguments.capacity.empty()) options.capacity = capacityOption(arguments.capacity);
-  options.runtime = static_cast<RuntimeKind>(indexNamed(kRuntimeNames, arguments.runtime, "runtime"));
+  if (!arguments.runtime.empty())
+    options.runtime = static_cast<RuntimeKind>(indexNamed(kRuntimeNames, arguments.runtime, "runtime"));
   if (isTableFile(arguments.file) && options.runtime != RuntimeKind::Any)
     failUsage("--runtime is for a model");
   requireValid(options);
   return options;
 }
 
-PlanSubject subjectOf(const MemoryArguments& arguments, FileGate& gate) {
+bool isModelFile(const std::string& output) {
+  return lowerCase(output).ends_with(".onnx");
+}
+
+std::shared_ptr<const MappedPlan> planList(const MemoryArguments& arguments, FileGate& gate) {
   const std::filesystem::path path = arguments.file;
-  PlanSubject subject{.name = path.filename().string(), .sizes = arguments.engine.bindings()};
-  if (isTableFile(path)) {
-    if (subject.sizes != Bindings()) failUsage("a buffer list has no shapes to bind");
-    gate.reads(path, FileRole::BufferList);
-    const BufferList list = loadBufferList(path);
-    subject.list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list);
-  } else {
-    const ModelArgument model(path, gate);
-    // Firmware is always made of the reduced model.
-    subject.model =
-        modelIn(lowerCase(arguments.runtime) == "firmware" ? model.run(model.recipe) : model.last());
-    subject.sizes = model.bindingsOr(subject.sizes);
+  if (arguments.engine.bindings() != Bindings()) failUsage("a buffer list has no shapes to bind");
+  gate.reads(path, FileRole::BufferList);
+  const BufferList list = loadBufferList(path);
+  return mapPlan(
+      {.name = path.filename().string(),
+       .list = std::make_shared<const BufferList>(arguments.repack ? list.withoutPinnedOffsets() : list)},
+      optionsOf(arguments));
+}
+
+std::shared_ptr<const MappedPlan> planModel(const MemoryArguments& arguments, FileGate& gate) {
+  const Bindings given = arguments.engine.bindings();
+  const ModelArgument model(arguments.file, gate);
+  const PlanOptions options = optionsOf(arguments, model.recipe.memory.options);
+  // Firmware is always made of the reduced model.
+  const StagedModelPtr staged =
+      options.runtime == RuntimeKind::Firmware ? model.run(model.recipe) : model.last();
+  for (const std::string& output : arguments.outputs) {
+    if (isModelFile(output)) gate.writes(output, roleOfModelAt(staged->id()));
   }
-  return subject;
+  if (std::ranges::any_of(arguments.outputs, isModelFile)) {
+    model.reviewEdits(availableThreads());
+    if (staged->id() >= StageId::Reduced) requireNoDifference(*staged, model.recipe);
+  }
+  return mapPlan(
+      {std::filesystem::path(arguments.file).filename().string(), modelIn(staged), model.bindingsOr(given)},
+      options);
 }
 
 void printUnplanned(const Plan& plan) {
@@ -111,31 +131,34 @@ void printPeak(const MemoryMap& map) {
 }
 
 void run(const MemoryArguments& arguments, FileGate& gate) {
-  const PlanOptions options = optionsOf(arguments);
+  const std::optional<std::int64_t> capacity = optionsOf(arguments).capacity;
   for (const std::string& output : arguments.outputs) {
     if (!isPlanFile(output) && !isPictureFile(output))
       failUsage("{} must end in .json, .csv, .h, .onnx, .svg, .png or .pdf", output);
-    if (isTableFile(arguments.file) && lowerCase(output).ends_with(".onnx"))
-      failUsage("a buffer list has no model to write");
-    gate.writes(output, roleOfPlanFile(output));
+    if (isTableFile(arguments.file) && isModelFile(output)) failUsage("a buffer list has no model to write");
+    if (!isModelFile(output)) gate.writes(output, roleOfPlanFile(output));
   }
-  const auto planned = mapPlan(subjectOf(arguments, gate), options);
+  const auto planned = isTableFile(arguments.file) ? planList(arguments, gate) : planModel(arguments, gate);
   const Plan& plan = planned->plan();
   const Model* model = planned->subject.model.get();
   printUnplanned(plan);
-  fmt::print("arena    {} ({}){}, {}\n", formatCount(plan.arenaBytes(), "byte"),
-             formatBytes(plan.arenaBytes()), plan.unplanned.empty() ? "" : " without the unplanned tensors",
-             describeGap(plan));
+  if (plan.arenaBytes() == 0 && !plan.unplanned.empty()) {
+    fmt::print("arena    unknown\n");
+  } else {
+    fmt::print("arena    {} ({}){}, {}\n", formatCount(plan.arenaBytes(), "byte"),
+               formatBytes(plan.arenaBytes()), plan.unplanned.empty() ? "" : " without the unplanned tensors",
+               describeGap(plan));
+  }
   printPeak(planned->map);
   if (plan.bookkeepingBytes)
     fmt::print("beside   about {} of bookkeeping, an estimate for 32-bit pointers\n",
                formatBytes(*plan.bookkeepingBytes));
   if (!plan.unknownScratch.empty())
     printNote(fmt::format("the scratch of {} is not counted", join(plan.unknownScratch, ", ")));
-  if (options.capacity && fitOf(plan, *options.capacity) != Fit::Fits) {
+  if (capacity && fitOf(plan, *capacity) != Fit::Fits) {
     std::fflush(stdout);
     throw Error(ErrorKind::RequirementNotMet, fmt::format("nothing was written. {} {}", planned->subject.name,
-                                                          describeFit(plan, *options.capacity)));
+                                                          describeFit(plan, *capacity)));
   }
 
   ArenaRun arenaRun{.reason = "the run was switched off"};
@@ -144,16 +167,16 @@ void run(const MemoryArguments& arguments, FileGate& gate) {
     fmt::print("weights  {}\nscratch  {}\nrun      {}\n", formatBytes(*plan.weightBytes),
                arenaRun.scratchBytes ? formatBytes(*arenaRun.scratchBytes) : "unknown", arenaRun.summary());
   }
-  if (options.capacity && arenaRun.scratchBytes > *options.capacity - plan.arenaBytes())
+  if (capacity && arenaRun.scratchBytes > *capacity - plan.arenaBytes())
     printNote(fmt::format("The arena {}, but not with this engine's scratch beside it.",
-                          describeFit(plan, *options.capacity)));
+                          describeFit(plan, *capacity)));
   arenaRun.requireNoDifference();
   for (const std::string& output : arguments.outputs) {
     if (isPlanFile(output)) {
       printNote(exportPlan(*planned, arenaRun, output));
     } else {
       const auto application = headlessApplication();
-      exportMaps({MapScene(planned, options.capacity)}, output);
+      exportMaps({MapScene(planned, capacity)}, output);
     }
   }
 }

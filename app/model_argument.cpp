@@ -1,10 +1,11 @@
 #include "app/model_argument.h"
 
 #include "app/command.h"
-#include "core/edit/edit_list.h"
 #include "core/edit/review.h"
 #include "core/onnx/model_file.h"
 #include "core/project/project_file.h"
+#include "core/stages/analysis.h"
+#include "core/stages/report.h"
 #include "ui/common/image_decoder.h"
 
 namespace gw {
@@ -17,10 +18,7 @@ ModelArgument::ModelArgument(const std::string& path, FileGate& gate, const Edit
   if (isProject) gate.reads(path, FileRole::Project);
   if (!choices.recipe.edits.empty()) gate.reads(choices.source.path, FileRole::EditSource);
   std::ranges::copy(more, std::back_inserter(choices.recipe.edits));
-  gate.reads(choices.recipe.inputsFile, FileRole::Inputs);
-  declareReading(gate, choices.recipe.edits);
-  if (const std::optional<DataSource>& data = choices.recipe.quantize.settings.data)
-    gate.reads(data->path, FileRole::TrainingData);
+  declareReading(gate, choices.recipe);
   const StagedModelPtr opened = openModel(choices.source);
   declareReading(gate, opened->model);
   edited_ = runStages(opened, choices.recipe.upTo(StageId::Edited));
@@ -51,6 +49,13 @@ void ModelArgument::reviewEdits(int threads) const {
   for (const auto& [index, check] : review.checks)
     fmt::print(stderr, "{}: {}{}\n", recipe.edits[index].title(),
                check.state == EditCheck::State::Changes ? "changes the outputs; " : "", check.summary);
+}
+
+Verification requireNoDifference(const StagedModel& staged, const Recipe& recipe) {
+  Verification verification = verifyWithRecipe(staged, recipe, decodeImage);
+  if (verification.verdict == Verdict::Differs)
+    refuse("nothing was written. {}", explainDifference(staged, verification));
+  return verification;
 }
 
 }  // namespace gw

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/file_gate.h"
+#include "core/run/verification.h"
 #include "core/stages/pipeline.h"
 
 namespace gw {
@@ -27,5 +28,8 @@ struct ModelArgument {
  private:
   StagedModelPtr edited_;
 };
+
+/// Verifies a stage that is to be written, and refuses one whose outputs differ.
+Verification requireNoDifference(const StagedModel& staged, const Recipe& recipe);
 
 }  // namespace gw

@@ -1,6 +1,6 @@
 #include "app/engine_arguments.h"
 #include "app/model_argument.h"
-#include "app/training_arguments.h"
+#include "app/option_values.h"
 #include "core/base/text.h"
 #include "core/train/judge/scores.h"
 #include "core/train/session/task_assembly.h"

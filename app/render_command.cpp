@@ -59,7 +59,8 @@ void run(const RenderArguments& arguments, FileGate& gate) {
   recipe.comparedWith = arguments.against;
   if (opened->id() >= StageId::Reduced) recipe.comparedStage = opened->id();
   if (lowerCase(arguments.view) == "memory") {
-    const auto planned = mapPlan({opened->source.displayName(), modelIn(opened), sizes}, {});
+    const auto planned =
+        mapPlan({opened->source.displayName(), modelIn(opened), sizes}, model.recipe.memory.options);
     if (const std::vector<std::string> dims = planned->plan().dimsToBind(); !dims.empty())
       failUsage("the memory map needs --dim or --shape for {}", join(dims, ", "));
     return exportMaps({MapScene(planned, std::nullopt)}, arguments.output);

@@ -1,6 +1,6 @@
 #include "app/engine_arguments.h"
 #include "app/model_argument.h"
-#include "app/training_arguments.h"
+#include "app/training_run.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/onnx/model_file.h"
@@ -144,14 +144,22 @@ DataSource sourceOf(const TrainArguments& given, const Checkpoint* resumed, cons
   return source;
 }
 
-std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, TrainingSettings settings,
-                                           const Checkpoint* resumed, FileGate& gate) {
-  constexpr std::string_view kNewMlp = "mlp:";
+constexpr std::string_view kNewMlp = "mlp:";
+
+/// Null for a new MLP.
+StagedModelPtr modelOf(const TrainArguments& given, FileGate& gate) {
   Edits edits;
   if (given.classes != kNotGiven) edits.push_back({"classes", {{"count", std::to_string(given.classes)}}});
-  std::shared_ptr<const Model> model;
-  if (!given.model.starts_with(kNewMlp)) model = modelIn(ModelArgument(given.model, gate, edits).edited());
-  if (!model && !edits.empty()) failUsage("a new MLP takes its classes from the data");
+  if (!given.model.starts_with(kNewMlp)) return ModelArgument(given.model, gate, edits).edited();
+  if (!edits.empty()) failUsage("a new MLP takes its classes from the data");
+  return nullptr;
+}
+
+std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, TrainingSettings settings,
+                                           const Checkpoint* resumed, const StagedModelPtr& edited,
+                                           FileGate& gate) {
+  std::shared_ptr<const Model> model = edited ? modelIn(edited) : nullptr;
+
   const DataSource source = sourceOf(given, resumed, model.get());
   gate.reads(source.path, FileRole::TrainingData);
   TaskAssembly assembly{decodeImage};
@@ -162,7 +170,7 @@ std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, Training
   if (!model) {
     model = std::make_shared<const Model>(
         makeMlp(*assembly.data, parseHiddenWidths(given.model.substr(kNewMlp.size())), settings.seed));
-  } else if (assembly.otherClassCount && edits.empty()) {
+  } else if (assembly.otherClassCount && given.classes == kNotGiven) {
     printNote(fmt::format("The model was made for other classes; --classes {} gives it a new last layer.",
                           *assembly.otherClassCount));
   }
@@ -212,7 +220,7 @@ NamedSchedule proposedSchedule(const std::shared_ptr<const TrainingTask>& task, 
 
 void train(const TrainArguments& given, FileGate& gate) {
   LoopOptions options = given.connect(given.workers, gate);
-  options.modelName = std::filesystem::path(given.model).filename();
+
   const Transports& transports = options.transports;
   const bool speaks = options.writesFiles();
   const auto resumed =
@@ -224,7 +232,9 @@ void train(const TrainArguments& given, FileGate& gate) {
     gate.writes(given.graph, FileRole::DerivedModel);
   }
   const auto kept = static_cast<KeptEpoch>(indexNamed(kKeptEpochNames, given.keep, "epoch to keep"));
-  const auto task = taskOf(given, settings, resumed.get(), gate);
+  const StagedModelPtr model = modelOf(given, gate);
+  options.modelName = model ? model->source.displayName() : given.model;
+  const auto task = taskOf(given, settings, resumed.get(), model, gate);
   if (kept == KeptEpoch::Best && task->validationSamples.empty())
     failUsage("--keep best needs validation samples");
   if (speaks) {
@@ -237,8 +247,9 @@ void train(const TrainArguments& given, FileGate& gate) {
       printNote(saveModel(buildTrainingGraph(*task, task->graphBatch(), true).model, given.graph));
   }
   if (given.findsRate) schedules.entries.push_back(proposedSchedule(task, speaks));
-  const RunReadings end = given.runToEnd(
-      {.network = task, .checkpoint = resumed, .schedules = schedules, .options = options}, given.output);
+  const RunReadings end =
+      runToEnd({.network = task, .checkpoint = resumed, .schedules = schedules, .options = options}, given,
+               given.output);
   if (speaks) {
     sayWhatIsKept(end, kept);
     printNote(saveModel(trainedModel(*task, *end.checkpoint, kept), given.output));

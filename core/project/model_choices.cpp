@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/edit/edit_list.h"
 
 namespace gw {
 
@@ -21,6 +22,13 @@ Recipe ModelChoices::recipeFor(const Model& edited, std::vector<std::string>& no
     notes.push_back(fmt::format("There is no rule '{}' to switch off.", rule));
   }
   return fitted;
+}
+
+void declareReading(FileGate& gate, const Recipe& recipe) {
+  gate.reads(recipe.inputsFile, FileRole::Inputs);
+  declareReading(gate, recipe.edits);
+  if (const std::optional<DataSource>& data = recipe.quantize.settings.data)
+    gate.reads(data->path, FileRole::TrainingData);
 }
 
 }  // namespace gw

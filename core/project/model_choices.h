@@ -19,4 +19,7 @@ struct ModelChoices {
   bool operator==(const ModelChoices&) const = default;
 };
 
+/// Tells the gate of the files that a recipe names, but for that of a comparison.
+void declareReading(FileGate& gate, const Recipe& recipe);
+
 }  // namespace gw

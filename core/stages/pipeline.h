@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "core/base/file_gate.h"
 #include "core/base/progress.h"
 #include "core/graph/statistics.h"
 #include "core/reduce/driver.h"
@@ -76,5 +77,12 @@ StagedModelPtr runStages(const StagedModelPtr& known, const Recipe& recipe, cons
 StageId lastStageOf(const Recipe& recipe);
 StageId stageBeforeLast(const Recipe& recipe);
 bool askTheSameOfStages(const Recipe& first, const Recipe& second);
+
+/// Only a stage that loses nothing may take the place of its original.
+inline FileRole roleOfModelAt(StageId stage) {
+  return stage == StageId::Quantized || stage == StageId::Fitted || stage == StageId::Compared
+             ? FileRole::DerivedModel
+             : FileRole::Model;
+}
 
 }  // namespace gw

@@ -1,5 +1,9 @@
 #include <QTest>
 
+#include "core/base/json.h"
+#include "core/project/project_file.h"
+#include "core/tensor/npz.h"
+#include "core/train/loop/checkpoint.h"
 #include "tests/support/edits.h"
 #include "tests/support/program.h"
 #include "tests/support/stored_samples.h"
@@ -35,6 +39,16 @@ class EditCommandTest : public QObject {
     QCOMPARE(portsOf(saved()), "in float32 batch×2 → y float32 batch×2");
     QCOMPARE(outline(saved()), "Mul 2; Clip 0 6; Elu");
     VERIFY_CONTAINS(done.out + done.err, "Rename x to in: verified");
+  }
+
+  void anyOperandMayBeAFile() {
+    scratch_->write("top.npy", formatNpy(Tensor::scalar(6.0F)));
+    QCOMPARE(
+        graphwright("edit in.onnxtxt -o out.onnx --insert a=Clip --operands 0;top.npy --save-edits e.json")
+            .code,
+        0);
+    VERIFY_CONTAINS(outline(saved()), "Clip 0 6");
+    VERIFY_CONTAINS(scratch_->read("e.json"), "\"0; top.npy\"");
   }
 
   void aListReplaysOnTheNextExportOrSaysWhyNot() {
@@ -74,9 +88,27 @@ class EditCommandTest : public QObject {
     QCOMPARE(graphwright("render " + project + " -o g.json").code, 0);
     VERIFY_CONTAINS(QString::fromStdString(scratch_->read("g.json")), "logits");
     scratch_->write("data.csv", "a,b,label\n0,1,0\n1,0,1\n0,2,0\n2,0,1\n");
-    QCOMPARE(graphwright("train " + project + " --data data.csv --epochs 1 --validation 0 -o out.onnx").code,
+    QCOMPARE(graphwright("train " + project +
+                         " --data data.csv --epochs 1 --validation 0 -o out.onnx --checkpoint c.gwcheckpoint")
+                 .code,
              0);
     VERIFY_CONTAINS(portsOf(saved()), "logits");
+    QCOMPARE(loadCheckpoint(scratch_->path("c.gwcheckpoint")).modelName, "net.onnxtxt");
+  }
+
+  void memoryTakesAProjectsPlannerAndSparesItsOriginal() {
+    QCOMPARE(graphwright("edit in.onnxtxt -o float.onnx --constant-weights --input-shape x=1,2").code, 0);
+    const Recipe recipe{.quantize = {.isOn = true, .settings = {.precision = Precision::Float16}}};
+    Project project{.model = {{.path = scratch_->path("float.onnx")}, recipe}};
+    saveProject(project, scratch_->path("half.gwproject"));
+    const std::string original = scratch_->read("float.onnx");
+    VERIFY_CONTAINS(graphwright("memory half.gwproject -o float.onnx").err, "float.onnx");
+    QVERIFY(scratch_->read("float.onnx") == original);
+
+    project.model.recipe = {.memory = {.options = {.alignment = 512}}};
+    saveProject(project, scratch_->path("aligned.gwproject"));
+    QCOMPARE(graphwright("memory aligned.gwproject -o plan.json").code, 0);
+    QCOMPARE(parseJson(scratch_->read("plan.json"))["alignment"].get<int>(), 512);
   }
 };
 

@@ -189,13 +189,11 @@ QString ModelFiles::suggestedPath(const QString& suffix) const {
 
 void ModelFiles::declareReads(FileGate& gate) const {
   if (const StagedModel* own = document_.ownModel()) declareReading(gate, own->model);
-  declareReading(gate, document_.ownRecipe().edits);
+  declareReading(gate, document_.ownRecipe());
   if (!document_.ownRecipe().edits.empty())
     gate.reads(document_.ownModel()->source.path, FileRole::EditSource);
   if (document_.edited()) declareDataFiles(gate, document_.edited()->model);
-  gate.reads(document_.ownRecipe().inputsFile, FileRole::Inputs);
-  if (const std::optional<DataSource>& data = document_.ownRecipe().quantize.settings.data)
-    gate.reads(data->path, FileRole::TrainingData);
+
   gate.reads(document_.recipe().comparedWith, FileRole::SecondModel);
   if (document_.isComparing() && document_.reduced()) declareDataFiles(gate, document_.reduced()->model);
 }
