@@ -201,7 +201,8 @@ std::string CSource::selfTest(const NamedTensors& inputs, const NamedTensors& ou
         cTypeOf(port.type), macro_, index++, expected.count(), differs);
   }
   return fmt::format(
-      "/* One sample for {0}_run, with what it gave where it was exported. */\n#include <math.h>\n#include "
+      "/* One sample for {0}_run, with what it gave where Graphwright exported it. */\n#include "
+      "<math.h>\n#include "
       "<string.h>\n\n#include \"{1}.h\"\n\n{2}\n"
       "/* Gives the number of outputs that are wrong, so 0 if all is well. */\nint32_t {0}_self_test(void* "
       "arena);\n\n"

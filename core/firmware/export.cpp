@@ -149,10 +149,16 @@ FirmwareCheck check(const Model& model, const Firmware& firmware, const CSource&
   return result;
 }
 
+std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& source, bool hasSelfTest) {
+  std::vector companions{besideSource(source, ".h")};
+  if (hasSelfTest) companions.push_back(besideSource(source, "_test.c"));
+  return companions;
+}
+
 void declareWriting(FileGate& gate, const std::filesystem::path& source, bool hasSelfTest) {
   gate.writes(source, FileRole::Export);
-  gate.writes(besideSource(source, ".h"), FileRole::Export);
-  if (hasSelfTest) gate.writes(besideSource(source, "_test.c"), FileRole::Export);
+  for (const std::filesystem::path& companion : companionsOf(source, hasSelfTest))
+    gate.writes(companion, FileRole::Export);
 }
 
 Verification exportFirmware(const Model& model, const Firmware& firmware, const std::string& title,

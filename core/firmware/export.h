@@ -19,6 +19,9 @@ struct FirmwareCheck {
 FirmwareCheck check(const Model& model, const Firmware& firmware, const CSource& code,
                     const Progress& progress = {});
 
+/// NAME.h, and perhaps NAME_test.c.
+std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& source, bool hasSelfTest);
+
 /// Tells the gate of NAME.c and of the files that come with it.
 void declareWriting(FileGate& gate, const std::filesystem::path& source, bool hasSelfTest);
 

@@ -10,8 +10,8 @@ namespace gw::firmware {
 struct Firmware {
   static constexpr std::int64_t kAlignment = 4;
 
-  /// Of the options, the placement, the capacity and the effort count, and whether inputs are kept. The
-  /// result has passed the verifier. Throws as `lower` does.
+  /// Of the options, the placement counts, and whether nodes are reordered and inputs kept. The result has
+  /// passed the verifier. Throws as `lower` does.
   Firmware(const Model& model, const FactTable& facts, const PlanOptions& options,
            const Progress& progress = {});
 

@@ -237,6 +237,12 @@ class DeploymentTest : public QObject {
     VERIFY_CONTAINS(label("bookkeepingBytes"), "About ");
     QVERIFY(memory().beside()->subject.model);
 
+    user_->scratch().write("own.h", "int mine;");
+    saveAs("exportFirmwareButton", "own.c");
+    VERIFY_CONTAINS(user_->banner(), "own.h, which is not from an earlier export");
+    QCOMPARE(user_->scratch().read("own.h"), "int mine;");
+    QCOMPARE(arena(), 1536);
+
     saveAs("exportFirmwareButton", "net.c");
     QVERIFY(arena() < 1200);
     QCOMPARE(label("arenaRun"), "✓ Compiled, and agrees with the engine");

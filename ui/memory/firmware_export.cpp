@@ -1,5 +1,8 @@
 #include "ui/memory/firmware_export.h"
 
+#include <QFile>
+#include <QFileInfo>
+
 #include "core/firmware/export.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -22,17 +25,34 @@ FirmwareExport::FirmwareExport(MemoryDocument& document, Workspace& workspace)
 }
 
 void FirmwareExport::ask(bool hasSelfTest) {
-  MemoryRecipe recipe = document_.recipe();
-  recipe.options.runtime = RuntimeKind::Firmware;
-  recipe.plansOriginal = false;
-  document_.setRecipe(recipe, tr("Choose Runtime"));
   askToSave(&workspace_, tr("Export Firmware"), tr("C source, with its header beside it (*.c)"),
             document_.graph().files().suggestedPath(".c"), FileRole::Export,
             [this, hasSelfTest](const QString& path) {
+              if (!mayWriteCompanionsOf(path, hasSelfTest)) return;
+              MemoryRecipe recipe = document_.recipe();
+              recipe.options.runtime = RuntimeKind::Firmware;
+              recipe.plansOriginal = false;
+              document_.setRecipe(recipe, tr("Choose Runtime"));
               path_ = path;
               hasSelfTest_ = hasSelfTest;
               writeIfReady();
             });
+}
+
+/// The dialog asked only about the source, so a file of the user's own beside it must stay.
+bool FirmwareExport::mayWriteCompanionsOf(const QString& source, bool hasSelfTest) {
+  return std::ranges::all_of(
+      firmware::companionsOf(toPath(source), hasSelfTest), [this](const std::filesystem::path& companion) {
+        QFile file(companion);
+        if (QFileInfo(companion).isFile() && file.open(QFile::ReadOnly) &&
+            !file.read(1024).contains("Graphwright")) {
+          emit workspace_.failed(tr("Nothing was written: it would replace %1, which is not from an earlier "
+                                    "export. Choose another name.")
+                                     .arg(file.fileName()));
+          return false;
+        }
+        return dynamic_cast<GateKeeper&>(*workspace_.window()).admits(file.fileName(), FileRole::Export);
+      });
 }
 
 void FirmwareExport::writeIfReady() {

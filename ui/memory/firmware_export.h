@@ -19,6 +19,7 @@ class FirmwareExport : public QObject {
   Job* job() { return &writing_; }
 
  private:
+  bool mayWriteCompanionsOf(const QString& source, bool hasSelfTest);
   void writeIfReady();
 
   MemoryDocument& document_;

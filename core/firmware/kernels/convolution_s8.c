@@ -58,30 +58,6 @@ static void fwFourEdgeSumsS8(const int8_t* input, const int8_t* weights, const s
   sums[3] = d;
 }
 
-/* The same for all filters of a window that lies inside and is one run, as that of a dense layer is. */
-static void fwOneRunS8(const int8_t* input, const int8_t* w, int32_t length, int32_t count, int32_t* sums) {
-  const int8_t* end = input + length;
-  for (const int32_t* last = sums + count; sums < last; sums += 4) {
-    int32_t a = 0;
-    int32_t b = 0;
-    int32_t c = 0;
-    int32_t d = 0;
-    const int8_t* x = input;
-    do {
-      const int8_t value = *x++;
-      a += value * w[0];
-      b += value * w[1];
-      c += value * w[2];
-      d += value * w[3];
-      w += 4;
-    } while (x != end);
-    sums[0] = a;
-    sums[1] = b;
-    sums[2] = c;
-    sums[3] = d;
-  }
-}
-
 /* Adds the biases, and rounds as fwScaled does. It is written out, since a call would cost as much as the
  * work. */
 static void fwFinishS8(const struct FwConvS8* layer, const int32_t* biases, int32_t filter,
@@ -127,11 +103,7 @@ void fwConvS8(const struct FwConvS8* layer, const int8_t* input, int8_t* output)
       for (int32_t filter = 0; filter < filters; filter += 32) {
         const int32_t count = filters - filter < 32 ? filters - filter : 32;
         int32_t sums[32];
-        const int isOneRun = isInside && isJoined && runs.count == 1;
-        if (isOneRun)
-          fwOneRunS8(input + pixel.offset, layer->weights + (ptrdiff_t)filter * runs.length, runs.length,
-                     count, sums);
-        for (int32_t* four = sums; !isOneRun && four < sums + count; four += 4, weight += block) {
+        for (int32_t* four = sums; four < sums + count; four += 4, weight += block) {
           four[0] = four[1] = four[2] = four[3] = 0;
           for (int32_t part = 0; part < parts; ++part) {
             const int8_t* x = input + (pixel.offset + group * depth + part * partStep);
