@@ -200,4 +200,13 @@ void saveDl4jCopy(const std::filesystem::path& original, const ScheduleSet& set,
                  });
 }
 
+ScheduleExport exportFormatOf(const std::filesystem::path& path, ScheduleExport forJson) {
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending == ".json") return forJson;
+  if (ending == ".py") return ScheduleExport::PyTorch;
+  if (ending == ".java") return ScheduleExport::Java;
+  if (ending != ".csv") failUsage("{} must end in .json, .py, .java or .csv", path.string());
+  return ScheduleExport::Csv;
+}
+
 }  // namespace gw

@@ -30,6 +30,9 @@ bool isZipFile(const std::filesystem::path& path);
 
 enum class ScheduleExport : std::uint8_t { Own, Nd4j, PyTorch, Java, Csv };
 
+/// By its ending. Throws a usage error for an unknown one.
+ScheduleExport exportFormatOf(const std::filesystem::path& path, ScheduleExport forJson);
+
 void writeSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,
                    const std::function<void(std::string_view)>& write, const Progress& progress = {});
 void exportSchedule(const NamedSchedule& entry, const TrainingRun& run, ScheduleExport format,

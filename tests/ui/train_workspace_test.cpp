@@ -502,6 +502,24 @@ class TrainWorkspaceTest : public QObject {
     QVERIFY(reaches(RunState::Finished));
   }
 
+  void theMomentumCanStillBeTypedAfterGoingBack() {
+    makeFlowerMlp();
+    choose("updater", "Nesterovs");
+    typeInto("momentum", "0.5");
+    typeInto("peakRate", "1e30");
+    user_->press(Qt::Key_F5);
+    QVERIFY(reaches(RunState::Diverged));
+    clickButtonOf("goBack");
+    user_->waitUntilIdle();
+    user_->press(Qt::Key_F5, Qt::ShiftModifier);
+    QVERIFY(reaches(RunState::Stopped));
+    typeInto("peakRate", "0.01");
+    typeInto("momentum", "0.25");
+    user_->press(Qt::Key_F5);
+    QVERIFY(reaches(RunState::Finished));
+    QCOMPARE(latest().rates.momentum, 0.25);
+  }
+
   void aRunSurvivesQuitting() {
     makeFlowerMlp();
     takeStep();

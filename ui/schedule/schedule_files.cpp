@@ -44,15 +44,6 @@ QString textOfPlan(const Dl4jPlan& plan) {
       .trimmed();
 }
 
-ScheduleExport exportFormatOf(const QString& path) {
-  using enum ScheduleExport;
-  const std::map<QString, ScheduleExport> formats{
-      {"json", Nd4j}, {"py", PyTorch}, {"java", Java}, {"csv", Csv}};
-  const auto found = formats.find(QFileInfo(path).suffix().toLower());
-  if (found == formats.end()) failUsage("{} must end in .json, .py, .java or .csv", path.toStdString());
-  return found->second;
-}
-
 }  // namespace
 
 ScheduleFiles::ScheduleFiles(ScheduleDocument& document, Workspace& workspace)
@@ -227,18 +218,21 @@ void ScheduleFiles::write(const QString& path, Format format, const std::functio
 }
 
 void ScheduleFiles::askToExport() {
-  askToSave(&workspace_, tr("Export Schedule"),
-            tr("ND4J JSON (*.json);;PyTorch module (*.py);;Java code (*.java);;Values (*.csv)"),
-            suggestedPath(".nd4j.json"), FileRole::Export, [this](const QString& path) {
-              writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
-                                               run = document_.run()](const Progress& progress) {
-                exportSchedule(entry, run, exportFormatOf(path), toPath(path), progress);
-                return [this, path, note = qt(noteOnExport(entry, run, exportFormatOf(path)))] {
-                  emit workspace_.exported(path);
-                  if (!note.isEmpty()) emit workspace_.warned(note);
-                };
-              });
-            });
+  askToSave(
+      &workspace_, tr("Export Schedule"),
+      tr("ND4J JSON (*.json);;PyTorch module (*.py);;Java code (*.java);;Values (*.csv)"),
+      suggestedPath(".nd4j.json"), FileRole::Export, [this](const QString& path) {
+        writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
+                                         run = document_.run()](const Progress& progress) {
+          exportSchedule(entry, run, exportFormatOf(toPath(path), ScheduleExport::Nd4j), toPath(path),
+                         progress);
+          return [this, path,
+                  note = qt(noteOnExport(entry, run, exportFormatOf(toPath(path), ScheduleExport::Nd4j)))] {
+            emit workspace_.exported(path);
+            if (!note.isEmpty()) emit workspace_.warned(note);
+          };
+        });
+      });
 }
 
 void ScheduleFiles::settleEdits(const std::function<void()>& proceed) {

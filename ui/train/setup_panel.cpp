@@ -160,8 +160,9 @@ QWidget* SetupPanel::createDataForm() {
   connect(source, &QComboBox::activated, this, [=, this](int index) {
     const QVariant path = source->itemData(index);
     if (path.isValid())
-      return setup_.edit(tr("Choose Data"),
-                         [&](TrainChoices& choices) { choices.data = {toPath(path.toString())}; });
+      return setup_.edit(tr("Choose Data"), [&](TrainChoices& choices) {
+        if (choices.data.path != toPath(path.toString())) choices.data = {toPath(path.toString())};
+      });
     (index + 1 == source->count() ? actions_.chooseFolder : actions_.chooseData)->trigger();
     listSources(*source, setup_);
   });

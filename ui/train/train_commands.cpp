@@ -9,6 +9,18 @@
 #include "ui/graph/document/graph_document.h"
 
 namespace gw {
+namespace {
+
+std::optional<double> takeConstant(ScheduleSet& set, ScheduleRole role) {
+  const auto entry = std::ranges::find(set.entries, role, &NamedSchedule::role);
+  if (entry == set.entries.end()) return std::nullopt;
+  const double value = set.run.valueOf(entry->schedule, 0);
+  if (entry->schedule != constantSchedule(value)) return std::nullopt;
+  set.entries.erase(entry);
+  return value;
+}
+
+}  // namespace
 
 TrainCommands::TrainCommands(GraphDocument& graph, TrainSetup& setup, TrainSchedule& schedule,
                              RunControl& runs, TrainFiles& files, Workspace& workspace)
@@ -100,10 +112,13 @@ void TrainCommands::beginFrom(const std::shared_ptr<const TrainingTask>& task,
   emit workspace_.messageOutdated();
   waiting_ = {};
   const auto go = [this, task, checkpoint] {
-    setup_.adopt(task);
-    schedule_.adopt(
+    ScheduleSet inForce =
         SteeredSchedules(checkpoint->schedules, task->run(), updaterNamed(task->settings.updater).defaults)
-            .inForce());
+            .inForce();
+    // Constants go back into their fields, which a schedule would override.
+    const std::optional<double> momentum = takeConstant(inForce, ScheduleRole::Momentum);
+    setup_.adopt(task, momentum, takeConstant(inForce, ScheduleRole::WeightDecay));
+    schedule_.adopt(inForce);
     begin(checkpoint);
   };
   if (task->opened == setup_.model()) return go();

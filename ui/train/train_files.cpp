@@ -7,6 +7,7 @@
 #include "core/schedule/schedule_file.h"
 #include "ui/common/image_decoder.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/common/workspace.h"
 
 namespace gw {
@@ -17,9 +18,7 @@ TrainFiles::TrainFiles(TrainSetup& setup, const RunControl& runs, Workspace& wor
 }
 
 void TrainFiles::askForData() {
-  askToOpen(&workspace_, tr("Choose Data"),
-            tr("Tables, arrays and IDX files (*.csv *.tsv *.txt *.npz *idx*);;All files (*)"),
-            [this](const QString& path) { useData(path); });
+  askToOpen(&workspace_, tr("Choose Data"), dataFilters(), [this](const QString& path) { useData(path); });
 }
 
 void TrainFiles::askForFolder() {
@@ -110,7 +109,7 @@ void TrainFiles::askToSaveResult() {
         [vectors](const std::filesystem::path& path, const Progress&) { return vectors->save(path); });
   }
   // Another model's result must not take the open one's place.
-  askToWrite(tr("Save Trained Model"), tr("ONNX model (*.onnx)"), nameForSelected(".trained.onnx"),
+  askToWrite(tr("Save Trained Model"), onnxFilter(), nameForSelected(".trained.onnx"),
              isOfOpenModel() ? FileRole::Model : FileRole::DerivedModel,
              [task = taskOfSelected(), epoch = keptEpoch(), checkpoint = run.readings.checkpoint](
                  const std::filesystem::path& path, const Progress& progress) {
@@ -137,12 +136,8 @@ void TrainFiles::askToExportSchedule() {
                                                                    const Progress& progress) {
                TrainingRun run = schedules.set().run;
                run.steps = steps;
-               const std::string ending = lowerCase(path.extension().string());
-               exportSchedule(schedules.asRun(steps), run,
-                              ending == ".csv"
-                                  ? ScheduleExport::Csv
-                                  : (ending == ".py" ? ScheduleExport::PyTorch : ScheduleExport::Own),
-                              path, progress);
+               exportSchedule(schedules.asRun(steps), run, exportFormatOf(path, ScheduleExport::Own), path,
+                              progress);
                return std::string();
              });
 }

@@ -44,13 +44,16 @@ void TrainSetup::setModel(std::shared_ptr<const Model> model, ModelSource source
   outdate();
 }
 
-void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task) {
-  job_.cancel();
+void TrainSetup::adopt(const std::shared_ptr<const TrainingTask>& task, std::optional<double> momentum,
+                       std::optional<double> decay) {
+  job_.discard();
   model_ = task->opened;
   TrainChoices taken = choices();
   taken.trainsWords = false;
   taken.data = task->data->source;
   taken.network = task->settings;
+  taken.momentum = momentum;
+  taken.decay = decay;
   result_ = {{decodeImage, task->data, taken.data, dataNeedsOf(*model_), task->model.trainables,
               task->data->columns},
              task};

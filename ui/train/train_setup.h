@@ -30,7 +30,8 @@ class TrainSetup : public QObject {
   const std::shared_ptr<const Model>& model() const { return model_; }
   const ModelSource& modelSource() const { return modelSource_; }
   /// Takes the choices of a run on this model that is resumed.
-  void adopt(const std::shared_ptr<const TrainingTask>& task);
+  void adopt(const std::shared_ptr<const TrainingTask>& task, std::optional<double> momentum,
+             std::optional<double> decay);
   /// Those of a project.
   void restore(TrainChoices choices);
 
