@@ -157,6 +157,16 @@ class EditingTest : public QObject {
     QCOMPARE(portsOf(savedBy("saveModel")), "x float32 4×3 → y float32 4×3");
   }
 
+  void aListOfEditsOpensLikeAnyFile() {
+    user_->scratch().write("edits.json", R"({"format": "graphwright-edits", "version": 1,
+        "edits": [{"edit": "rename", "tensor": "z", "to": "wave"}]})");
+    user_->open(user_->pathOf("edits.json"));
+    VERIFY_CONTAINS(user_->banner(), "is a list of edits. Open its model first.");
+    user_->openText("g (float x) => (float z) { z = Sin(x) }");
+    user_->open(user_->pathOf("edits.json"));
+    QCOMPARE(boxesIn(user_->after()), "x Sin wave");
+  }
+
   void anEditThatNoLongerAppliesIsMarked() {
     user_->openText(kChain);
     editWithKey("y", Qt::Key_F2, "to", "wave");

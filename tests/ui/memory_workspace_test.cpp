@@ -103,6 +103,16 @@ class MemoryWorkspaceTest : public QObject {
 
   void cleanup() { user_.reset(); }
 
+  void aPlanSaysWhenItsModelIsBeingReplaced() {
+    GraphDocument& graph = user_->window().graphWorkspace().document();
+    Recipe recipe = graph.recipe();
+    recipe.reduce.keepsRounding = true;
+    graph.setRecipe(recipe, "Keep Rounding");
+    VERIFY_CONTAINS(label("planFigures"), "Waiting for the new model");
+    user_->waitUntilIdle();
+    QVERIFY(!label("planFigures").contains("Waiting"));
+  }
+
   void showsThePlanAndWhatLiesOutsideIt() {
     QCOMPARE(label("arenaBytes"), "5.1 KiB (5,184 bytes)");
     QCOMPARE(label("lowerBound"), "5.1 KiB, reached");

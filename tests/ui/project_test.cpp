@@ -197,6 +197,17 @@ class ProjectTest : public QObject {
     QCOMPARE(offer("modelOffer"), "");
   }
 
+  void aChangeIsNoticedWhileAnotherGraphIsShown() {
+    openAndVeto();
+    GraphDocument& graph = user_->window().graphWorkspace().document();
+    graph.files().openAside({.sample = "channels_last_cnn"});
+    user_->waitUntilIdle();
+    QVERIFY(graph.isShowingAside());
+    user_->scratch().write("model.onnxtxt", withHeader(graphEndingIn("Tanh")));
+    user_->press(Qt::Key_W, Qt::ControlModifier);
+    EVENTUALLY(offer("modelOffer").contains("has changed on disk"));
+  }
+
   void aMissingModelCanBeLocated() {
     openAndVeto();
     saveAsStudy();

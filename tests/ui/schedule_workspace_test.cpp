@@ -226,6 +226,13 @@ class ScheduleWorkspaceTest : public QObject {
     VERIFY_CONTAINS(warnings(), "Iteration 2,000: 1 point is beyond the end of the run");
   }
 
+  void aWarningMovesNothing() {
+    const QSize before = plot().size();
+    typeInto(1, 0, "2000");
+    QVERIFY(user_->find<QLabel>("scheduleWarnings").isVisible());
+    QCOMPARE(plot().size(), before);
+  }
+
   void theTableRefusesWhatItCannotTrust() {
     typeInto(1, 1, "1,500");
     VERIFY_CONTAINS(user_->banner(), "is not a clear number");

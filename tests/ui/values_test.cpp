@@ -100,6 +100,12 @@ class ValuesTest : public QObject {
     VERIFY_CONTAINS(user_->banner(), "from 0 to below 1");
   }
 
+  void aProfileOpensLikeAnyFile() {
+    user_->scratch().write("profile.json", "[" + profileEvent("copy", "Identity", 40) + "]");
+    user_->open(user_->pathOf("profile.json"));
+    QCOMPARE(user_->before().scene().heat.at(1), 1.0);
+  }
+
   void aProfileColoursItsModelAndNoOther() {
     openProfile("conv1", "Conv");
     VERIFY_CONTAINS(user_->banner(), "the profile of another model");

@@ -3,6 +3,7 @@
 #include <QAction>
 
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/graph/document/edit_choices.h"
 #include "ui/graph/document/rewrite_choices.h"
 
@@ -23,24 +24,28 @@ FileActions::FileActions(GraphDocument& document, QWidget& owner)
                         &ModelFiles::extractSelection);
       },
       [this] { return static_cast<bool>(document_.selection().node); });
-  actions_.file << separator(&owner);
-  actions_.add(actions_.file, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
-    askToOpen(&owner_, tr("Compare With"), tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)"),
+  opening_ << separator(&owner);
+  actions_.add(opening_, "compareWith", tr("Compare &With…"), Qt::CTRL | Qt::Key_D, [this] {
+    askToOpen(&owner_, tr("Compare With"), modelFilters(),
               [this](const QString& path) { document_.files().compareWith(path); });
   });
   stages_ = createStageActions();
   stopComparing_ = actions_.add(
-      actions_.file, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
+      opening_, "stopComparing", tr("S&top Comparing"), Qt::CTRL | Qt::SHIFT | Qt::Key_D,
       [this] { dropComparison(); }, [this] { return document_.isComparing(); });
   actions_.add(
-      actions_.file, "allowDataFolder", tr("A&llow Data Folder…"), Qt::CTRL | Qt::ALT | Qt::Key_O,
+      opening_, "allowDataFolder", tr("A&llow Data Folder…"), Qt::CTRL | Qt::ALT | Qt::Key_O,
       [this] {
         askForDirectory(&owner_, tr("Let Links to External Data Lead Into"),
                         [this](const QString& path) { document_.files().allowDataFolder(path); });
       },
       [] { return true; });
-  actions_.add(actions_.file, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
+  actions_.add(opening_, "closeModel", tr("&Close Model"), Qt::CTRL | Qt::Key_W,
                [this] { document_.files().close(); });
+}
+
+MenuActions FileActions::forMenus(const QList<QAction*>& exports) const {
+  return {.file = actions_.file + exports + opening_, .edit = actions_.edit};
 }
 
 void FileActions::update() {
@@ -75,7 +80,7 @@ void FileActions::createEditActions() {
 QList<QAction*> FileActions::createStageActions() {
   const auto add = [this](const char* name, const QString& text, const QKeySequence& keys, StageId stage) {
     return actions_.add(
-        actions_.file, name, text, keys, [this, stage] { compareStage(document_, stage); },
+        opening_, name, text, keys, [this, stage] { compareStage(document_, stage); },
         [this, stage] {
           const Recipe& recipe = document_.recipe();
           return recipe.comparedStage != stage &&
@@ -90,7 +95,7 @@ QList<QAction*> FileActions::createStageActions() {
 
 void FileActions::askForModelName(const QString& title, const QString& suffix, FileRole role,
                                   void (ModelFiles::*write)(const QString&)) {
-  askToSave(&owner_, title, tr("ONNX models (*.onnx)"), document_.files().suggestedPath(suffix), role,
+  askToSave(&owner_, title, onnxFilter(), document_.files().suggestedPath(suffix), role,
             [this, write](const QString& path) { (document_.files().*write)(path); });
 }
 
@@ -100,9 +105,9 @@ void FileActions::askToSaveShownModel() {
       stage == StageId::Quantized
           ? kPrecisionNames.at(static_cast<std::size_t>(document_.recipe().quantize.settings.precision))
           : kStageNames.at(static_cast<std::size_t>(stage));
-  // Only a reduction may take the place of its original, since it loses nothing.
+
   askForModelName(tr("Save %1 Model").arg(titleOfStage(stage)), '.' + qt(word) + ".onnx",
-                  stage == StageId::Reduced ? FileRole::Model : FileRole::DerivedModel, &ModelFiles::save);
+                  roleOfModelAt(stage), &ModelFiles::save);
 }
 
 void FileActions::dropComparison() {

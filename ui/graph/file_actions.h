@@ -16,7 +16,8 @@ class FileActions {
 
   void update();
 
-  const MenuActions& forMenus() const { return actions_; }
+  /// With `exports` after its own ways of saving.
+  MenuActions forMenus(const QList<QAction*>& exports) const;
   QAction* save() const { return save_; }
   QAction* extract() const { return extract_; }
   QAction* stopComparing() const { return stopComparing_; }
@@ -34,6 +35,7 @@ class FileActions {
   GraphDocument& document_;
   QWidget& owner_;
   ActionSet actions_;
+  QList<QAction*> opening_;
   QAction* save_ = nullptr;
   QAction* extract_ = nullptr;
   QAction* stopComparing_ = nullptr;

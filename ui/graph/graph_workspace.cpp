@@ -79,10 +79,8 @@ void GraphWorkspace::createActions() {
 
   QAction* picture =
       actions_.add(actions_.file, "exportPicture", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P, [this] {
-        askToSave(this, tr("Export Picture"),
-                  tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
-                  document_.files().suggestedPath(".svg"), FileRole::Export,
-                  [this](const QString& path) { exportPicture(path); });
+        askToSave(this, tr("Export Picture"), pictureFilters(), document_.files().suggestedPath(".svg"),
+                  FileRole::Export, [this](const QString& path) { exportPicture(path); });
       });
 
   QAction* name =
@@ -168,9 +166,9 @@ void GraphWorkspace::showContextMenu(QWidget& canvas, const QList<QAction*>& usu
 
 MenuActions GraphWorkspace::menuActions() const {
   MenuActions all = actions_;
-  all.file = files_.forMenus().file;
-  all.file.insert(all.file.indexOf(files_.extract()) + 1, actions_.file.front());
-  all.edit = QList{editActions_->menu()->menuAction()} + files_.forMenus().edit + all.edit;
+  const MenuActions files = files_.forMenus(actions_.file);
+  all.file = files.file;
+  all.edit = QList{editActions_->menu()->menuAction()} + files.edit + all.edit;
   all.view = viewActions_->forMenu() + all.view;
   all.run += timeline_->steps();
   return all;
@@ -289,6 +287,16 @@ void GraphWorkspace::showDifference() {
 
 void GraphWorkspace::setTrainingData(std::function<DataSource()> source) {
   quantizing_->setTrainingData(std::move(source));
+}
+
+void GraphWorkspace::replayEdits(const QString& path) {
+  if (!document_.opened()) return emit failed(tr("%1 is a list of edits. Open its model first.").arg(path));
+  document_.files().importEdits(path);
+}
+
+void GraphWorkspace::showProfile(const QString& path) {
+  if (!document_.opened()) return emit failed(tr("%1 is a profile. Open its model first.").arg(path));
+  values_->readProfile(path);
 }
 
 void GraphWorkspace::exportPicture(const QString& path) {

@@ -34,6 +34,10 @@ class GraphWorkspace : public Workspace {
   /// What Train reads, which is offered for calibrating.
   void setTrainingData(std::function<DataSource()> source);
 
+  /// These files are about the open model. Without one, a message says so.
+  void replayEdits(const QString& path);
+  void showProfile(const QString& path);
+
   QUndoStack& history() override { return document_.history(); }
   MenuActions menuActions() const override;
   void declareReads(FileGate& gate) const override { document_.files().declareReads(gate); }

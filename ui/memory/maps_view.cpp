@@ -69,6 +69,7 @@ QWidget* MapsView::createPane(std::size_t side) {
   pane.whole = column({headerBar({}, &header), pane.canvas});
   pane.title = qobject_cast<QLabel*>(header->itemAt(0)->widget());
   pane.figures = new ElidedLabel("muted");
+  pane.figures->setObjectName(side == 0 ? "planFigures" : "besideFigures");
   header->addWidget(pane.figures, 1);
   if (side == 1) {
     QAction* close = makeAction(this, "closeBeside", tr("Show One Plan"), {}, [this] {
@@ -157,6 +158,8 @@ void MapsView::showPlans() {
     if (planned && side == 0 && planned->subject.sizes != Bindings())
       figures += tr(" at %1").arg(qt(formatBindings(planned->subject.sizes)));
     if (side == 0 && document_.isInterim()) figures = tr("Searching… best so far: %1").arg(figures);
+    if (planned && !document_.isCurrent() && document_.graph().isReducing())
+      figures = tr("Waiting for the new model… before it: %1").arg(figures);
     panes_.at(side).figures->setText(document_.problem().isEmpty() ? figures : QString());
   }
   panes_[1].whole->setVisible(document_.beside() != nullptr);

@@ -66,10 +66,9 @@ void MemoryWorkspace::createActions() {
   save_ = actions_.add(
       actions_.file, "saveOrderedModel", tr("&Save Model in Planned Order…"), QKeySequence::Save,
       [this] {
-        const bool isLossless = document_.graph().shownStage() == StageId::Reduced;
-        askToExport(tr("Save Model in Planned Order"), tr("ONNX models (*.onnx)"),
+        askToExport(tr("Save Model in Planned Order"), onnxFilter(),
                     document_.graph().shownStage() == StageId::Fitted ? ".fitted.onnx" : ".ordered.onnx",
-                    isLossless ? FileRole::Model : FileRole::DerivedModel);
+                    roleOfModelAt(document_.graph().shownStage()));
       },
       [this] {
         return document_.isCurrent() && !document_.list() &&
@@ -84,10 +83,7 @@ void MemoryWorkspace::createActions() {
       [this] { firmware_.ask(true); }, canExport);
   QAction* picture = actions_.add(
       actions_.file, "exportMap", tr("Export &Picture…"), Qt::CTRL | Qt::Key_P,
-      [this] {
-        askToExport(tr("Export Picture"), tr("SVG drawing (*.svg);;PNG image (*.png);;PDF document (*.pdf)"),
-                    ".memory.svg", FileRole::Export);
-      },
+      [this] { askToExport(tr("Export Picture"), pictureFilters(), ".memory.svg", FileRole::Export); },
       [this] { return document_.isCurrent() && !maps_->scenes().empty(); });
   actions_.add(
       actions_.file, "closeList", tr("&Close Buffer List"), Qt::CTRL | Qt::Key_W,

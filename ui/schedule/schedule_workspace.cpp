@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
+#include <QStackedLayout>
 #include <QToolButton>
 
 #include "core/base/text.h"
@@ -33,7 +34,7 @@ ScheduleWorkspace::ScheduleWorkspace()
       actions_(*this, document_, files_, *plot_),
       fits_(new FitPanel(document_, *plot_)),
       loss_(new LossMenu(*plot_, *this)),
-      warnings_(plainLabel()),
+      warnings_(new ElidedLabel("")),
       tolerance_(new QLineEdit("1")) {
   connect(actions_.turnIntoMap, &QAction::triggered, this, &ScheduleWorkspace::turnIntoMap);
   connect(actions_.copyAsCode, &QAction::triggered, this, &ScheduleWorkspace::copyAsCode);
@@ -109,9 +110,6 @@ QWidget* ScheduleWorkspace::createPlotPane() {
                      actions_.pastePoints, separator(this), actions_.sketch, actions_.fitKind, actions_.fit,
                      actions_.exportPicture});
   warnings_->setObjectName("scheduleWarnings");
-  warnings_->setProperty("role", "notice");
-  warnings_->setWordWrap(true);
-  warnings_->setMargin(8);
   auto* hint = new ElidedLabel("muted");
   const auto showHint = [hint](bool sketches) {
     hint->setText(sketches ? tr("Draw the curve, or a stretch of it.")
@@ -120,8 +118,17 @@ QWidget* ScheduleWorkspace::createPlotPane() {
   showHint(false);
   connect(actions_.sketch, &QAction::toggled, hint, showHint);
   QHBoxLayout* header = nullptr;
-  QWidget* pane = column({headerBar(tr("Curve"), &header), plot_, warnings_});
-  header->addWidget(hint, 1);
+  // Always there and always one line, so that a warning does not move the handles.
+  footer_ = new QFrame;
+  footer_->setProperty("role", "footer");
+  footer_->setFixedHeight(26);
+  remarks_ = new QStackedLayout(footer_);
+  for (QLabel* remark : std::initializer_list<QLabel*>{hint, warnings_}) {
+    remark->setContentsMargins(10, 0, 10, 0);
+    remarks_->addWidget(remark);
+  }
+  QWidget* pane = column({headerBar(tr("Curve"), &header), plot_, footer_});
+  header->addStretch();
   for (QAction* action :
        {actions_.sketch, loss_->menuAction(), actions_.snap, actions_.logAxis, actions_.fit}) {
     QToolButton* button = toolButton(action);
@@ -167,15 +174,17 @@ void ScheduleWorkspace::updateActions() {
 }
 
 void ScheduleWorkspace::showWarnings() {
-  constexpr qsizetype kMostShown = 4;
   const QString place =
       document_.schedule().unit() == ScheduleUnit::Epoch ? tr("Epoch %1: ") : tr("Iteration %1: ");
   QStringList lines;
   for (const ScheduleWarning& warning : plot_->warnings())
     lines << (warning.position ? place.arg(qt(formatCount(std::llround(*warning.position)))) : QString()) +
                  qt(warning.text);
-  warnings_->setText(lines.mid(0, kMostShown).join('\n'));
-  warnings_->setVisible(!lines.isEmpty());
+  warnings_->setText((lines.size() > 1 ? tr("%1 warnings. ").arg(lines.size()) : QString()) +
+                     lines.join("  "));
+  warnings_->setToolTip(plainToolTip(lines.join('\n')));
+  remarks_->setCurrentIndex(lines.isEmpty() ? 0 : 1);
+  setRole(*footer_, lines.isEmpty() ? "footer" : "notice");
 }
 
 void ScheduleWorkspace::turnIntoMap() {

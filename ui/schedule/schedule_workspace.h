@@ -4,8 +4,10 @@
 #include "ui/schedule/schedule_actions.h"
 #include "ui/schedule/schedule_files.h"
 
+class QFrame;
 class QLabel;
 class QLineEdit;
+class QStackedLayout;
 
 namespace gw {
 
@@ -54,6 +56,8 @@ class ScheduleWorkspace : public Workspace {
   FitPanel* fits_;
   LossMenu* loss_;
   QLabel* warnings_;
+  QFrame* footer_ = nullptr;
+  QStackedLayout* remarks_ = nullptr;
   QLineEdit* tolerance_;
   QWidget* page_ = nullptr;
 };

@@ -32,6 +32,13 @@ bool isSurelyTable(const Path& file) {
   return isTableFile(file) && !qt(file.string()).endsWith(".txt", Qt::CaseInsensitive);
 }
 
+bool isJsonWith(const Path& file, const char* mark) {
+  constexpr qint64 kLookedAt = 1 << 20;
+  QFile json(file);
+  return json.fileName().endsWith(".json", Qt::CaseInsensitive) && QFileInfo(file).isFile() &&
+         json.open(QFile::ReadOnly) && json.read(kLookedAt).contains(mark);
+}
+
 void openAsData(const QString& path, MainWindow& window) {
   window.showing(window.trainWorkspace()).files().useData(path);
 }
@@ -40,7 +47,7 @@ void openAsSchedule(const QString& path, MainWindow& window) {
   window.showing(window.scheduleWorkspace()).files().open(path);
 }
 
-constexpr std::array<FileKind, 10> kFileKinds{{
+constexpr std::array<FileKind, 12> kFileKinds{{
     {"*.gwproject", nullptr, [](const QString& path, MainWindow& window) { window.project().open(path); }},
     {"*.csv", [](const Path& file, MainWindow&) { return QFileInfo(file).isFile() && isMetricsFile(file); },
      [](const QString& path, MainWindow& window) {
@@ -71,6 +78,14 @@ constexpr std::array<FileKind, 10> kFileKinds{{
      openAsData},
     {"*.zip *.bin", [](const Path& file, MainWindow&) { return isSurelyTable(file) || isZipFile(file); },
      openAsSchedule},
+    {"*.json", [](const Path& file, MainWindow&) { return isJsonWith(file, "\"graphwright-edits\""); },
+     [](const QString& path, MainWindow& window) {
+       window.showing(window.graphWorkspace()).replayEdits(path);
+     }},
+    {"*.json", [](const Path& file, MainWindow&) { return isJsonWith(file, "_kernel_time\""); },
+     [](const QString& path, MainWindow& window) {
+       window.showing(window.graphWorkspace()).showProfile(path);
+     }},
     {"*.json", nullptr, openAsSchedule},
     {"*.onnx *.tflite *.onnxtxt *.onnxtext *.pbtxt *.textproto",
      [](const Path&, MainWindow&) { return true; },

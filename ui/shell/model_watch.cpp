@@ -36,18 +36,21 @@ ModelWatch::ModelWatch(GraphDocument& document, Banner& banner) : document_(docu
 }
 
 void ModelWatch::startOver() {
+  const StagedModel* opened = document_.ownModel();
+  // A training graph that is shown in its place changes nothing.
+  const bool wasAside = std::exchange(isAside_, opened != document_.opened());
+  if (std::exchange(watched_, opened) == opened && (wasAside || isAside_)) return;
   banner_.hide();
-  const StagedModel* opened = document_.opened();
   if (!opened || opened->source.path.empty()) return looking_.stop();
   announced_ = previous_ = stampOf(*opened);
   looking_.start();
 }
 
 void ModelWatch::look() {
-  const QString stamp = stampOf(*document_.opened());
+  const QString stamp = stampOf(*document_.ownModel());
   const bool isBeingWritten = std::exchange(previous_, stamp) != stamp;
   if (isBeingWritten || std::exchange(announced_, stamp) == stamp) return;
-  const ModelSource& source = document_.opened()->source;
+  const ModelSource& source = document_.ownModel()->source;
   const QString path = qt(source.path.string());
   if (!QFileInfo::exists(path))
     return offerToLocate(tr("%1 was moved or deleted. What you see is still as it was read.").arg(path));
@@ -58,8 +61,7 @@ void ModelWatch::look() {
 void ModelWatch::offerToLocate(const QString& message) {
   const auto locate = [this] {
     askToOpen(&banner_, tr("Locate %1").arg(qt(document_.files().choices().source.displayName())),
-              tr("Models (*.onnx *.tflite *.onnxtxt *.pbtxt);;All files (*)"),
-              [this](const QString& path) { reopen(path); });
+              modelFilters(), [this](const QString& path) { reopen(path); });
   };
   banner_.offer(message, {{"locateModel", tr("&Locate…"), locate}});
 }

@@ -6,6 +6,7 @@ namespace gw {
 
 class Banner;
 class GraphDocument;
+struct StagedModel;
 
 /// Offers to read the model again when its files change, and to look for it when they are gone.
 class ModelWatch : public QObject {
@@ -23,6 +24,8 @@ class ModelWatch : public QObject {
   GraphDocument& document_;
   Banner& banner_;
   QTimer looking_;
+  const StagedModel* watched_ = nullptr;
+  bool isAside_ = false;
   /// Sizes and times of the model's files: as they were last announced, and a moment ago.
   QString announced_;
   QString previous_;

@@ -23,6 +23,7 @@ class ValueActions : public QObject {
 
   void showWeight(Side side, ValueId weight);
   void useSample(const QString& path);
+  void readProfile(const QString& path);
 
  signals:
   void noted(const QString& message);
@@ -35,7 +36,6 @@ class ValueActions : public QObject {
   void goToFirstNaN();
   void goToFirstDeparture();
   void goTo(NodeId node, Side side);
-  void readProfile(const QString& path);
 
   GraphDocument& document_;
   ActionSet actions_;
