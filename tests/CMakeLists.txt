@@ -3,7 +3,10 @@ set(GRAPHWRIGHT_ONNX_CASES /usr/share/libonnx-testdata/data CACHE PATH "ONNX's b
 # Test code gains nothing from optimisation, and compiles in half the time without it.
 add_compile_options(-O0)
 
-graphwright_library(support USES gw_ui gw_kernels onnx_proto tflite_schema Qt6::Test)
+add_library(gw_support STATIC)
+target_link_libraries(gw_support PUBLIC gw_ui gw_kernels onnx_proto tflite_schema Qt6::Test)
+graphwright_precompile(gw_support tests <QTest>)
+graphwright_sources(gw_support support)
 graphwright_sources(gw_support fuzz "fuzzer.cpp|_test.cpp")
 target_compile_definitions(gw_support PUBLIC
   GRAPHWRIGHT_STORED_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/stored" GRAPHWRIGHT_ONNX_CASES="${GRAPHWRIGHT_ONNX_CASES}")
@@ -14,6 +17,7 @@ add_executable(suites main.cpp ${suites})
 set_target_properties(suites PROPERTIES AUTOMOC ON UNITY_BUILD_BATCH_SIZE 10
   UNITY_BUILD_CODE_BEFORE_INCLUDE ${GRAPHWRIGHT_BATCH_NOTE})
 target_link_libraries(suites PRIVATE gw_support)
+graphwright_precompile(suites tests)
 add_dependencies(suites graphwright)
 
 list(TRANSFORM suites REPLACE "_test.cpp$" "")

@@ -3,6 +3,7 @@ function(graphwright_kernels target folder)
   add_library(${target} SHARED channel_loops.cpp layer_product.cpp winograd.cpp
                                matrix_product.cpp sparse_product.cpp updates.cpp vector_loops.cpp window_loops.cpp word_frames.cpp)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  target_precompile_headers(${target} PRIVATE <Eigen/Core>)
   # GCC 12 finds uninitialised values inside its own AVX-512 intrinsics.
   target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -Wno-maybe-uninitialized -Wno-uninitialized ${ARGN})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -14,7 +15,8 @@ function(graphwright_kernels target folder)
 endfunction()
 
 # Exact roots and quotients would be most of an update's time; the estimates are refined to within a few ulps.
-set_source_files_properties(updates.cpp PROPERTIES COMPILE_OPTIONS "-funsafe-math-optimizations;-ffinite-math-only")
+set_source_files_properties(updates.cpp PROPERTIES COMPILE_OPTIONS "-funsafe-math-optimizations;-ffinite-math-only"
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 graphwright_kernels(gw_kernels "")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
