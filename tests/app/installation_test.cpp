@@ -44,6 +44,23 @@ class InstallationTest : public QObject {
     VERIFY_CONTAINS(prefix_.read("walk/answers.csv"), "\n3,stays,");
   }
 
+  void theExampleOfEachPageGivesWhatItSays() {
+    for (const auto& [page, answer] : {std::pair("edit", "a batch of 3 equals 3 runs"),
+                                       {"graph", "44 -> 31 nodes"},
+                                       {"memory", "196,608 bytes (192 KiB), at the lower bound"},
+                                       {"schedules", "299,0,0.1\n"},
+                                       {"train", "epoch 1 of 1"},
+                                       {"engine", "verified"}}) {
+      const QString said = shell(
+          QString(
+              R"(mkdir %1 && cd %1 && sed -n '/^## An example$/,/^```$/p' ../share/doc/graphwright/docs/%1.md | )"
+              R"(sed '1,/^```sh$/d; $d' >steps && PATH="$PWD/../bin:$PATH" sh -e steps && echo finished)")
+              .arg(page));
+      VERIFY_CONTAINS(said, answer);
+      VERIFY_CONTAINS(said, "finished");
+    }
+  }
+
   void neitherCopyLooksForLibrariesInTheCurrentFolder() {
     for (const QString program : {"bin/graphwright", R"("$1"/graphwright)"})
       VERIFY_CONTAINS(shell("readelf --dynamic " + program), "[$ORIGIN/../lib/graphwright]");
