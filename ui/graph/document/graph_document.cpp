@@ -1,6 +1,6 @@
 #include "ui/graph/document/graph_document.h"
 
-#include <QThreadPool>
+#include <future>
 
 #include "core/edit/names.h"
 #include "core/run/difference.h"
@@ -20,7 +20,13 @@ Pictures beforeAlone(const Pictures& pictures) {
 /// A large model takes as long to free as to draw.
 template <class T>
 void freeInBackground(T old) {
-  QThreadPool::globalInstance()->start([doomed = std::move(old)]() mutable { doomed = {}; });
+  // Dropping a future waits for its thread, so that is left to the next thread, and at last to the program's
+  // end.
+  static std::future<void> latest;
+  latest = std::async(std::launch::async, [doomed = std::move(old), earlier = std::move(latest)]() mutable {
+    doomed = {};
+    earlier = {};
+  });
 }
 
 bool askTheSameBase(const Recipe& a, const Recipe& b) {
