@@ -68,9 +68,11 @@ class TilingSearch {
     constexpr double kNextPeak = 0.97;
     constexpr std::size_t kLowest = 3;
     std::vector<Tiling> tilings{*cheapestWithin(HUGE_VAL, candidates)};
+    // Past 2⁵³, taking a byte away changes nothing.
+    const auto justBelow = [](double bytes) { return std::min(bytes - 1, std::nextafter(bytes, 0.0)); };
     // The very lowest may lie less than a step below.
     for (const double step : {kNextPeak, 1.0}) {
-      while (std::optional<Tiling> next = cheapestWithin(tilings.back().peak * step - 1, candidates))
+      while (std::optional<Tiling> next = cheapestWithin(justBelow(tilings.back().peak * step), candidates))
         tilings.push_back(std::move(*next));
     }
     tilings.erase(tilings.begin());

@@ -99,6 +99,12 @@ class FittingTest : public QObject {
              offers.smallerInput->arenaBytes);
   }
 
+  void theSearchEndsWhateverTheSizes() {
+    const Model model =
+        modelOf("g (float[4294967296,1000,32,32] x) => (y) { y = AveragePool<kernel_shape=[2,2]>(x) }");
+    QVERIFY(fitterFor(model, {}).within(1).point.arenaBytes > std::int64_t{1} << 53);
+  }
+
   void anArenaCountsTheDeclaredShapeOfAnUnknownOperator() {
     const Model model = modelOf("g (float[16] x) => (float[32] y) { y = local.Unknown(x) }");
     QCOMPARE(gw::arenaOf(model, {}, {}), 64 + 128);
