@@ -55,6 +55,8 @@ if(GRAPHWRIGHT_WERROR)
 endif()
 # In a batch, GCC takes each source for a header, where private types would be a mistake.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# GCC's garbage collector otherwise takes a tenth of the time. This way it waits for a gigabyte.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
 if(GRAPHWRIGHT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
