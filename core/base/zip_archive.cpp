@@ -12,11 +12,14 @@ namespace gw {
 namespace {
 
 constexpr std::size_t kStep = std::size_t{1} << 20U;
+/// Deflate packs nothing tighter.
+constexpr std::uint64_t kBestRatio = 1032;
 
 }  // namespace
 
 ZipArchive::ZipArchive(std::string_view content, int flags)
-    : source_(zip_source_buffer_create(content.data(), content.size(), 0, nullptr), zip_source_free),
+    : packedBytes_(content.size()),
+      source_(zip_source_buffer_create(content.data(), content.size(), 0, nullptr), zip_source_free),
       archive_(zip_open_from_source(source_.get(), flags, nullptr), zip_discard) {
   if (archive_) zip_source_keep(source_.get());
 }
@@ -44,7 +47,7 @@ std::string ZipArchive::read(const Entry& entry) const {
       zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
   // In steps, since the stated size may be a lie; and one read past the end, which checks the checksum.
   std::string content;
-  content.reserve(std::min<std::uint64_t>(entry.size + 1, kStep << 10U));
+  content.reserve(std::min<std::uint64_t>({entry.size + 1, packedBytes_ * kBestRatio, kStep << 10U}));
   preferHugePages(content.data(), content.capacity());
   for (zip_int64_t got = 1; got > 0;) {
     const std::size_t size = content.size();

@@ -37,6 +37,7 @@ class ZipArchive {
  private:
   ZipArchive(std::string_view content, int flags);
 
+  std::uint64_t packedBytes_;
   std::deque<std::string> added_;
   std::unique_ptr<zip_source, void (*)(zip_source*)> source_;
   std::unique_ptr<zip, void (*)(zip*)> archive_;

@@ -7,6 +7,7 @@
 #include "core/base/atomic_file.h"
 #include "core/base/error.h"
 #include "core/base/mapped_file.h"
+#include "core/tensor/allocation_meter.h"
 #include "core/tensor/tensor.h"
 #include "tests/fuzz/graph_mutation.h"
 #include "tests/fuzz/targets.h"
@@ -14,6 +15,9 @@
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A reader that needs more has believed a size that its file only claims.
+constexpr std::int64_t kMostTensorBytes = 256 << 10;
 
 const gw::testing::FuzzTarget* chosen = nullptr;
 
@@ -72,11 +76,13 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  gw::AllocationMeter tensors;
   try {
     chosen->read({reinterpret_cast<const char*>(data), size});
-  } catch (const gw::Error&) {
-    return 0;
+  } catch (const gw::Error&) {  // NOLINT(bugprone-empty-catch): refusing is no finding.
   }
+  if (!chosen->takesGraphs && tensors.takePeak() > kMostTensorBytes)
+    throw std::length_error("a small file made large tensors");
   return 0;
 }
 // NOLINTEND(readability-identifier-naming)

@@ -20,7 +20,7 @@ WindowScan::WindowScan(const Window& window, const Shape& positions, const Shape
   for (const WindowAxis& axis : window) kernel.push_back(axis.kernel);
   const std::int64_t entries = checkedMultiply(elementCount(kernel), std::max<std::int64_t>(rows_, 1));
   if (entries > kMostEntries) failUnsupported("the window {} is too large", formatShape(kernel));
-  Tensor::requireWithinLimit(ElementType::Int64, {entries});
+  Tensor::requireWithinLimit(ElementType::Int64, {entries});  // A fuzzer's limit is lower.
   rowStarts_.reserve(entries);
   const Ints strides = stridesOf(plane);
   const auto offsetOf = [&](std::size_t axis, std::int64_t tap) {
