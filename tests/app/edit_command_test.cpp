@@ -109,6 +109,10 @@ class EditCommandTest : public QObject {
     saveProject(project, scratch_->path("aligned.gwproject"));
     QCOMPARE(graphwright("memory aligned.gwproject -o plan.json").code, 0);
     QCOMPARE(parseJson(scratch_->read("plan.json"))["alignment"].get<int>(), 512);
+    QCOMPARE(graphwright("render aligned.gwproject --view memory -o drawn.svg").code, 0);
+    QCOMPARE(graphwright("render float.onnx --view memory -o usual.svg").code, 0);
+    VERIFY_CONTAINS(scratch_->read("drawn.svg"), "512 B");
+    QVERIFY(scratch_->read("usual.svg").find("512 B") == std::string::npos);
   }
 };
 

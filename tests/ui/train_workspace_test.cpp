@@ -178,6 +178,12 @@ class TrainWorkspaceTest : public QObject {
     VERIFY_CONTAINS(advice(), "Left out for having no target: 1 row");
     clickCell("columns", 3, 1);
     user_->chooseInMenu("asIgnored");
+    // Picking the same file again keeps what was chosen for its columns.
+    auto& sources = user_->find<QComboBox>("dataSource");
+    QTest::mouseClick(&sources, Qt::LeftButton);
+    QTest::keyClick(sources.view(), Qt::Key_Return);
+    user_->window().activateWindow();
+    user_->waitUntilIdle();
     VERIFY_CONTAINS(advice(), "other choices need a new model");
     clickButtonOf("newMlp");
     user_->waitUntilIdle();

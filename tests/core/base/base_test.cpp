@@ -1,7 +1,11 @@
+#include <thread>
+#include <unistd.h>
+
 #include <QTest>
 
 #include "core/base/atomic_file.h"
 #include "core/base/text.h"
+#include "core/base/watched_value.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -13,6 +17,31 @@ class BaseTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void aThreadSleepsWhenTheOneItWaitsForHasItsCore() {
+    WatchedValue<int> turn(0);
+    const auto onThisCore = [core = sched_getcpu()](const std::function<void()>& work) {
+      return std::jthread([=] {
+        cpu_set_t only{};
+        CPU_SET(core, &only);
+        sched_setaffinity(0, sizeof only, &only);
+        work();
+      });
+    };
+    onThisCore([&] { turn.set(1); }).join();
+    std::atomic<pid_t> waiting = 0;
+    const std::jthread waiter = onThisCore([&] {
+      turn.awaitOtherThan(0);
+      waiting = gettid();
+      turn.awaitOtherThan(1, std::chrono::hours(1));
+    });
+    const auto release = qScopeGuard([&] { turn.set(2); });
+    const auto isAsleep = [&] {
+      QFile status(QString("/proc/self/task/%1/status").arg(waiting.load()));
+      return status.open(QFile::ReadOnly) && status.readAll().contains("S (sleeping)");
+    };
+    QTRY_VERIFY(isAsleep());
+  }
+
   void formatsNumbersForPeople() {
     QCOMPARE(formatCount(1234567), "1,234,567");
     QCOMPARE(formatCount(-100), "-100");

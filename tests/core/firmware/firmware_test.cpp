@@ -113,6 +113,12 @@ class FirmwareTest : public QObject {
     }
   }
 
+  void aBoundThatIsAlsoAnInputKeepsItsStoredValue() {
+    const Model model = withWeights("(float[1,4,6,5] x, float top) => (y)", "w8x4x1x1; float top = {0.125}",
+                                    "a = Conv(x, w8x4x1x1) y = Clip(a, , top)");
+    QCOMPARE(verdictOn(model), "verified");
+  }
+
   void randomPlansPassTheReplay() {
     for (std::uint64_t seed = 100; seed < 200; ++seed)
       QCOMPARE(firmware::faultIn(firmwareOf(randomNetwork(seed))), std::nullopt);

@@ -6,6 +6,7 @@
 #include "core/graph/traversal.h"
 #include "core/layout/scope.h"
 #include "core/onnx/model_file.h"
+#include "core/run/executor.h"
 #include "core/stages/analysis.h"
 #include "core/stages/memory_study.h"
 #include "tests/support/networks.h"
@@ -86,6 +87,19 @@ class FittingTest : public QObject {
           "g (int8[4,4] x, float s) => (y) <float t = {{0.5}}> {{ {} y = QuantizeLinear(b, t) }}", nodes)));
       QCOMPARE(layerStepsOf(*model, *inferShapes(model, {}), sortedNodes(*model)).size(), 3U);
     }
+  }
+
+  void tilesStillReadABoundThatIsAlsoAnInput() {
+    const Model model = modelOf("g (float[1,1,32,32] x, float top) => (y) <float top = {6}, " +
+                                weightText("w", {16, 1, 3, 3}) +
+                                "> { a = Conv<pads=[1,1,1,1]>(x, w) r = Clip(a, , top) y = "
+                                "MaxPool<kernel_shape=[2,2], strides=[2,2]>(r) }");
+    const Model tiled = fitterFor(model, {}).within(40 << 10).model;
+    QVERIFY(sortedNodes(tiled).size() > 3);
+    const NamedTensors outputs =
+        Executor(tiled).run({{"x", Tensor::of<float>({1, 1, 32, 32}, std::vector<float>(1024, 9))},
+                             {"top", Tensor::scalar(0.25F)}});
+    QCOMPARE(std::ranges::max(outputs.at("y").values<float>()), 0.25F);
   }
 
   void eachOfferHasItsArena() {
