@@ -136,7 +136,8 @@ void run(const MemoryArguments& arguments, FileGate& gate) {
     if (!isPlanFile(output) && !isPictureFile(output))
       failUsage("{} must end in .json, .csv, .h, .onnx, .svg, .png or .pdf", output);
     if (isTableFile(arguments.file) && isModelFile(output)) failUsage("a buffer list has no model to write");
-    if (!isModelFile(output)) gate.writes(output, roleOfPlanFile(output));
+    if (!isModelFile(output))
+      gate.writes(output, isTableFile(output) ? FileRole::BufferList : FileRole::Export);
   }
   const auto planned = isTableFile(arguments.file) ? planList(arguments, gate) : planModel(arguments, gate);
   const Plan& plan = planned->plan();

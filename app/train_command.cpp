@@ -122,11 +122,7 @@ Shape sampleShapeFor(const TrainArguments& given, const Model* model) {
   }
   if (given.sizes.bindings() == Bindings()) return {};
   if (!model) failUsage("--shape and --dim are for a model's inputs");
-  const std::vector<TensorType> types = inputTypes(*model, given.sizes.bindings());
-  const std::vector<Port>& ports = model->graph().inputs;
-  const auto first =
-      std::ranges::find_if(ports, [&](const Port& port) { return !model->value(port.value).weight; });
-  const Dims bound = first == ports.end() ? Dims() : types[first - ports.begin()].shape.value_or(Dims());
+  const Dims bound = firstInputShape(*model, given.sizes.bindings());
   shape.clear();
   for (std::size_t axis = 1; axis < bound.size(); ++axis) shape.push_back(bound[axis].number().value_or(0));
   return shape;
@@ -159,7 +155,6 @@ std::shared_ptr<const TrainingTask> taskOf(const TrainArguments& given, Training
                                            const Checkpoint* resumed, const StagedModelPtr& edited,
                                            FileGate& gate) {
   std::shared_ptr<const Model> model = edited ? modelIn(edited) : nullptr;
-
   const DataSource source = sourceOf(given, resumed, model.get());
   gate.reads(source.path, FileRole::TrainingData);
   TaskAssembly assembly{decodeImage};
@@ -220,7 +215,6 @@ NamedSchedule proposedSchedule(const std::shared_ptr<const TrainingTask>& task, 
 
 void train(const TrainArguments& given, FileGate& gate) {
   LoopOptions options = given.connect(given.workers, gate);
-
   const Transports& transports = options.transports;
   const bool speaks = options.writesFiles();
   const auto resumed =

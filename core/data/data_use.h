@@ -32,7 +32,6 @@ void setDataUse(Model& model, DataUse use);
 DataNeeds dataNeedsOf(const Model& model);
 
 /// Lists of names that a model keeps in its metadata as JSON.
-
 std::vector<std::string> namesIn(const Model& model, const std::string& key);
 void setNames(Model& model, const std::string& key, const std::vector<std::string>& names);
 

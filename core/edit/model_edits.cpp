@@ -101,12 +101,11 @@ void appendModel(Editing& editing) {
   const ValueId joint = model.graph().outputs[place].value;
   Model other = loadModel(editing.edit["model"]);
   const std::vector<Port> inputs = other.graph().inputs;
-  const auto entry =
-      std::ranges::find_if(inputs, [&](const Port& port) { return !other.value(port.value).weight; });
-  if (entry == inputs.end()) refuse("the other model has no input");
+  if (other.requiredInputs().empty()) refuse("the other model has no input");
+  const Port entry = other.requiredInputs().front();
   requireFit(editing.facts().of(joint).shape ? editing.facts().of(joint).tensorType()
                                              : model.graph().outputs[place].declared,
-             entry->declared);
+             entry.declared);
   for (std::size_t index = 0; index < other.valueIdCount(); ++index) {
     if (other.value(ValueId::at(index)).pinned)
       refuse("the other model has parts that can only be passed through, such as sparse weights");
@@ -114,7 +113,7 @@ void appendModel(Editing& editing) {
   agreeOnOpsets(editing, other);
 
   Grafting grafting(editing, other);
-  grafting.identify(entry->value, joint);
+  grafting.identify(entry.value, joint);
   grafting.copyContents(Model::kMainGraph, Model::kMainGraph);
   for (Function function : other.functions()) {
     if (model.calledFunction(
@@ -124,7 +123,7 @@ void appendModel(Editing& editing) {
     editing.addFunction(std::move(function));
   }
   for (const Port& port : inputs) {
-    if (&port != &*entry) editing.addPort(PortSide::Input, grafting.copyOf(port));
+    if (port.value != entry.value) editing.addPort(PortSide::Input, grafting.copyOf(port));
   }
   std::vector<Port> outputs = model.graph().outputs;
   auto at = outputs.erase(outputs.begin() + static_cast<std::ptrdiff_t>(place));

@@ -64,7 +64,6 @@ Tensor joined(const std::vector<Tensor>& parts, const Tensor& like) {
   Shape shape = first.shape();
   shape[axis] = 0;
   for (const Tensor& part : parts) shape[axis] += part.rank() == first.rank() ? part.shape()[axis] : 0;
-
   std::int64_t count = 0;
   for (const Tensor& part : parts) count += part.count();
   return count == elementCount(shape) ? joinedAlong(axis, parts, shape) : first;

@@ -47,18 +47,14 @@ Fitter::Fitter(const Model& model, Bindings sizes, TilingLimits limits, Planner 
       limits_(limits),
       planner_(std::move(planner)),
       general_(model),
-      sized_(model, sizes_) {
+      sized_(FactTable::trustingDeclarations(model, sizes_, progress.slice(0, 0))) {
   general_.inferAll(progress.slice(0, 0));
-  sized_.trustDeclarations();
-  sized_.inferAll(progress.slice(0, 0));
   flops_ = arithmeticOf(model, sized_);
   original_ = measured({model}, progress);
 }
 
 Fitter::Fitted Fitter::measured(Derivation tiled, const Progress& progress) const {
-  FactTable facts(tiled.model, sizes_);
-  facts.trustDeclarations();
-  facts.inferAll(progress.slice(0, 0));
+  const FactTable facts = FactTable::trustingDeclarations(tiled.model, sizes_, progress.slice(0, 0));
   Plan plan = planner_(tiled.model, facts, progress);
   if (const std::vector<std::string> dims = plan.dimsToBind(); !dims.empty())
     failUsage("the arena depends on {}; bind or fix that size", join(dims, ", "));

@@ -61,6 +61,14 @@ std::vector<TensorType> inputTypes(const Model& model, const Bindings& bindings)
   return types;
 }
 
+Dims firstInputShape(const Model& model, const Bindings& bindings) {
+  const std::vector<TensorType> types = inputTypes(model, bindings);
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    if (!model.value(model.graph().inputs[index].value).weight) return types[index].shape.value_or(Dims());
+  }
+  return {};
+}
+
 std::vector<std::string> namedDims(const std::vector<TensorType>& types) {
   std::vector<std::string> names;
   for (const TensorType& type : types) {

@@ -21,6 +21,8 @@ struct Bindings {
 /// "input[axis]", and an input's shape binds the names in it for the inputs whose shapes are not given.
 /// Throws a usage error if a binding names nothing or contradicts the model.
 std::vector<TensorType> inputTypes(const Model& model, const Bindings& bindings = {});
+/// Of the first input that is no weight. Empty if there is none, or if its rank is unknown.
+Dims firstInputShape(const Model& model, const Bindings& bindings);
 
 /// The named sizes in some types, in order of first appearance.
 std::vector<std::string> namedDims(const std::vector<TensorType>& types);

@@ -56,6 +56,14 @@ FactTable::FactTable(const Model& model, const KnownSizes& sizes)
     assign(model.graph().inputs[index].value, {sizes.inputs[index].element, sizes.inputs[index].shape});
 }
 
+FactTable FactTable::trustingDeclarations(const Model& model, const Bindings& bindings,
+                                          const Progress& progress) {
+  FactTable facts(model, bindings);
+  facts.trustDeclarations();
+  facts.inferAll(progress);
+  return facts;
+}
+
 void FactTable::trustDeclarations() {
   std::map<std::string, Dim> sizes;
   for (const Port& input : model_.graph().inputs) {

@@ -28,8 +28,10 @@ class FactTable {
   explicit FactTable(const Model& model, const Bindings& bindings = {});
 
   FactTable(const Model& model, const KnownSizes& sizes);
-  /// For showing and planning: from now on, the results of unknown operators are as the file declares them.
-  void trustDeclarations();
+
+  /// For showing and planning: all is inferred, and unknown operators' results are as the file declares them.
+  static FactTable trustingDeclarations(const Model& model, const Bindings& bindings,
+                                        const Progress& progress);
 
   const Facts& of(ValueId value) const;
 
@@ -56,6 +58,7 @@ class FactTable {
   std::vector<const Facts*> inputsOf(const Node& node) const;
 
  private:
+  void trustDeclarations();
   bool inferInFrame(NodeId id, const CallFrame& frame);
   bool settleBranch(NodeId id);
   bool failsAfter(NodeId id, bool branch) const;

@@ -29,7 +29,6 @@ Footprint footprintOf(const StagedModel& staged, const Bindings& sizes, const Pl
   Footprint footprint{.arenaBytes = arenaOf(staged.model, sizes, options, progress)};
   if (staged.statistics.weightBytes <= kLargestToEncode)
     footprint.fileBytes = std::ssize(serializeModel(staged.model));
-
   return footprint;
 }
 
@@ -86,9 +85,7 @@ std::shared_ptr<const FactTable> inferShapes(const std::shared_ptr<const Model>&
                                              const Bindings& bindings, const Progress& progress) {
   requireDataUnchanged(*model);
   const auto both = std::make_shared<std::pair<std::shared_ptr<const Model>, FactTable>>(
-      model, FactTable(*model, bindings));
-  both->second.trustDeclarations();
-  both->second.inferAll(progress);
+      model, FactTable::trustingDeclarations(*model, bindings, progress));
   return {both, &both->second};
 }
 

@@ -49,12 +49,7 @@ std::optional<FitPoint> fitWithIntegerPorts(const StagedModel& quantized, const 
 /// Shrinks the first image's sides, or a signal's length, in eighths.
 std::optional<FitOffers::SmallerInput> smallerInputFor(const Model& model, const Recipe& recipe,
                                                        std::int64_t budget, const Progress& progress) {
-  const std::vector<Port>& ports = model.graph().inputs;
-  const auto port =
-      std::ranges::find_if(ports, [&](const Port& one) { return !model.value(one.value).weight; });
-  if (port == ports.end()) return std::nullopt;
-  const std::optional<Shape> shape =
-      toNumbers(inputTypes(model, recipe.bindingsFor(model))[port - ports.begin()].shape.value_or(Dims()));
+  const std::optional<Shape> shape = toNumbers(firstInputShape(model, recipe.bindingsFor(model)));
   if (!shape || shape->size() < 3) return std::nullopt;
   const std::size_t channels = (*shape)[1] <= shape->back() ? 1 : shape->size() - 1;
   for (std::int64_t eighths = 7; eighths >= 2; --eighths) {
@@ -62,7 +57,7 @@ std::optional<FitOffers::SmallerInput> smallerInputFor(const Model& model, const
     for (std::size_t axis = 1; axis < smaller.size(); ++axis)
       smaller[axis] = axis == channels ? smaller[axis] : ceilDivide(smaller[axis] * eighths, 8);
     Edit edit{"input-shape",
-              {{"input", model.value(port->value).name},
+              {{"input", model.value(model.requiredInputs().front().value).name},
                {"shape", join(smaller, ",", [](std::int64_t size) { return std::to_string(size); })}}};
     const Derivation edited = applyEdits({model}, {edit}, 0, progress);
     const std::optional<std::int64_t> arena =
@@ -95,9 +90,7 @@ PlanOptions fittingOptionsOf(const Recipe& recipe) {
 
 std::optional<std::int64_t> arenaOf(const Model& model, const Bindings& sizes, const PlanOptions& options,
                                     const Progress& progress) {
-  FactTable facts(model, sizes);
-  facts.trustDeclarations();
-  facts.inferAll(progress);
+  const FactTable facts = FactTable::trustingDeclarations(model, sizes, progress);
   if (!facts.contradictions().empty()) return std::nullopt;
   const Plan plan = planOf(model, facts, options, progress);
   return plan.unplanned.empty() ? std::optional(plan.arenaBytes()) : std::nullopt;

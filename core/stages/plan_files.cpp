@@ -13,12 +13,6 @@ bool isPlanFile(const std::filesystem::path& path) {
   return ending == ".json" || ending == ".csv" || ending == ".h" || ending == ".onnx";
 }
 
-FileRole roleOfPlanFile(const std::filesystem::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  if (ending == ".csv") return FileRole::BufferList;
-  return ending == ".onnx" ? FileRole::Model : FileRole::Export;
-}
-
 std::string exportPlan(const MappedPlan& planned, const ArenaRun& run, const std::filesystem::path& path,
                        const Progress& progress) {
   if (!isPlanFile(path)) failUsage("{} must end in .json, .csv, .h or .onnx", path.string());

@@ -132,9 +132,7 @@ class TfliteImporter {
     Translation translation(editor_, tensors_, reading);
     for (std::size_t index = 0; index < file_.outputs.size(); ++index) translation.raw(index);
     // The file's own shapes are placeholders wherever a size may change.
-    FactTable facts(model_);
-    facts.trustDeclarations();
-    facts.inferAll(progress.slice(1, 1));
+    const FactTable facts = FactTable::trustingDeclarations(model_, {}, progress.slice(1, 1));
     for (const std::int64_t output : file_.outputs) {
       TensorType type = declaredTypeOf(file_.tensors[output]);
       const std::optional<Dims>& inferred = facts.of(tensors_.values[output]).shape;

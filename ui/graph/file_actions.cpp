@@ -105,7 +105,6 @@ void FileActions::askToSaveShownModel() {
       stage == StageId::Quantized
           ? kPrecisionNames.at(static_cast<std::size_t>(document_.recipe().quantize.settings.precision))
           : kStageNames.at(static_cast<std::size_t>(stage));
-
   askForModelName(tr("Save %1 Model").arg(titleOfStage(stage)), '.' + qt(word) + ".onnx",
                   roleOfModelAt(stage), &ModelFiles::save);
 }

@@ -218,21 +218,19 @@ void ScheduleFiles::write(const QString& path, Format format, const std::functio
 }
 
 void ScheduleFiles::askToExport() {
-  askToSave(
-      &workspace_, tr("Export Schedule"),
-      tr("ND4J JSON (*.json);;PyTorch module (*.py);;Java code (*.java);;Values (*.csv)"),
-      suggestedPath(".nd4j.json"), FileRole::Export, [this](const QString& path) {
-        writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
-                                         run = document_.run()](const Progress& progress) {
-          exportSchedule(entry, run, exportFormatOf(toPath(path), ScheduleExport::Nd4j), toPath(path),
-                         progress);
-          return [this, path,
-                  note = qt(noteOnExport(entry, run, exportFormatOf(toPath(path), ScheduleExport::Nd4j)))] {
-            emit workspace_.exported(path);
-            if (!note.isEmpty()) emit workspace_.warned(note);
-          };
-        });
-      });
+  askToSave(&workspace_, tr("Export Schedule"),
+            tr("ND4J JSON (*.json);;PyTorch module (*.py);;Java code (*.java);;Values (*.csv)"),
+            suggestedPath(".nd4j.json"), FileRole::Export, [this](const QString& path) {
+              writing_.start(tr("Exporting"), [this, path, entry = document_.entry(),
+                                               run = document_.run()](const Progress& progress) {
+                const ScheduleExport format = exportFormatOf(toPath(path), ScheduleExport::Nd4j);
+                exportSchedule(entry, run, format, toPath(path), progress);
+                return [this, path, note = qt(noteOnExport(entry, run, format))] {
+                  emit workspace_.exported(path);
+                  if (!note.isEmpty()) emit workspace_.warned(note);
+                };
+              });
+            });
 }
 
 void ScheduleFiles::settleEdits(const std::function<void()>& proceed) {

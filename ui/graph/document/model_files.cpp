@@ -193,7 +193,6 @@ void ModelFiles::declareReads(FileGate& gate) const {
   if (!document_.ownRecipe().edits.empty())
     gate.reads(document_.ownModel()->source.path, FileRole::EditSource);
   if (document_.edited()) declareDataFiles(gate, document_.edited()->model);
-
   gate.reads(document_.recipe().comparedWith, FileRole::SecondModel);
   if (document_.isComparing() && document_.reduced()) declareDataFiles(gate, document_.reduced()->model);
 }
