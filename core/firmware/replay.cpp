@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/base/error.h"
 #include "core/firmware/firmware.h"
 
@@ -8,7 +10,7 @@ namespace {
 class ByteReplay {
  public:
   explicit ByteReplay(const Firmware& firmware)
-      : firmware_(firmware), owners_(firmware.plan.arenaBytes(), -1) {}
+      : firmware_(firmware), arenaBytes_(firmware.plan.arenaBytes()) {}
 
   void run() {
     const Program& program = firmware_.program;
@@ -23,7 +25,7 @@ class ByteReplay {
  private:
   std::pair<std::int64_t, std::int64_t> bytesOf(const View& view) const {
     const std::int64_t start = firmware_.storageOffsets[view.storage];
-    if (start + view.bytes().first < 0 || start + view.bytes().second > std::ssize(owners_) ||
+    if (start + view.bytes().first < 0 || start + view.bytes().second > arenaBytes_ ||
         start % view.elementBytes() != 0)
       fail("a tensor is misaligned or outside the arena");
     return {start + view.bytes().first, start + view.bytes().second};
@@ -33,12 +35,16 @@ class ByteReplay {
 
   void write(const View& view) {
     const auto [low, high] = bytesOf(view);
-    std::fill(owners_.begin() + low, owners_.begin() + high, ownerOf(view));
+    const int beyond = std::prev(owners_.upper_bound(high))->second;
+    owners_.erase(owners_.lower_bound(low), owners_.upper_bound(high));
+    owners_[low] = ownerOf(view);
+    owners_[high] = beyond;
   }
 
   void read(const View& view) {
     const auto [low, high] = bytesOf(view);
-    if (std::count(owners_.begin() + low, owners_.begin() + high, ownerOf(view)) != high - low)
+    const auto isOthers = [owner = ownerOf(view)](const auto& stretch) { return stretch.second != owner; };
+    if (low < high && std::any_of(std::prev(owners_.upper_bound(low)), owners_.lower_bound(high), isOthers))
       fail("what it reads has been overwritten");
   }
 
@@ -63,7 +69,9 @@ class ByteReplay {
   }
 
   const Firmware& firmware_;
-  std::vector<int> owners_;
+  std::int64_t arenaBytes_;
+  /// By the first byte of each stretch, which reaches to the next.
+  std::map<std::int64_t, int> owners_{{0, -1}};
 };
 
 }  // namespace

@@ -143,6 +143,16 @@ class FirmwareTest : public QObject {
              2048);
   }
 
+  void theReplayFindsFourOverwrittenBytesInALargeArena() {
+    firmware::Firmware code =
+        firmwareOf(modelOf("g (float[33554432] a, float[33554432] b) => (y) { y = Add(a, b) }"));
+    QVERIFY(code.plan.arenaBytes() >= 256 << 20);
+    QCOMPARE(firmware::faultIn(code), std::nullopt);
+    const auto [lower, upper] = std::minmax(code.storageOffsets[0], code.storageOffsets[1]);
+    std::ranges::replace(code.storageOffsets, std::int64_t{upper}, lower + (128 << 20) - 4);
+    VERIFY_CONTAINS(firmware::faultIn(code).value_or(""), "has been overwritten");
+  }
+
   void slicesAndJoinsOfRowsCopyNothing() {
     QCOMPARE(kernelsOf(modelOf("g (float[8,4] x) => (y) { a, b = Split<num_outputs=2>(x) c = Sin(a) d = "
                                "Cos(b) y = Concat<axis=0>(d, c) }")),
