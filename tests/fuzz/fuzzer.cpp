@@ -16,9 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A reader that needs more has believed a size that its file only claims.
-constexpr std::int64_t kMostTensorBytes = 256 << 10;
-
 const gw::testing::FuzzTarget* chosen = nullptr;
 
 template <class Proto>
@@ -81,7 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     chosen->read({reinterpret_cast<const char*>(data), size});
   } catch (const gw::Error&) {  // NOLINT(bugprone-empty-catch): refusing is no finding.
   }
-  if (!chosen->takesGraphs && tensors.takePeak() > kMostTensorBytes)
+  if (!chosen->takesGraphs && tensors.takePeak() > chosen->mostTensorBytes)
     throw std::length_error("a small file made large tensors");
   return 0;
 }

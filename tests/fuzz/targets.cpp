@@ -219,12 +219,14 @@ const std::vector<FuzzTarget>& fuzzTargets() {
       {"npy", readNpy, npySeeds},
       {"npz", [](Text content) { parseNpz(content); }, npzSeeds},
       {"idx", [](Text content) { loadIdx(fileOf(content)); }, idxSeeds},
+      // Each row takes a feature for every category, of which a column may have 1,000.
       {"table",
        [](Text content) {
          parseTableDataset(content);
          parseTableDataset(content, {}, {.input = {2}, .isForPrediction = true});
        },
-       [] { return Seeds{flowerTable(9), "Sizes\n\n;A;Class\n1;1.000,5;2\n2;3;4\n3;5;2\nTotal;1008,5\n"}; }},
+       [] { return Seeds{flowerTable(9), "Sizes\n\n;A;Class\n1;1.000,5;2\n2;3;4\n3;5;2\nTotal;1008,5\n"}; },
+       false, 16 << 20},
       {"buffers", readBuffers,
        [] {
          return Seeds{"id,lower,upper,size,alignment,offset,gaps\na,0,9,32,4,,3-5@0:16\nb,2,4,8,1,64,\n"};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ struct FuzzTarget {
   std::vector<std::string> (*seeds)();
   /// Whether it is about graphs rather than bytes, so that mutations should keep the protobuf well formed.
   bool takesGraphs = false;
+  /// Unless it takes graphs: holding more, it has believed a size that its file only claims.
+  std::int64_t mostTensorBytes = 256 << 10;
 };
 
 const std::vector<FuzzTarget>& fuzzTargets();
