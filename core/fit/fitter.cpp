@@ -17,14 +17,8 @@ std::string tensorsAtPeakOf(Plan plan) {
   std::vector<std::size_t> alive = map.aliveAt(map.peak().time);
   alive.resize(std::min(alive.size(), kMostNamed));
   return join(alive, ", ", [&](std::size_t index) {
-    // A narrow result may lie within the wide input that it replaces, and that is what takes the room.
-    const PlannedTensor* widest = &map.plan().tensors[index];
-    for (const PlannedTensor& other : map.plan().tensors) {
-      if (other.buffer == widest->buffer && other.last == widest->first && other.last == map.peak().time &&
-          other.bytes > widest->bytes)
-        widest = &other;
-    }
-    return fmt::format("'{}' ({})", widest->name, formatBytes(widest->bytes));
+    const PlannedTensor& tensor = map.plan().tensors[index];
+    return fmt::format("'{}' ({})", tensor.name, formatBytes(tensor.bytes));
   });
 }
 

@@ -54,6 +54,11 @@ class FittingTest : public QObject {
                     "The least is 32,768 bytes, with '/tiled_1/stripe_3/Relu_output_0' (16 KiB), 'x'");
   }
 
+  void anInputThatIsQuantizedInPlaceIsNamedOnceAtThePeak() {
+    const Model model = modelOf("g (float[1024] x) => (y) <float s = {0.5}> { y = QuantizeLinear(x, s) }");
+    QCOMPARE(fitterFor(model, {}).within(1).point.peak, "'x' (4.0 KiB), 'y' (1.0 KiB)");
+  }
+
   void tokensOrChannelsAreSplitWithoutRecomputing() {
     for (const char* shape : {"64,8", "1,8"}) {
       const Model model = modelOf(
