@@ -100,6 +100,8 @@ Tensor widenedToFloat(const Tensor& narrow) {
 void narrowInto(const Tensor& floats, const Tensor& target, bool saturates) {
   if (target.type() == ElementType::Float8E8M0)
     failUnsupported("converting to {} is not supported", nameOf(target.type()));
+  if (floats.count() != target.count())
+    fail("cannot convert {} elements into {}", floats.count(), target.count());
   const FloatFormat* format = floatFormatOf(target.type());
   auto* bytes = static_cast<std::uint8_t*>(target.writableData());
   std::fill_n(bytes, target.bytes().size(), 0);

@@ -25,6 +25,8 @@ Tensor parameterOf(Execution& op, int input, Granularity granularity) {
   if (parameter.count() == 1) return parameter.reshaped({});
   const std::int64_t axis = normalizeAxis(granularity.axis, x.rank());
   const std::int64_t block = granularity.block;
+  if (block <= 0 && parameter.count() != x.shape()[axis])
+    fail("it has {} scales or zero points for an axis of size {}", parameter.count(), x.shape()[axis]);
   if (block <= 0) return alongAxis(parameter, axis, x.rank());
   Ints blocks(x.shape()[axis]);
   for (std::int64_t index = 0; index < std::ssize(blocks); ++index) blocks[index] = index / block;

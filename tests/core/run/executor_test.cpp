@@ -262,6 +262,20 @@ class ExecutorTest : public QObject {
              "int64 3 [0, 1, 2]");
   }
 
+  void moreScalesThanChannelsAreRefusedForEveryType() {
+    const auto errorWith = [](const std::string& scales, ElementType type, int block) {
+      return errorOf([&] {
+        resultOf(fmt::format("<float[1,1] x = {{1}}, {} s = {{2, 4, 5}}> {{ y = "
+                             "QuantizeLinear<output_dtype={}, block_size={}>(x, s) }}",
+                             scales, static_cast<int>(type), block),
+                 21);
+      });
+    };
+    for (const ElementType type : {ElementType::UInt8, ElementType::Int4, ElementType::Float8E5M2})
+      VERIFY_CONTAINS(errorWith("float[3]", type, 0), "3 scales or zero points for an axis of size 1");
+    VERIFY_CONTAINS(errorWith("float[3,1]", ElementType::Float8E5M2, 2), "cannot convert 3 elements into 1");
+  }
+
   void errorsNameTheNodeOrTheInput() {
     const Model model = modelOf("g (int64[1] i) => (y) <float[2] t = {1,2}> { [lookup] y = Gather(t, i) }");
     QCOMPARE(errorOf([&] { run(model, {Tensor::list(Ints{2})}); }),
