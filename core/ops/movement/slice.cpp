@@ -65,6 +65,7 @@ Step slice(const Preparation& node) {
   Ints strides = stridesOf(node.sizes(0));
   std::int64_t offset = 0;
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
+    if (!ranges[axis].start.number()) fail("starts, ends, axes and steps must be lists of int32 or int64");
     offset += *ranges[axis].start.number() * strides[axis];
     if (node.outputShape()[axis] > 1) strides[axis] *= ranges[axis].step;
   }

@@ -276,6 +276,15 @@ class ExecutorTest : public QObject {
     VERIFY_CONTAINS(errorWith("float[3,1]", ElementType::Float8E5M2, 2), "cannot convert 3 elements into 1");
   }
 
+  void aSliceRefusesStepsOfAnotherType() {
+    VERIFY_CONTAINS(errorOf([] {
+                      resultOf(
+                          "<float[3] x = {1, 2, 3}, int64[1] zero = {0}, int64[1] end = {3}, uint64[1] by = "
+                          "{2}> { y = Slice(x, zero, end, zero, by) }");
+                    }),
+                    "must be lists of int32 or int64");
+  }
+
   void errorsNameTheNodeOrTheInput() {
     const Model model = modelOf("g (int64[1] i) => (y) <float[2] t = {1,2}> { [lookup] y = Gather(t, i) }");
     QCOMPARE(errorOf([&] { run(model, {Tensor::list(Ints{2})}); }),
